@@ -1,0 +1,1 @@
+"""Reading English, Japanese and Chinese without a model: terms, phrases and dates."""

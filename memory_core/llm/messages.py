@@ -1,0 +1,53 @@
+"""A conversation with a model, as plain values that every adapter translates."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, valid or not."""
+
+
+@dataclass(frozen=True)
+class AssistantMessage:
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    replay: Any = field(default=None, repr=False)
+    """The provider's own form of this turn. Reasoning items and signatures must go back unchanged."""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    text: str
+    is_error: bool = False
+
+
+Turn = UserMessage | AssistantMessage | ToolResult
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    turns: tuple[Turn, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    may_call_tools: bool = True
+    """False asks for text while the tools stay declared: a changed tool list invalidates earlier reasoning."""
+    response_schema: dict[str, Any] | None = None
+    max_output_tokens: int = 4096
