@@ -1,0 +1,1 @@
+"""One module per wire format. Only these import the vendors' SDKs."""

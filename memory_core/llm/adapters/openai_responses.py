@@ -1,0 +1,120 @@
+"""OpenAI's Responses API, used without server-side storage: each request carries the whole conversation."""
+
+from typing import Any
+
+import httpx2
+import openai
+from pydantic import AliasPath, BaseModel, Field
+
+from memory_core.llm.adapters.base import Adapter, result_text
+from memory_core.llm.adapters.failures import Failure, reported_failure
+from memory_core.llm.adapters.schemas import strict_schema
+from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, Turn, UserMessage
+from memory_core.llm.usage import Usage
+
+
+class _Usage(BaseModel):
+    input_tokens: int
+    output_tokens: int
+    cached: int | None = Field(None, validation_alias=AliasPath("input_tokens_details", "cached_tokens"))
+    written: int | None = Field(None, validation_alias=AliasPath("input_tokens_details", "cache_write_tokens"))
+    reasoning: int | None = Field(None, validation_alias=AliasPath("output_tokens_details", "reasoning_tokens"))
+
+
+class _Response(BaseModel):
+    output: list[dict[str, Any]]
+    status: str | None = None
+    incomplete_reason: str | None = Field(None, validation_alias=AliasPath("incomplete_details", "reason"))
+
+
+class _Part(BaseModel):
+    text: str = ""
+    refusal: str | None = None
+
+
+class _Message(BaseModel):
+    content: list[_Part]
+    phase: str | None = None
+
+
+class _FunctionCall(BaseModel):
+    call_id: str
+    name: str
+    arguments: str
+
+
+class OpenAIResponses(Adapter):
+    sdk = openai
+
+    def send(self, request: Request, http_client: httpx2.Client) -> httpx2.Response:
+        client = openai.OpenAI(
+            api_key=self.choice.key,
+            base_url=self.choice.endpoint,
+            timeout=self.choice.timeout,
+            max_retries=0,
+            http_client=http_client,
+        )
+        return client.responses.with_raw_response.create(
+            model=self.choice.name, store=False, **_parameters(request)
+        ).http_response
+
+    def read_usage(self, reported: Any) -> Usage:
+        usage = _Usage.model_validate(reported)
+        return Usage(
+            input_tokens=usage.input_tokens,
+            cached_tokens=usage.cached or 0,
+            cache_write_tokens=usage.written or 0,
+            output_tokens=usage.output_tokens,
+            reasoning_tokens=usage.reasoning or 0,
+        )
+
+    def read_message(self, body: dict[str, Any]) -> AssistantMessage:
+        if body.get("error"):
+            raise reported_failure(body["error"])
+        response = _Response.model_validate(body)
+        if response.status == "incomplete":
+            reason = response.incomplete_reason or ""
+            raise Failure("refusal" if reason == "content_filter" else "truncated", reason)
+
+        messages = [_Message.model_validate(item) for item in response.output if item.get("type") == "message"]
+        calls = [_FunctionCall.model_validate(item) for item in response.output if item.get("type") == "function_call"]
+        # Commentary is what a model says on the way. Joined to the answer, it would spoil structured output.
+        answers = [message for message in messages if message.phase != "commentary"] or messages
+        parts = [part for message in answers for part in message.content]
+        for part in parts:
+            if part.refusal is not None:
+                raise Failure("refusal", part.refusal)
+        return AssistantMessage(
+            text="".join(part.text for part in parts),
+            tool_calls=tuple(ToolCall(call.call_id, call.name, call.arguments) for call in calls),
+            replay=response.output,
+        )
+
+
+def _parameters(request: Request) -> dict[str, Any]:
+    parameters: dict[str, Any] = {
+        "instructions": request.system,
+        "input": [item for turn in request.turns for item in _items(turn)],
+        "max_output_tokens": request.max_output_tokens,
+    }
+    if request.tools:
+        parameters["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.tools]
+        parameters["tool_choice"] = "auto" if request.may_call_tools else "none"
+    if request.response_schema:
+        schema = strict_schema(request.response_schema)
+        parameters["text"] = {"format": {"type": "json_schema", "name": "reply", "strict": True, "schema": schema}}
+    return parameters
+
+
+def _items(turn: Turn) -> list[dict[str, Any]]:
+    if isinstance(turn, UserMessage):
+        return [{"role": "user", "content": turn.text}]
+    if isinstance(turn, ToolResult):
+        return [{"type": "function_call_output", "call_id": turn.call_id, "output": result_text(turn)}]
+    if turn.replay is not None:
+        return list(turn.replay)
+    text = [{"role": "assistant", "content": turn.text}] if turn.text else []
+    return text + [
+        {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+        for call in turn.tool_calls
+    ]

@@ -1,0 +1,30 @@
+from typing import Literal
+
+from memory_core.errors import ThreadbackError
+from memory_core.llm.usage import Usage
+
+ErrorKind = Literal[
+    "bad_key",
+    "rate_limit",
+    "timeout",
+    "unreachable",
+    "refusal",
+    "malformed",
+    "truncated",
+    "rejected",
+    "no_tools",
+    "server_error",
+    "budget",
+]
+
+
+class ModelError(ThreadbackError):
+    """A model call that gave no usable reply, with the tokens that it used all the same."""
+
+    def __init__(
+        self, kind: ErrorKind, message: str, usage: Usage | None = None, *, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.usage = usage
+        self.retry_after = retry_after
