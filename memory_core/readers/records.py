@@ -3,12 +3,31 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from memory_core.errors import ThreadbackError
 
 
 class UnreadableFile(ThreadbackError):
     """A file cannot be read, or cannot be read any further."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The user's answers to what would otherwise be guessed."""
+
+    encoding: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ThreadbackError(
+                f"{self.encoding!r} is not a text encoding. Use a name such as utf-8, cp1252, cp932 or gbk."
+            ) from None
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise ThreadbackError(f"{self.date_order!r} is not a date order. Use dmy or mdy.")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,82 @@
+"""The one place that decodes images."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from io import BytesIO
+
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps, ImageStat
+
+from memory_core.errors import ThreadbackError
+
+MAX_PIXELS = 120_000_000
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
+
+_DECODERS = ("PNG", "JPEG", "WEBP", "GIF", "HEIF")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_LIGHT_INK = 170
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+
+def is_picture(head: bytes) -> bool:
+    """Whether a file's first bytes are those of a PNG, JPEG, WebP, HEIC or GIF."""
+    return (
+        head.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"))
+        or (head[:4] == b"RIFF" and head[8:12] == b"WEBP")
+        or (head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS)
+    )
+
+
+def open_picture(data: bytes) -> Image.Image:
+    """Decode an image (of an animation, the first frame) to upright, opaque RGB."""
+    with _opened(data) as image:
+        return _flatten(ImageOps.exif_transpose(image))
+
+
+def capture_time(data: bytes) -> datetime | None:
+    """When the photo was taken, if its EXIF data says. Raises, like `open_picture`, if the image is damaged."""
+    with _opened(data) as image:
+        image.draft(None, (1, 1))  # a JPEG decodes much faster when small
+        image.load()
+        exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    taken = str(exif.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    offset = str(exif.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 ")
+    for text, layout in ((taken + offset, "%Y:%m:%d %H:%M:%S%z"), (taken, "%Y:%m:%d %H:%M:%S")):
+        with suppress(ValueError):
+            return datetime.strptime(text, layout)
+    return None
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
+    try:
+        with Image.open(BytesIO(data), formats=_DECODERS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise ThreadbackError(
+            f"The image has more than {MAX_PIXELS // 1_000_000} million pixels. Scale it down and try again."
+        ) from error
+    except Exception as error:  # the decoders share no error type: OSError, SyntaxError, struct.error and more
+        raise ThreadbackError(
+            "The image is damaged, or is not a PNG, JPEG, WebP, HEIC or GIF. Save or export it again."
+        ) from error
+
+
+def _flatten(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):  # `convert` would clip 16-bit grey to white
+        image = image.point(lambda level: level / 257)
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    image = image.convert("RGBA")
+    alpha = image.getchannel("A")
+    # Light lettering on a clear background would vanish on white.
+    mostly_clear = 0 < ImageStat.Stat(alpha).mean[0] < 128
+    light_ink = mostly_clear and ImageStat.Stat(image.convert("L"), alpha).mean[0] > _LIGHT_INK
+    page = Image.new("RGB", image.size, "black" if light_ink else "white")
+    page.paste(image, mask=alpha)
+    return page
