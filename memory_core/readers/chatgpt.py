@@ -109,7 +109,8 @@ def _current_branch(nodes: dict[str, Any], current: Any) -> list[str]:
 
     parents = {key: parent for key, node in nodes.items() if isinstance(parent := node.get("parent"), str)}
     if not parents:
-        return sorted(nodes, key=written) if all(map(written, nodes)) else list(nodes)
+        turns = [key for key, node in nodes.items() if node.get("message")]
+        return sorted(turns, key=written) if all(map(written, turns)) else turns
     if not isinstance(current, str) or current not in nodes:
         inner = set(parents.values())
         current = max(reversed(nodes), key=lambda key: (key not in inner, written(key)))

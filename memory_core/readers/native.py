@@ -60,7 +60,8 @@ def _field_name(name: str) -> str:
 def _is_json_lines(head: str) -> bool:
     lines = [line for line in map(str.strip, head.split("\n")) if line][:_OPENING_LINES]
     objects = [line for line in lines if line.startswith("{")]
-    if not objects or lines[0] == "{" or lines[0].startswith("[") or len(objects) * 2 < len(lines):
+    # One JSON document spread over several lines is some other format, even if its items have a `text`.
+    if not objects or lines[0].startswith("[") or lines[0].endswith(("{", "[")) or len(objects) * 2 < len(lines):
         return False
     for line in objects:
         with suppress(ValueError, RecursionError):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -54,7 +55,7 @@ class Source:
         return PurePosixPath(self.file.path).stem
 
     def skip(self, where: str, reason: str) -> None:
-        self.skipped.append(Skipped(where, clean(reason)))
+        self.skipped.append(Skipped(clean(where), clean(reason)))
 
     @contextmanager
     def record(self, where: str) -> Iterator[None]:
@@ -159,7 +160,8 @@ def opening_key(speaker: str | None, time: datetime | None, text: str) -> str:
     Day and month are sorted, since a longer export may settle their order the other way.
     """
     when = time and (time.year, *sorted((time.month, time.day)), time.hour, time.minute)
-    return hashlib.sha256(json.dumps([speaker, when, text]).encode()).hexdigest()[:32]
+    words = unicodedata.normalize("NFKC", clean(f"{speaker or ''}: {text}")).split()
+    return hashlib.sha256(json.dumps([when, words]).encode()).hexdigest()[:32]
 
 
 def _ran_out(error: Exception) -> bool:

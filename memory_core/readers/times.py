@@ -14,7 +14,7 @@ _MORNING = r"a\.?\s?m\.?|vorm\.|ö\.?ö\.?|π\.μ\.|ص|上午|午前|凌晨|清�
 _AFTERNOON = r"p\.?\s?m\.?|nachm\.|ö\.?s\.?|μ\.μ\.|م|下午|午後|中午|傍晚|晚上|오후"
 _PERIOD = f"(?i:{_MORNING}|{_AFTERNOON})"
 
-DATE = r"\d{1,4}[./年-] ?\d{1,2}[./月-] ?\d{1,4}[.日]?"
+DATE = r"\d{1,4}\u200f?[./年-] ?\d{1,2}\u200f?[./月-] ?\d{1,4}[.日]?"
 CLOCK = rf"(?:{_PERIOD}\s?)?\d{{1,2}}(?:[:.]| h )\d\d(?:[:.]\d\d)?(?:\s?{_PERIOD})?"
 
 _DATE_FIRST = re.compile(rf"({DATE})(?!\d)[,T\s]*(.*)", re.DOTALL)

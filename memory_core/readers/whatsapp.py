@@ -71,7 +71,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
     key, title = "", _title_in_path(source.file.path)
     for entry in _entries(source):
         where = f"line {entry.line}"
-        body = "\n".join(entry.lines).strip()
+        body = "\n".join(line.rstrip() for line in entry.lines).strip()
         text = _EDITED.sub("", body.translate(_WITHOUT_MARKS).strip()).strip()
         attached = _attachment(source, text, where)
         if not attached and _is_notice(entry, body, text):
@@ -102,7 +102,7 @@ def _entries(source: Source) -> Iterator[_Entry]:
             stamp = f"{match['date']} {match['clock']}"
             entry = _Entry(number, stamp, sender, [body], ios=match.re is _IOS, marked=line.startswith(_APP_MARK))
         elif entry:
-            entry.lines.append(line.rstrip("\n"))
+            entry.lines.append(line)
         elif line.strip():
             source.skip(f"line {number}", f"It comes before the first message: {excerpt(line)}")
     if entry:

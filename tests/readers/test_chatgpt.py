@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from memory_core.readers import source
+from tests.readers.samples import conversation, image_part, picture, read_all, read_one, turn, write, zipped
+
+
+@pytest.fixture
+def export(tmp_path):
+    return lambda *conversations: read_one(tmp_path / "conversations.json", json.dumps(conversations))
+
+
+def test_only_what_the_user_saw_is_read(export):
+    result = export(
+        conversation(
+            turn("system", "rules"),
+            turn("user", "profile", metadata={"is_visually_hidden_from_conversation": True}),
+            turn("user", "Which chain fits?"),
+            turn("assistant", "hmm", content_type="thoughts"),
+            turn("assistant", "search(chain)", recipient="web"),
+            turn("tool", "results"),
+            turn("assistant", "A nine-speed.", time=None),
+            turn("user", {"content_type": "audio_transcription", "text": "thanks"}),
+        )
+    )
+    assert [(m.source_id, m.speaker, m.text) for m in result.messages] == [
+        ("n3", "user", "Which chain fits?"),
+        ("n7", "assistant", "A nine-speed."),
+        ("n8", "user", "thanks"),
+    ]
+    assert result.times[:2] == ["2025-03-03T11:06:40+00:00", None]
+    assert {(m.conversation_key, m.conversation_title) for m in result.messages} == {("chatgpt:c1", "Bike repair")}
+    assert result.skipped[0].reason.endswith(": 5.")
+
+
+@pytest.mark.parametrize(("current", "answer"), [("n2", "chosen"), ("gone", "newest"), (None, "newest")])
+def test_one_branch_is_read(export, current, answer):
+    chat = conversation(turn("user", "question"), turn("assistant", "chosen")) | {"current_node": current}
+    chat["mapping"]["retry"] = {"parent": "n1", "message": turn("assistant", "newest", time=1741000009)}
+    result = export(chat)
+    assert result.texts == ["question", answer]
+    assert "regenerated: 1" in result.skipped[0].reason
+
+
+def test_turns_without_links_are_ordered_by_time(export):
+    turns = {"b": turn("assistant", "second", time=1741000009), "a": turn("user", "first")}
+    mapping = {"root": {"message": None}} | {key: {"message": message} for key, message in turns.items()}
+    assert export({"mapping": mapping}).texts == ["first", "second"]
+
+
+def test_a_loop_of_parents_ends(export):
+    chat = conversation(turn("user", "one"), turn("assistant", "two"))
+    chat["mapping"]["n0"]["parent"] = "n2"
+    assert export(chat).texts == ["one", "two"]
+
+
+def test_citation_markers_go_and_entity_names_stay(export):
+    text = 'Ask \ue200entity\ue202["shop","Spoke House"]\ue201.\ue200cite\ue202turn1\ue201 \ue203Open\ue204【2†source】'
+    assert export(conversation(turn("assistant", text))).texts == ["Ask Spoke House. Open"]
+
+
+def test_surrogate_halves_written_as_utf8_are_joined(tmp_path):
+    content = json.dumps([conversation(turn("user", "flat \ud83d\ude22 tyre\ud83d\0"))], ensure_ascii=False)
+    assert read_one(tmp_path / "c.json", content.encode("utf-8", "surrogatepass")).texts == ["flat 😢 tyre"]
+
+
+def test_bad_records_cost_only_themselves(export):
+    result = export(conversation({"author": None}, turn("user", "one")), {}, 7, conversation(turn("user", "two")))
+    assert result.texts == ["one", "two"]
+    assert len(result.skipped) == 3
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 64])
+def test_conversations_stream_across_reads(export, monkeypatch, chunk):
+    monkeypatch.setattr(source, "_JSON_CHUNK_CHARS", chunk)
+    texts = [f'"]}}, é😀 {n}' for n in range(20)]
+    result = export(*(conversation(turn("user", text), id=text) for text in texts))
+    assert (result.texts, result.error) == (texts, None)
+
+
+def test_a_cut_file_yields_what_it_has_and_then_says_so(tmp_path):
+    content = json.dumps([conversation(turn("user", "one")), conversation(turn("user", "two"))])
+    result = read_one(tmp_path / "c.json", content[:-30])
+    assert result.texts == ["one"]
+    assert "cut short at record 2" in result.error
+
+
+def test_a_whole_export_nested_in_a_download(tmp_path):
+    upload = {"attachments": [{"id": "file-Doc1", "name": "parts.csv"}]}
+    first = conversation(turn("user", image_part("file_a1"), "this?"), turn("tool", "prompt", image_part("file-B2")))
+    second = conversation(turn("user", image_part("file_a")), turn("user", "", metadata=upload), id="c2")
+    inner = {
+        "conversations-000.json": json.dumps([first]),
+        "conversations-001.json": json.dumps([second]),
+        "conversation_asset_file_names.json": json.dumps({"file_a1.dat": "derailleur.png"}),
+        "file_a1.dat": picture("red"),
+        "dalle-generations/file-B2-x.webp": picture("blue", "WEBP"),
+        "file-Doc1-parts.csv": "text\nnot a chat\n",
+        "user.json": "{}",
+        "chat.html": "<html>",
+    }
+    one, two = read_all(write(tmp_path / "download.zip", zipped({"Activity/Conversations.zip": zipped(inner)})))
+    assert one.path == "download.zip/Activity/Conversations.zip/conversations-000.json"
+    assert [(m.speaker, m.text) for m in one.messages] == [("user", "this?"), ("assistant", "")]
+    assert one.images == [("derailleur.png", picture("red")), ("file-B2-x.webp", picture("blue", "WEBP"))]
+    assert (two.texts, two.images) == (["", "<attached: parts.csv>"], [("file_a", None)])
