@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memory_core.language.phrases import english_vocabulary as vocabulary
-from memory_core.language.phrases.english_lexicon import singular
+from memory_core.language.phrases.english_lexicon import singular, usual_tag
 from memory_core.language.phrases.english_tagger import tag
 from memory_core.language.phrases.phrase import Phrase, make_phrase
 from memory_core.language.phrases.words import Tag, Word, word_at
@@ -17,6 +17,8 @@ def phrases(sentence: str, offset: int) -> Iterator[Phrase]:
     words = join_names(sentence, tag(sentence))
     for index, word in enumerate(words):
         if word.tag in (Tag.NAME, Tag.TITLE, Tag.ID) and len(word.text) > 1:
+            if is_nationality(word) and word_at(words, index + 1).tag is Tag.NOUN:
+                continue
             verb = _governing_verb(words, index, index)
             yield make_phrase(
                 word.text, "id" if word.tag is Tag.ID else "name", offset + word.start, offset + word.end, verb
@@ -50,12 +52,17 @@ def join_names(sentence: str, words: list[Word]) -> list[Word]:
     return joined
 
 
+def is_nationality(word: Word) -> bool:
+    """Whether a capitalised word is an adjective, such as "Italian"."""
+    return usual_tag(word.text) == "JJ" and word.base.endswith(("an", "ish", "ese", "ch"))
+
+
 def _name_continues(words: list[Word], index: int) -> int:
     """How many words on the name's next part lies, or 0 at its end."""
     word, after = words[index], word_at(words, index + 1)
     if after.tag is Tag.NAME:
         return 1 if after.start - word.end <= 1 else 0
-    abbreviated = after.text == "." and (len(word.text) == 1 or word.base in vocabulary.HONORIFICS)
+    abbreviated = after.text == "." and (word.text[-2:-1] in ("", ".") or word.base in vocabulary.HONORIFICS)
     if (abbreviated or after.base in vocabulary.NAME_JOINERS) and word_at(words, index + 2).tag is Tag.NAME:
         return 2
     if after.base == "of" and word_at(words, index + 2).base == "the" and word_at(words, index + 3).tag is Tag.NAME:
@@ -77,14 +84,15 @@ def _compound_start(words: list[Word], head: int) -> int:
     first = head
     while first > 0 and head - first + 1 < _LONGEST_COMPOUND and words[first].start - words[first - 1].end == 1:
         before = words[first - 1]
-        modifies = before.tag is Tag.NAME or _can_be_head(before) or _classifies(before)
+        modifies = before.tag is Tag.NAME or _can_be_head(before) or classifies(before)
         if not modifies or (words[first].tag is not Tag.NOUN and before.tag is Tag.NOUN):
             break
         first -= 1
     return first
 
 
-def _classifies(word: Word) -> bool:
+def classifies(word: Word) -> bool:
+    """Whether an adjective says what kind ("electric"), and not how good ("amazing")."""
     if word.tag is not Tag.ADJECTIVE or word.base in vocabulary.EVALUATIVE_ADJECTIVES:
         return False
     return word.base in vocabulary.CLASSIFYING_ADJECTIVES or word.base.endswith(("al", "ic", "ary"))
@@ -95,7 +103,11 @@ def _governing_verb(words: list[Word], first: int, last: int) -> str | None:
     following = last + 1
     while word_at(words, following).tag in (Tag.AUXILIARY, Tag.ADVERB) and following - last < 4:
         following += 1
-    if word_at(words, following).tag is Tag.VERB and not word_at(words, last + 1).text.endswith("ing"):
+    if (
+        word_at(words, following).tag is Tag.VERB
+        and not word_at(words, last + 1).text.endswith("ing")
+        and _can_be_subject(words, first)
+    ):
         return _verb_label(words, following, with_preposition=False)
     if word_at(words, last + 1).tag is Tag.AUXILIARY:
         return None
@@ -107,6 +119,14 @@ def _governing_verb(words: list[Word], first: int, last: int) -> str | None:
         if ends_clause and word.base not in ("and", "or", '"', "“", "”", "'"):
             break
     return None
+
+
+def _can_be_subject(words: list[Word], first: int) -> bool:
+    """False after a preposition: in "a tin of paint fell", it was not the paint that fell."""
+    before = word_at(words, first - 1)
+    if before.tag in (Tag.DETERMINER, Tag.POSSESSIVE):
+        before = word_at(words, first - 2)
+    return before.tag is not Tag.PREPOSITION
 
 
 def _verb_label(words: list[Word], index: int, with_preposition: bool) -> str | None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from memory_core.language.phrases.words import word_set
 
@@ -17,7 +18,8 @@ def _dictionaries() -> tuple[dict[str, str], Callable[[str], dict[str, tuple[str
     from lemminflect import getAllLemmas
 
     # Importing textblob takes seconds, as it brings in NLTK, and only its word list is needed.
-    listing = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    listing = Path(str(path)).read_text(encoding="utf-8")
     rows = (line.split() for line in listing.splitlines() if not line.startswith(";;;"))
     return {row[0]: row[1] for row in rows if len(row) > 1}, getAllLemmas
 

@@ -17,7 +17,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CJK = re.compile(f"[{KANA}{HAN}]")
-_NOISE = re.compile(r".*(.)\1\1.*|a?(?:h[aeio]){2,}h?|aww|ahh|ohh|woo+|mhm")
+_INITIALS = re.compile(r"[A-Z](?:\.[A-Z])+")
+_NOISE = re.compile(r".*(.)\1\1.*|a?(?:h[aeio]){2,}h?|aww|ahh|ohh|woo+(?:-?hoo+)?|mhm")
 _PENN = {
     "NN": Tag.NOUN,
     "VB": Tag.VERB,
@@ -58,7 +59,7 @@ def _usual(word: str) -> Tag:
         return Tag.NAME
     if closed := vocabulary.CLOSED_CLASS.get(word):
         return closed
-    if vocabulary.CLOSED_CLASS.get(singular(word)) is Tag.TIME:
+    if vocabulary.CLOSED_CLASS.get(word.removesuffix("s")) is Tag.TIME:
         return Tag.TIME
     if len(word) == 1 or _NOISE.fullmatch(word):
         return Tag.OTHER
@@ -78,19 +79,19 @@ def _unlisted(word: str) -> Tag:
     return Tag.VERB if "NOUN" not in forms and ("VERB" in forms or word.endswith("ed")) else Tag.NOUN
 
 
-def _is_common(word: str) -> bool:
+def is_common(word: str) -> bool:
     """Whether a lowercase word is ordinary English, as opposed to a name or a foreign word."""
     if word in vocabulary.CLOSED_CLASS or base_forms(word):
         return True
     if "-" in word:
-        return all(_is_common(part) for part in word.split("-") if part)
+        return all(is_common(part) for part in word.split("-") if part)
     return usual_tag(word) not in ("", "FW", "NNP") and (usual_tag(word.title()) != "NNP" or _usual(word) != Tag.NOUN)
 
 
 def _is_foreign(spelled: list[Word]) -> bool:
     plain = [word for word in spelled[:1] if word.tag is not Tag.NAME and usual_tag(word.text) != "NNP"]
     plain += [word for word in spelled[1:] if word.text.islower() or word.text.lower() == word.text.upper()]
-    unknown = [word for word in plain if word.tag is not Tag.NAME and not _is_common(word.base)]
+    unknown = [word for word in plain if word.tag is not Tag.NAME and not is_common(word.base)]
     grammar = sum(len(word.base) > 2 and word.base in vocabulary.CLOSED_CLASS for word in plain)
     if all(word.text[0].isupper() for word in unknown):
         return False
@@ -114,16 +115,13 @@ def _opens_clause(words: list[Word], index: int) -> bool:
 def _mark_names(words: list[Word], spelled: list[Word]) -> None:
     # In a heading or a line of capitals, only a word that is not ordinary English can be told for a name.
     all_capitals = all(word.text.isupper() for word in spelled)
-    heading = all(word.text[0].isupper() and _is_common(word.base) for word in spelled if word.tag in _OPEN)
+    heading = all(word.text[0].isupper() and is_common(word.base) for word in spelled if word.tag in _OPEN)
     heading = heading and bool(spelled) and spelled[0].tag in _OPEN and not words[-1].text.endswith((".", "!", "?"))
     for index, word in enumerate(words):
         if word.tag in (Tag.ID, Tag.TITLE) or word.text.islower() or not word.text[0].isalpha():
             continue
-        if all_capitals or heading:
-            named = word.tag in _OPEN and not _is_common(word.base)
-        else:
-            named = _is_name(words, index)
-        if named:
+        uncommon = word.tag in _OPEN and not is_common(word.base)
+        if uncommon if all_capitals or heading else _is_name(words, index):
             word.tag = Tag.NAME
 
 
@@ -131,21 +129,27 @@ def _is_name(words: list[Word], index: int) -> bool:
     word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
     if word.base in vocabulary.HONORIFICS:
         return word_at(words, index + 1 + (after.text == ".")).text[:1].isupper()
+    if _INITIALS.fullmatch(word.text):
+        return word.tag is not Tag.TIME
+    _, hyphen, ending = word.text.rpartition("-")
+    if word.base in ("wi-fi", "wifi") or (hyphen and ending.islower() and is_common(ending)):
+        return False  # T-shirt, AI-powered
     if word.text.isupper() and len(word.text) > 1:
-        return word.text == "US" or (word.tag in _OPEN and (len(word.text) < 4 or not _is_common(word.base)))
+        return word.text == "US" or (word.tag in _OPEN and (len(word.text) < 4 or not is_common(word.base)))
     if word.tag not in _OPEN:
         if len(word.text) == 1:
             return word.text != "I" and (before.tag is Tag.NAME or after.text == ".") and word.text.isupper()
         if word.base in ("will", "summer", "day") or not (
             word.base in vocabulary.CLOSED_CLASS or word.tag is Tag.OTHER
         ):
-            return not _opens_clause(words, index) or (not _is_common(word.base) and word.tag is not Tag.ADVERB)
+            return not _opens_clause(words, index) or (not is_common(word.base) and word.tag is not Tag.ADVERB)
         return False
     if not _opens_clause(words, index):
         return word.base != "march"
-    if not _is_common(word.base) or word.base in vocabulary.WORDLIKE_NAMES:
-        return not _is_common(word.base) or after.tag not in (Tag.DETERMINER, Tag.POSSESSIVE, Tag.PRONOUN)
-    starts_longer_name = after.text.istitle() and after.tag in _OPEN and usual_tag(word.text) == "NNP"
+    if not is_common(word.base) or word.base in vocabulary.WORDLIKE_NAMES:
+        return not is_common(word.base) or after.tag not in (Tag.DETERMINER, Tag.POSSESSIVE, Tag.PRONOUN)
+    could_be_name = usual_tag(word.text) in ("NNP", "")
+    starts_longer_name = could_be_name and after.text.istitle() and after.tag in _OPEN and "-" not in after.text
     return starts_longer_name and word.tag is not Tag.VERB and word.base not in vocabulary.EMPTY_NOUNS
 
 
@@ -166,10 +170,20 @@ def _in_context(words: list[Word], index: int) -> Tag:
     if word.base.endswith("ing") and "VERB" in forms and word.base not in forms["VERB"]:
         return _gerund(words, index)
     if word.tag is Tag.VERB:
-        return _usual_verb(word, before, after)
+        return _usual_verb(words, index)
+    if word.tag is Tag.ADJECTIVE and "NOUN" in forms and _stands_as_noun(word, before, after):
+        return Tag.NOUN
     if "VERB" in forms and _acts_as_verb(words, index):
         return Tag.VERB
     return word.tag
+
+
+def _stands_as_noun(adjective: Word, before: Word, after: Word) -> bool:
+    """As in "a vacuum cleaner" and "the flat is small"."""
+    if adjective.base.endswith("er") and before.tag is Tag.NOUN:
+        return after.base != "than"
+    is_introduced = _introduces_noun(before) or before.tag is Tag.NAME
+    return is_introduced and usual_tag(adjective.base) == "JJ" and after.tag in (Tag.AUXILIARY, Tag.PREPOSITION)
 
 
 def _before_adverbs(words: list[Word], index: int) -> Word:
@@ -206,16 +220,21 @@ def _gerund(words: list[Word], index: int) -> Tag:
     return Tag.NOUN if stands_alone or is_subject or coordinated or before.base in _BEFORE_ACTIVITY else Tag.VERB
 
 
-def _usual_verb(word: Word, before: Word, after: Word) -> Tag:
-    modified = _introduces_noun(before) or before.tag is Tag.ADJECTIVE
+def _usual_verb(words: list[Word], index: int) -> Tag:
+    """A word that is usually a verb may be an adjective ("a used car") or a noun ("a run", "a rain cover")."""
+    word, before, after = words[index], word_at(words, index - 1), word_at(words, index + 1)
+    modified = _introduces_noun(before) or before.tag is Tag.ADJECTIVE or before.base in ("more", "most")
     if usual_tag(word.base) in ("VBN", "VBD") or word.base.endswith("ed"):
         attributive = modified or (before.tag in (Tag.PREPOSITION, Tag.VERB) and after.tag is Tag.NOUN)
-        return Tag.ADJECTIVE if attributive and before.base != "her" else Tag.VERB
+        return Tag.ADJECTIVE if attributive and after.tag is not Tag.PREPOSITION and before.base != "her" else Tag.VERB
     if "NOUN" not in base_forms(word.base) or _starts_object(after) or before.base == "her":
         return Tag.VERB
     after_preposition = before.tag is Tag.PREPOSITION and before.base != "to"
-    ends_subject = before.tag is Tag.NOUN and after.base in ("is", "was", "has")
-    return Tag.NOUN if modified or after_preposition or ends_subject else Tag.VERB
+    # A singular noun followed by a bare verb would not agree, so the two are a compound.
+    disagrees = singular(before.base) == before.base != "people" and singular(word.base) == word.base
+    in_compound = disagrees and _introduces_noun(word_at(words, index - 2))
+    ends_compound = before.tag is Tag.NOUN and (in_compound or after.base in ("is", "was", "has"))
+    return Tag.NOUN if modified or after_preposition or ends_compound else Tag.VERB
 
 
 def _acts_as_verb(words: list[Word], index: int) -> bool:

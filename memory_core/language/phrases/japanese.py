@@ -36,15 +36,16 @@ _TAGS = {
     "助詞": Tag.PREPOSITION,
     "記号": Tag.PUNCTUATION,
 }
-_EMPTY_NOUNS = word_set("""こと もの ところ とき ため 事 物 所 時 方 人 感じ 気 件 話 他 次 前 後 中 上 下 分 点 みんな 皆 皆さん 自分
-    お願い 願い 了解 承知 確認 連絡 疲れ お疲れ お疲れさま お疲れ様 お世話 世話 失礼 感謝 本当 ほんと ホント マジ 最高 一緒 楽しみ
-    予定 必要 場合 時間 やつ 笑 草 おかげ 最初 最後 久しぶり 気持ち 様子 程度 全部 先 僕 俺 うち オッケー 無事 いつ 何""")
+_EMPTY_NOUNS = word_set("""こと もの ところ とき ため 事 物 所 時 方 人 感じ 気 件 話 他 次 前 後 中 上 下 分 点
+    みんな 皆 皆さん 自分 お願い 願い 了解 承知 確認 連絡 疲れ お疲れ お疲れさま お疲れ様 お世話 世話 失礼 感謝
+    本当 ほんと ホント マジ 最高 一緒 楽しみ 予定 必要 場合 時間 やつ 笑 草 おかげ 最初 最後 久しぶり 気持ち 様子
+    程度 全部 先 僕 俺 うち オッケー 無事 いつ 何""")
 _TIME_WORDS = re.compile(
     "[月火水木金土日]曜日?|[今来先毎再昨翌去]+[週月年朝晩日回度]末?|週末|[月年]末|[春夏秋冬朝昼夜晩日月年週]"
 )
-_LIGHT_VERBS = word_set(
-    "する ある いる なる できる やる 思う いう 言う くる 来る いく みる いたす ござる くれる もらう しれる わかる 分かる"
-)
+_LIGHT_VERBS = word_set("""する ある いる なる できる やる 思う いう 言う くる 来る いく みる いたす ござる くれる
+    もらう しれる わかる 分かる""")
+_TITLES = word_set("先生 先輩 社長 部長 課長 店長 教授")
 _DO = word_set("する できる いたす")
 _VERB_REACH = 10
 
@@ -56,9 +57,17 @@ def _tokenizer() -> Any:
     return Tokenizer()
 
 
-def tag(sentence: str) -> list[Word]:
+def _tokens(text: str) -> list[Any]:
     with _TOKENIZER_IN_USE:
-        tokens = list(_tokenizer().tokenize(sentence.encode(errors="replace").decode()))
+        return list(_tokenizer().tokenize(text.encode(errors="replace").decode()))
+
+
+def is_place(text: str) -> bool:
+    return all("地域" in token.part_of_speech for token in _tokens(text))
+
+
+def tag(sentence: str) -> list[Word]:
+    tokens = _tokens(sentence)
     words: list[Word] = []
     position = 0
     for token in tokens:
@@ -70,6 +79,8 @@ def tag(sentence: str) -> list[Word]:
         )
         if word.base in _DO and words and words[-1].tag is Tag.NOUN and _is_action(tokens[len(words) - 1]):
             words[-1].tag, words[-1].base, word.tag = Tag.VERB, words[-1].text + "する", Tag.AUXILIARY
+        if word.text in _TITLES and words and words[-1].tag is Tag.NAME:
+            word.tag = Tag.SUFFIX
         if word.tag is Tag.SUFFIX and words and words[-1].tag in (Tag.NUMBER, Tag.TIME):
             word.tag = words[-1].tag
         words.append(word)
@@ -94,7 +105,7 @@ def phrases(sentence: str, offset: int) -> Iterator[Phrase]:
         # 健康 is an adjective in 健康な, and a noun in 健康診断.
         if word.tag is Tag.ADJECTIVE and re.fullmatch("[一-鿿]{2}", word.text) and _forms_compound(words, index):
             word.tag = Tag.PREFIX
-    return compound_phrases(sentence, offset, words, _is_empty, _governing_verb)
+    return compound_phrases(sentence, offset, words, is_empty, _governing_verb)
 
 
 def _forms_compound(words: list[Word], index: int) -> bool:
@@ -102,7 +113,7 @@ def _forms_compound(words: list[Word], index: int) -> bool:
     return after.tag is Tag.NOUN and bool(re.match("[一-鿿]", after.text))
 
 
-def _is_empty(text: str) -> bool:
+def is_empty(text: str) -> bool:
     return (
         text in _EMPTY_NOUNS
         or text.lstrip("おご") in _EMPTY_NOUNS
@@ -114,9 +125,8 @@ def _governing_verb(words: list[Word], first: int, last: int) -> str | None:
     """Japanese puts the verb last, so it is the next one in the clause."""
     for word in words[last + 1 : last + _VERB_REACH]:
         if word.tag is Tag.VERB:
-            return (
-                None if word.base in _LIGHT_VERBS or _is_empty(word.text) and word.base.endswith("する") else word.base
-            )
+            is_light = word.base in _LIGHT_VERBS or word.base.removesuffix("する") in ("お願い", "失礼")
+            return None if is_light else word.base
         if word.tag in (Tag.AUXILIARY, Tag.CONJUNCTION) or word.text in "、。":
             break
     return None

@@ -17,7 +17,7 @@ _LITERAL = re.compile(
 )
 _MEASURE = re.compile(
     r"""(?:(?:rm|usd|eur|gbp|jpy|rmb|x|mid-|under-|top-)?[\d.,/x-]+
-    (?:st|nd|rd|th|s|[ap]\.?m|[kmcµ]?[mgl]|k|[kmgt]b|h|hrs?|mins?|secs?|lbs?|oz|ft|in|mph|kcal|bpm|pcs?|ish|yo|[xcfwv])?)
+    (?:st|nd|rd|th|s|[ap]\.?m|[kmcµ]?[mgl]|k|[kmgt]b|h|hrs?|mins?|secs?|ms|lbs?|oz|ft|in|mph|kcal|bpm|pcs?|ish|yo|[xcfwv])?)
     (?:[-/][a-z]+)*(?:-[\d.]+[a-z]{1,3})?
     | \d+[-/]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/]?\d* | [\d-]{10}t\d+ | \d+h\d+m?""",
     re.VERBOSE,

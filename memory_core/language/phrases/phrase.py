@@ -9,7 +9,7 @@ from memory_core.language.phrases.english_lexicon import singular
 
 Kind = Literal["name", "thing", "id"]
 
-_HONORIFIC = re.compile(r"(?<=[^ぁ-ん]{2})(?:さん|くん|ちゃん|さま)\Z")
+_HONORIFIC = re.compile(r"(?<=[^ぁ-ん]{2})(?:さん|くん|ちゃん|さま|-san)\Z")
 _ABBREVIATION_DOT = re.compile(r"\.(?= )")
 
 

@@ -11,6 +11,7 @@ Language = Literal["en", "ja", "zh"]
 KANA = r"\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HAN = r"\u3005\u3400-\u9fff\uf900-\ufaff"
 
+_FENCED_CODE = re.compile(r"^```\w*\r?\n.*?^```", re.MULTILINE | re.DOTALL)
 _KANA = re.compile(f"[{KANA}]")
 _CJK = re.compile(f"[{KANA}{HAN}]")
 _LOWERCASE_WORD = re.compile(r"(?<![\w./-])[a-z]+(?= )", re.ASCII)
@@ -18,9 +19,13 @@ _CHINESE_GRAMMAR = re.compile("[的了是我你他她們這那嗎呢吧很在沒
 
 
 def sentences_by_language(text: str) -> Iterator[tuple[Language, int, int]]:
-    """Each sentence's language and span. "en" stands for every script but Japanese and Chinese."""
+    """Each sentence's language and span. "en" stands for every script but Japanese and Chinese.
+
+    Fenced code is no language, and is left out.
+    """
+    prose = _FENCED_CODE.sub(lambda match: " " * len(match.group()), text)
     has_kana = bool(_KANA.search(text))
-    for start, end in sentence_spans(text):
+    for start, end in sentence_spans(prose):
         yield _language(text[start:end], has_kana), start, end
 
 
