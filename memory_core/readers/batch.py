@@ -12,7 +12,8 @@ from memory_core.errors import ThreadbackError
 from memory_core.readers import chatgpt, files, native, whatsapp
 from memory_core.readers.files import Allowance, Bundle, File
 from memory_core.readers.records import ImageRef, RawMessage, Reading, ReadOptions, UnreadableFile
-from memory_core.readers.source import HEAD_BYTES, Format, Source, clean, guess_encoding
+from memory_core.readers.source import HEAD_BYTES, Format, Source
+from memory_core.text import clean, guess_encoding
 
 # Tried, and read, in this order.
 FORMATS = (chatgpt.FORMAT, whatsapp.FORMAT, native.JSON_LINES, native.CSV)

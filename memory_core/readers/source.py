@@ -12,11 +12,10 @@ from io import TextIOWrapper
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-import chardet
-
 from memory_core.pictures import is_picture
 from memory_core.readers.files import Bundle, File
 from memory_core.readers.records import ImageRef, RawMessage, ReadOptions, Skipped, UnreadableFile
+from memory_core.text import clean, guess_encoding
 
 MAX_RECORD_CHARS = 200 * 10**6
 HEAD_BYTES = 2**16
@@ -133,20 +132,10 @@ class Source:
             ) from error
 
 
-def guess_encoding(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found).lower()
-
-
 def holds_picture(file: File) -> bool:
     with suppress(UnreadableFile):
         return is_picture(file.head(12))
     return False
-
-
-def clean(text: str) -> str:
-    """Join surrogate halves that pair up, and drop the others and NUL: databases take neither."""
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore").replace("\0", "")
 
 
 def excerpt(text: str) -> str:

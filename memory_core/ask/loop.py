@@ -1,0 +1,150 @@
+"""The bounded tool-calling loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from memory_core.ask import prompts
+from memory_core.ask.briefing import RESULT_TOKENS, Briefing
+from memory_core.ask.finding import ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.tools import TOOLS, Tool
+from memory_core.ask.trace import Step
+from memory_core.errors import ThreadbackError
+from memory_core.language.wording import shortened
+from memory_core.llm import (
+    AssistantMessage,
+    ModelError,
+    Request,
+    ToolCall,
+    ToolResult,
+    Turn,
+    UserMessage,
+    estimate_request_tokens,
+    estimate_tokens,
+)
+
+MOST_OUTPUT_TOKENS = 4096
+LEAST_OUTPUT_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that one question may use."""
+
+    rounds: int = 5
+    """Rounds of tool calls. One more request then asks for the answer."""
+    tool_calls: int = 16
+    tokens: int = 30_000
+    """Input and output over all requests. Checked against an estimate before each one."""
+
+    def __post_init__(self) -> None:
+        if min(self.rounds, self.tool_calls, self.tokens) < 0:
+            raise ThreadbackError("A budget cannot be negative. Use 0 to allow none.")
+
+
+class Dialogue:
+    def __init__(
+        self, inquiry: Inquiry, briefing: Briefing, complete: Callable[[Request], AssistantMessage], budget: Budget
+    ) -> None:
+        self._inquiry = inquiry
+        self._briefing = briefing
+        self._complete = complete
+        self._budget = budget
+        self._calls_left = budget.tool_calls
+        self._last_estimate = 0
+
+    def with_tools(self, opening: str) -> str:
+        """Lets the model call tools until it answers or must."""
+        system, specs = prompts.system_prompt(with_tools=True), tuple(tool.spec() for tool in TOOLS.values())
+        turns: list[Turn] = [UserMessage(opening)]
+        stop = None
+        for _ in range(self._budget.rounds):
+            request = Request(system, tuple(turns), specs)
+            if stop := self._reason_to_stop(request):
+                break
+            reply = self._send(request)
+            if not reply.tool_calls:
+                return reply.text
+            progress = self._briefing.progress
+            turns += [reply, *(self._answer(call) for call in reply.tool_calls)]
+            if self._briefing.progress == progress and not self._deserves_another_try(turns, reply):
+                stop = "a round found nothing new"
+                break
+        self._inquiry.notice(f"The model's search was stopped because {stop or 'it used all its rounds'}.")
+        return self._send(Request(system, (*turns, UserMessage(prompts.ANSWER_NOW)), specs, may_call_tools=False)).text
+
+    def without_tools(self, opening: str) -> str:
+        return self._send(Request(prompts.system_prompt(with_tools=False), (UserMessage(opening),))).text
+
+    def _reason_to_stop(self, request: Request) -> str | None:
+        if self._calls_left <= 0:
+            return "it used all its tool calls"
+        # Room is kept for the request after this one, which must carry the answer.
+        if 2 * (self._size(request) + LEAST_OUTPUT_TOKENS) + RESULT_TOKENS > self._tokens_left():
+            return "its token budget was nearly spent"
+        return None
+
+    @staticmethod
+    def _deserves_another_try(turns: list[Turn], reply: AssistantMessage) -> bool:
+        """A first mistake may be corrected: the error says how."""
+        errors = [turn.call_id for turn in turns if isinstance(turn, ToolResult) and turn.is_error]
+        return bool(errors) and len(errors) <= len(reply.tool_calls) and errors[0] in {c.id for c in reply.tool_calls}
+
+    def _send(self, request: Request) -> AssistantMessage:
+        room = self._tokens_left() - self._size(request)
+        if room < LEAST_OUTPUT_TOKENS:
+            raise ModelError(
+                "budget",
+                f"The budget of {self._budget.tokens:,} tokens for a question does not cover the next request. "
+                "Raise it in Settings or with --max-tokens.",
+            )
+        self._last_estimate = estimate_request_tokens(request)
+        return self._complete(replace(request, max_output_tokens=min(room, MOST_OUTPUT_TOKENS)))
+
+    def _size(self, request: Request) -> int:
+        """An estimate, raised by however much the last one fell short."""
+        calls = self._inquiry.trace.calls
+        shortfall = max(calls[-1].usage.input_tokens - self._last_estimate, 0) if calls else 0
+        return estimate_request_tokens(request) + shortfall
+
+    def _tokens_left(self) -> int:
+        usage = self._inquiry.trace.usage
+        return self._budget.tokens - usage.input_tokens - usage.output_tokens
+
+    def _answer(self, call: ToolCall) -> ToolResult:
+        trace = self._inquiry.trace
+        asked_by = len(trace.calls) - 1
+        self._calls_left -= 1
+        try:
+            if self._calls_left < 0:
+                raise ToolError("Not run: this question has no tool calls left.")
+            text = self._briefing.describe(self._inquiry.call(_parse(call), asked_by))
+        except ToolError as error:
+            text = prompts.data(str(error))
+            arguments = _as_written(call)
+            reason = str(arguments.pop("reason", ""))
+            step = Step(tool=call.name, arguments=arguments, reason=reason, summary=str(error), seconds=0)
+            self._inquiry.record(step.model_copy(update={"call": asked_by, "failed": True}))
+        step = trace.steps[-1]
+        step.result, step.result_tokens = text, estimate_tokens(text)
+        return ToolResult(call.id, text, is_error=step.failed)
+
+
+def _parse(call: ToolCall) -> Tool[Any]:
+    if call.name not in TOOLS:
+        raise ToolError(f"There is no tool “{shortened(call.name, 40)}”. The tools are {', '.join(TOOLS)}.")
+    try:
+        return TOOLS[call.name].model_validate_json(call.arguments or "{}")
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}" for item in error.errors()[:3])
+        raise ToolError(f"Invalid call. {'; '.join(problems)}.") from None
+
+
+def _as_written(call: ToolCall) -> dict[str, Any]:
+    try:
+        return TypeAdapter(dict[str, Any]).validate_json(call.arguments)
+    except ValidationError:
+        return {"unreadable": shortened(call.arguments, 500)}

@@ -1,0 +1,45 @@
+"""The nodes of a hop graph. Equal things get equal ids, so that separate hops join into paths."""
+
+from memory_core.ask.trace import Node, NodeKind
+from memory_core.graph.facts import DatedFact
+from memory_core.language.wording import shortened
+from memory_core.store.messages import Message
+from memory_core.store.models import Cue, Tag, Topic
+
+QUESTION = Node(id="question", kind="question", label="Question")
+
+
+def cue(row: Cue) -> Node:
+    return Node(id=f"cue:{row.id}", kind="cue", label=row.label)
+
+
+def tag(origin: Cue, row: Tag) -> Node:
+    # One node per cue and tag: a shared one would draw paths between unrelated cues and events.
+    return Node(id=f"tag:{origin.id}:{row.id}", kind="tag", label=row.label)
+
+
+def aspect(person: Cue, name: str) -> Node:
+    return Node(id=f"aspect:{person.id}:{name}", kind="aspect", label=name)
+
+
+def fact(row: DatedFact) -> Node:
+    label = f"{row.value} (superseded)" if row.superseded_by else row.value
+    return Node(id=f"fact:{row.id}", kind="fact", label=label, message_id=row.message_id)
+
+
+def topic(row: Topic) -> Node:
+    return Node(id=f"topic:{row.id}", kind="topic", label=row.label)
+
+
+def search(label: str) -> Node:
+    return Node(id=f"search:{label}", kind="search", label=label)
+
+
+def period(label: str) -> Node:
+    return Node(id=f"period:{label}", kind="period", label=label)
+
+
+def message(row: Message) -> Node:
+    text = row.spoken(" ".join(row.texts().values()) or ", ".join(row.images))
+    kind: NodeKind = "image" if any(image.hash for image in row.attachments) else "message"
+    return Node(id=f"message:{row.id}", kind=kind, label=shortened(text, 160), message_id=row.id)

@@ -1,0 +1,96 @@
+"""Takes a question apart: whom it names, when it means, and what is left to search for."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from sqlmodel import Session, col, select
+
+from memory_core.graph.cues import exact_cue, main_cue
+from memory_core.graph.draft import key_of
+from memory_core.graph.people import speakers_named
+from memory_core.graph.times import archive_span
+from memory_core.language.dates import Period, asks_when, read_question_time
+from memory_core.language.phrases import find_phrases
+from memory_core.language.phrases.english_lexicon import base_forms
+from memory_core.language.terms import index_terms, query_terms
+from memory_core.store.models import Cue
+
+MOST_CUES = 4
+_WANTS_A_NAME = re.compile(r"^\W*(where|which|who)\b|どこ|誰|哪里|哪裡|哪儿|谁", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
+_LONGEST_NAME_WORDS = 4
+_LONGEST_UNSPACED_NAME = 6
+
+
+@dataclass(frozen=True)
+class Reading:
+    subject: str
+    """The question without its speakers and dates, which filter better than they search."""
+    terms: list[str]
+    people: list[Cue]
+    speakers: tuple[str, ...]
+    cues: list[Cue]
+    periods: tuple[Period, ...]
+    as_of: date | None
+    wants_date: bool
+    wants_name: bool
+
+
+def read_question(session: Session, question: str) -> Reading:
+    span = archive_span(session)
+    time = read_question_time(question, *span) if span else None
+    named = _people_in(session, question)
+    subject = _without(question, [*named, *(time.spans if time else ())])
+    terms = query_terms(subject)
+    if not index_terms(subject):
+        subject, terms = question, query_terms(question)
+    people = list({person.id: person for person in named.values()}.values())
+    mentioned = (exact_cue(session, p.key) or exact_cue(session, p.head) for p in find_phrases(question))
+    cues = {cue.id: cue for cue in mentioned if cue and cue.kind != "person"}
+    return Reading(
+        subject=subject,
+        terms=terms,
+        people=people,
+        speakers=tuple(speaker for person in people for speaker in speakers_named(session, person)),
+        cues=list(cues.values())[:MOST_CUES],
+        periods=time.periods if time else (),
+        as_of=time.as_of if time else None,
+        wants_date=asks_when(question),
+        wants_name=bool(_WANTS_A_NAME.search(question)),
+    )
+
+
+def _people_in(session: Session, question: str) -> dict[tuple[int, int], Cue]:
+    """The speakers that the question names, by the span that names them."""
+    keys = {span: key_of(question[span[0] : span[1]]) for span in _possible_names(question)}
+    known = {cue.key: cue for cue in session.exec(select(Cue).where(col(Cue.key).in_(set(keys.values()))))}
+    people: dict[tuple[int, int], Cue] = {}
+    for (start, end), key in sorted(keys.items(), key=lambda item: item[0][0] - item[0][1]):
+        cue = known.get(key)
+        if cue is None or any(start < taken_end and taken_start < end for taken_start, taken_end in people):
+            continue
+        person = main_cue(session, cue)
+        if "person" in (cue.kind, person.kind) and _meant_as_name(question, start, end, cue):
+            people[start, end] = person
+    return dict(sorted(people.items()))
+
+
+def _possible_names(question: str) -> list[tuple[int, int]]:
+    words = [match.span() for match in _WORD.finditer(question)]
+    spans = [(start, end) for i, (start, _) in enumerate(words) for _, end in words[i : i + _LONGEST_NAME_WORDS]]
+    # Chinese and Japanese do not mark where a word ends.
+    unspaced = [i for i, character in enumerate(question) if character >= "\u3040"]
+    spans += [(i, min(i + size, len(question))) for i in unspaced for size in range(2, _LONGEST_UNSPACED_NAME + 1)]
+    return spans + [match.span() for match in re.finditer("[A-Za-z]+", question) if unspaced]
+
+
+def _meant_as_name(question: str, start: int, end: int, cue: Cue) -> bool:
+    """A speaker called Bill or Will is not named by "the bill" or "will it"."""
+    written = question[start:end]
+    return not written.islower() or cue.label.islower() or not base_forms(written.removesuffix("'s"))
+
+
+def _without(text: str, spans: list[tuple[int, int]]) -> str:
+    kept = (" " if any(start <= i < end for start, end in spans) else character for i, character in enumerate(text))
+    return " ".join("".join(kept).split())

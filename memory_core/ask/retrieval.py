@@ -1,0 +1,126 @@
+"""Finds passages by their words and by their meaning, and carries on with whichever of the two is available."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.language.english import may_be_english
+from memory_core.store import keywords
+from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
+from memory_core.store.models import Passage
+from memory_core.store.scope import Scope
+from memory_core.store.vectors import Vectors
+
+SEARCH_DEPTH = 300
+
+
+@dataclass
+class Match:
+    """How well a message's best passage fits a query."""
+
+    passage: Passage
+    words: float = 0.0
+    """BM25."""
+    meaning: float | None = None
+    """Cosine similarity, when the passage has a vector."""
+
+
+class Retriever:
+    def __init__(self, archive: Archive, encoders: Encoders, session: Session, notice: Callable[[str], None]) -> None:
+        self._archive = archive
+        self._encoders = encoders
+        self._session = session
+        self._notice = notice
+        self._vectors: dict[str, Vectors | None] = {}
+        self._counts: dict[str, int] = {}
+        self._passage_count = session.exec(select(func.count()).select_from(Passage)).one()
+
+    def search(self, query: str, terms: Sequence[str], scope: Scope) -> dict[int, Match]:
+        by_words = keywords.search_passages(self._session, terms, scope, SEARCH_DEPTH)
+        by_meaning: dict[int, float] = {}
+        if (vector := self._vector(query)) is not None:
+            collection = self._archive.collection(PASSAGES)
+            by_meaning = collection.nearest(vector, SEARCH_DEPTH, scope)
+            by_meaning |= collection.similarities(vector, by_words.keys() - by_meaning.keys())
+        passages = self._session.exec(select(Passage).where(col(Passage.id).in_(by_words | by_meaning))).all()
+        return _by_message(passages, by_words, by_meaning)
+
+    def compare(self, query: str, message_ids: Collection[int]) -> dict[int, Match]:
+        """The meaning of messages that were reached some other way than by search."""
+        passages = self._session.exec(select(Passage).where(col(Passage.message_id).in_(message_ids))).all()
+        vector = self._vector(query)
+        ids = [passage.id for passage in passages]
+        by_meaning = {} if vector is None else self._archive.collection(PASSAGES).similarities(vector, ids)
+        return _by_message(passages, {}, by_meaning)
+
+    def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        vector = self._vector(query)
+        model = self._archive.setting(TEXT_MODEL)
+        if vector is None or model is None:
+            return None
+        return [float(score) for score in self._encoders.text(model).passages(texts) @ vector]
+
+    def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        """Log-odds that each text answers the question. The reranker reads English only."""
+        if not texts or not may_be_english(question):
+            return None
+        try:
+            return self._encoders.reranker()(question, texts)
+        except ModelUnavailable as error:
+            self._notice(f"{error} The best matches were not read closely, so their order is rougher.")
+            return None
+
+    def occurrences(self, term: str) -> int:
+        if term not in self._counts:
+            self._counts[term] = keywords.count_passages(self._session, term)
+        return self._counts[term]
+
+    def rarity(self, term: str) -> float:
+        return math.log((self._passage_count + 1) / (self.occurrences(term) + 0.5))
+
+    def _vector(self, query: str) -> Vectors | None:
+        if query not in self._vectors:
+            self._vectors[query] = None
+            if model := self._archive.setting(TEXT_MODEL):
+                try:
+                    self._archive.collection(PASSAGES)
+                    self._vectors[query] = self._encoders.text(model).queries([query])[0]
+                except (ModelUnavailable, ArchiveBusy) as error:
+                    self._notice(f"{error} This search matched words but not meaning.")
+        return self._vectors[query]
+
+
+def scaled(matches: dict[int, Match]) -> dict[int, tuple[float, float]]:
+    """Words and meaning, each from 0 to 1, so that they can be added whatever the model or the archive's size."""
+    most_words = max((match.words for match in matches.values()), default=0) or 1
+    meanings = sorted(match.meaning for match in matches.values() if match.meaning is not None) or [0.0]
+    floor = meanings[len(meanings) // 10]
+    width = meanings[-1] - floor or 1
+    return {
+        id_: (match.words / most_words, 0 if match.meaning is None else max(match.meaning - floor, 0) / width)
+        for id_, match in matches.items()
+    }
+
+
+def blended(matches: dict[int, Match]) -> dict[int, float]:
+    """One score from 0 to 1 for each message, best first."""
+    scores = {id_: 0.35 * words + 0.65 * meaning for id_, (words, meaning) in scaled(matches).items()}
+    return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _by_message(
+    passages: Sequence[Passage], by_words: dict[int, float], by_meaning: dict[int, float]
+) -> dict[int, Match]:
+    found = {p.id: Match(p, by_words.get(p.id, 0.0), by_meaning.get(p.id)) for p in passages}
+    matches: dict[int, Match] = {}
+    for passage_id in blended(found):
+        match = found[passage_id]
+        best = matches.setdefault(match.passage.message_id, match)
+        best.words = max(best.words, match.words)
+        if match.meaning is not None:
+            best.meaning = max(best.meaning or match.meaning, match.meaning)
+    return matches

@@ -1,0 +1,75 @@
+"""A tool is its argument model: the class gives the schema, validates a call, and runs it."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+
+from memory_core.ask.finding import Finding, ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.graph.cues import exact_cue, search_cues
+from memory_core.language.phrases import find_phrases
+from memory_core.llm import ToolSpec
+from memory_core.store.models import Cue
+
+F = TypeVar("F", bound=Finding, covariant=True)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _without_prefix(value: Any) -> Any:
+    return value.strip("[m]") if isinstance(value, str) else value
+
+
+# Models write "m12" for 12, and one item for a list of one. Sending that back would cost a round and teach nothing.
+EventId = Annotated[int, BeforeValidator(_without_prefix), Field(ge=0, lt=2**63)]
+EventIds = Annotated[list[EventId], BeforeValidator(_listed), Field(min_length=1, max_length=100)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Tool(BaseModel, Generic[F], extra="forbid"):
+    name: ClassVar[str]
+    reason: str = ""
+
+    @abstractmethod
+    def run(self, inquiry: Inquiry) -> F: ...
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, arguments: Any) -> Any:
+        """Models fill optional arguments with null or an empty string."""
+        if not isinstance(arguments, dict):
+            return arguments
+        return {name: value for name, value in arguments.items() if value not in (None, "")}
+
+    @classmethod
+    def spec(cls) -> ToolSpec:
+        schema = cls.model_json_schema()
+        properties = {name: _lean(field) for name, field in schema["properties"].items()}
+        parameters = {"type": "object", "properties": properties, "required": ["reason", *schema.get("required", [])]}
+        return ToolSpec(cls.name, " ".join(schema["description"].split()), parameters)
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Schemas are paid for in every request, so they keep only what helps a model to write a call."""
+    schema = schema | schema.get("anyOf", [{}])[0]
+    lean = {key: schema[key] for key in ("type", "format", "description") if key in schema}
+    return lean | ({"items": _lean(schema["items"])} if "items" in schema else {})
+
+
+def require_cue(inquiry: Inquiry, name: str) -> Cue:
+    if cue := exact_cue(inquiry.session, name):
+        return cue
+    parts = [name, *(phrase.head for phrase in find_phrases(name))]
+    similar = dict.fromkeys(cue.label for part in parts for cue, _ in search_cues(inquiry.session, part, 5))
+    hint = f"Similar cues: {', '.join(similar)}." if similar else "Use search instead."
+    raise ToolError(f"There is no cue “{name}”. {hint}")
+
+
+def require_events(inquiry: Inquiry, ids: list[int]) -> list[int]:
+    known = inquiry.in_scope(ids)
+    if not known:
+        raise ToolError("There is no such message. Use the number in an id such as [m12].")
+    return known

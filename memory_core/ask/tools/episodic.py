@@ -1,0 +1,142 @@
+"""Hops through the episodic layer: from a cue to events, and from an event to its cues, turns and dates."""
+
+from dataclasses import dataclass, field
+
+from pydantic import Field
+
+from memory_core.ask import nodes
+from memory_core.ask.finding import Finding, Place, ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.tools.base import EventIds, Names, Tool, require_cue, require_events
+from memory_core.graph.cues import Branch, branches_from, branches_to, event_counts
+from memory_core.graph.draft import key_of
+from memory_core.graph.times import event_times, period_of
+from memory_core.graph.topics import topics_of
+from memory_core.language.wording import counted
+from memory_core.store.messages import ids_around
+
+MOST_TAGS = 20
+MOST_CUES_PER_EVENT = 12
+NEIGHBOUR_REACH = 2
+
+
+@dataclass
+class Branches(Finding):
+    branches: list[Branch] = field(default_factory=list)
+    """Best first."""
+
+
+def _ranked_branches(inquiry: Inquiry, branches: list[Branch]) -> list[Branch]:
+    place = {event: i for i, event in enumerate(inquiry.rank(branch.message_id for branch in branches))}
+    return sorted(branches, key=lambda branch: place[branch.message_id])
+
+
+class CueTags(Tool[Branches]):
+    """List the tags of a cue (a person, place, thing or id), most relevant first. Cheap: reads no messages."""
+
+    name = "cue_tags"
+    cue: str
+
+    def run(self, inquiry: Inquiry) -> Branches:
+        cue = require_cue(inquiry, self.cue)
+        branches = _ranked_branches(inquiry, branches_from(inquiry.session, cue, inquiry.scope, inquiry.matches))
+        events: dict[str, set[int]] = {}
+        for branch in branches:
+            events.setdefault(branch.tag.label, set()).add(branch.message_id)
+        listed = list(events)[:MOST_TAGS]
+        summary = f"{counted(len(events), 'tag')} on “{cue.label}”"
+        if len(events) > MOST_TAGS:
+            summary += f", cut to the best {MOST_TAGS}"
+        branches = [branch for branch in branches if branch.tag.label in listed]
+        return Branches(
+            summary,
+            notes=[", ".join(f"{tag} ({len(events[tag])})" for tag in listed)],
+            hops=[(nodes.cue(cue), nodes.tag(cue, branch.tag)) for branch in branches],
+            branches=branches,
+        )
+
+
+class TagEvents(Tool[Finding]):
+    """Read the messages that a cue leads to, through the given tags or, with none given, through all of them."""
+
+    name = "tag_events"
+    cue: str
+    tags: Names = Field(default_factory=list)
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        cue = require_cue(inquiry, self.cue)
+        branches = branches_from(inquiry.session, cue, inquiry.scope, inquiry.matches)
+        if keys := {key_of(tag) for tag in self.tags}:
+            branches = [branch for branch in branches if branch.tag.key in keys]
+            if not branches:
+                raise ToolError(f"“{cue.label}” has none of those tags. Leave tags out, or list them with cue_tags.")
+        # One path to each message is enough to show how it was reached.
+        paths: dict[int, Branch] = {}
+        for branch in _ranked_branches(inquiry, branches):
+            paths.setdefault(branch.message_id, branch)
+        hops: list[tuple[Place, Place]] = []
+        for event, branch in paths.items():
+            hops += [(nodes.cue(cue), nodes.tag(cue, branch.tag)), (nodes.tag(cue, branch.tag), event)]
+        return Finding(f"{counted(len(paths), 'message')} from “{cue.label}”", list(paths), hops=hops)
+
+
+class EventCues(Tool[Branches]):
+    """List the cues, tags and topics of messages, with how many messages share each cue: the next clues."""
+
+    name = "event_cues"
+    events: EventIds
+
+    def run(self, inquiry: Inquiry) -> Branches:
+        events = require_events(inquiry, self.events)
+        branches = branches_to(inquiry.session, events)
+        counts = event_counts(inquiry.session, {branch.cue.id for branch in branches})
+        topics = topics_of(inquiry.session, events)
+        notes = []
+        for event in events:
+            cues = {b.cue.id: b for b in branches if b.message_id == event and b.cue.kind != "person"}.values()
+            listed = [f"{b.cue.label} > {b.tag.label} ({counts.get(b.cue.id, 1)})" for b in cues][:MOST_CUES_PER_EVENT]
+            about = dict.fromkeys(topic.label for topic, member in topics if member == event)
+            notes.append(
+                f"m{event}: {', '.join(listed) or 'no cues'}" + (f"; topics: {', '.join(about)}" if about else "")
+            )
+        return Branches(
+            f"{counted(len(counts), 'cue')} in {counted(len(events), 'message')}",
+            notes=notes,
+            hops=[(branch.message_id, nodes.cue(branch.cue)) for branch in branches if branch.cue.kind != "person"],
+            branches=branches,
+        )
+
+
+class Neighbours(Tool[Finding]):
+    """Read the two turns before and after messages, for a reply or for what "it" refers to."""
+
+    name = "neighbours"
+    events: EventIds
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        runs = {e: ids_around(inquiry.session, e, NEIGHBOUR_REACH) for e in require_events(inquiry, self.events)}
+        turns = inquiry.in_scope(list(dict.fromkeys(turn for run in runs.values() for turn in run)))
+        first_reached = {turn: event for event, run in reversed(runs.items()) for turn in run if turn not in runs}
+        summary = f"{counted(len(first_reached), 'turn')} around {counted(len(runs), 'message')}"
+        hops: list[tuple[Place, Place]] = [(first_reached[turn], turn) for turn in turns if turn in first_reached]
+        return Finding(summary, turns, hops=hops)
+
+
+class EventTimes(Tool[Finding]):
+    """Give the weekday and clock time of messages, and the dates their words resolve to."""
+
+    name = "event_times"
+    events: EventIds
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        messages = inquiry.messages(require_events(inquiry, self.events))
+        times = event_times(inquiry.session, messages)
+        finding = Finding(f"Dated {counted(len(messages), 'message')}")
+        for event, message in messages.items():
+            said = f"said {message.time:%A %Y-%m-%d %H:%M %Z}".strip() if message.time else "has no time"
+            resolved = [(message.text_at(row), str(period_of(row))) for row in times.get(event, [])]
+            finding.notes.append(
+                "; ".join([f"m{event} {said}", *(f"“{words[:40]}” is {when}" for words, when in resolved)])
+            )
+            finding.hops += [(event, nodes.period(when)) for _, when in resolved]
+        return finding

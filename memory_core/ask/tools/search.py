@@ -1,0 +1,76 @@
+"""Free-text search. MRAgent has none, and most of its wrong answers never reach a right turn for that reason."""
+
+from dataclasses import replace
+from datetime import date
+
+from pydantic import Field
+from sqlmodel import col, select
+
+from memory_core.ask import nodes
+from memory_core.ask.finding import Finding, ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.retrieval import blended
+from memory_core.ask.tools.base import Tool
+from memory_core.graph.cues import exact_cue
+from memory_core.graph.people import speakers_named
+from memory_core.language.dates import Period
+from memory_core.language.terms import query_terms
+from memory_core.language.wording import counted
+from memory_core.store.models import Conversation, Message
+from memory_core.store.scope import Scope
+
+MOST_SUGGESTIONS = 20
+
+
+class Search(Tool[Finding]):
+    """Find messages and screenshot text by words and meaning. since and until filter on the day it was said."""
+
+    name = "search"
+    query: str = Field(max_length=4000)
+    speaker: str | None = None
+    since: date | None = None
+    until: date | None = None
+    conversation: str | None = None
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        matches = inquiry.retriever.search(self.query, query_terms(self.query), self._scope(inquiry))
+        events = list(blended(matches))
+        with_words = sum(match.words > 0 for match in matches.values())
+        summary = f"{counted(len(events), 'message')} ranked, {with_words} with matching words"
+        node = nodes.search(self._label())
+        return Finding(summary, events, hops=[(node, event) for event in events], matches=matches)
+
+    def _scope(self, inquiry: Inquiry) -> Scope:
+        if self.since and self.until and self.since > self.until:
+            raise ToolError("since is later than until. Swap them.")
+        limits = [day for day in (self.until, inquiry.scope.until) if day]
+        return replace(
+            inquiry.scope,
+            speakers=_speakers(inquiry, self.speaker) if self.speaker else (),
+            conversation_ids=_conversations(inquiry, self.conversation) if self.conversation else (),
+            since=self.since,
+            until=min(limits, default=None),
+        )
+
+    def _label(self) -> str:
+        days = Period(self.since or date.min, self.until or date.max, "range") if self.since or self.until else None
+        filters = ", ".join(str(part) for part in (self.speaker, self.conversation, days) if part)
+        return f"{filters}: {self.query}" if filters else self.query
+
+
+def _speakers(inquiry: Inquiry, name: str) -> tuple[str, ...]:
+    person = exact_cue(inquiry.session, name)
+    if person and (speakers := speakers_named(inquiry.session, person)):
+        return speakers
+    known = [speaker for speaker in inquiry.session.exec(select(Message.speaker).distinct()) if speaker]
+    if speakers := tuple(speaker for speaker in known if name.casefold() in speaker.casefold()):
+        return speakers
+    raise ToolError(f"No speaker is called “{name}”. Speakers include: {', '.join(known[:MOST_SUGGESTIONS])}.")
+
+
+def _conversations(inquiry: Inquiry, name: str) -> tuple[int, ...]:
+    named = select(Conversation).where(col(Conversation.name).icontains(name, autoescape=True))
+    if found := inquiry.session.exec(named).all():
+        return tuple(row.id for row in [row for row in found if row.name == name] or found)
+    known = inquiry.session.exec(select(Conversation.name).limit(MOST_SUGGESTIONS))
+    raise ToolError(f"No conversation is called “{name}”. Conversations include: {', '.join(known)}.")

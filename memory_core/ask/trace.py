@@ -1,0 +1,110 @@
+"""The record of one question. The answer, the hop graph, the tool chain and the cost are all views of it."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, computed_field
+
+from memory_core.llm import ModelCall, Usage
+from memory_core.store.messages import Message
+from memory_core.store.models import now
+
+Method = Literal["auto", "reconstruct"]
+NodeKind = Literal["question", "search", "cue", "tag", "aspect", "fact", "topic", "period", "message", "image"]
+
+
+class Node(BaseModel, frozen=True):
+    id: str
+    kind: NodeKind
+    label: str
+    message_id: int | None = None
+    """The message that this node is, or rests on."""
+
+
+class Hop(BaseModel, frozen=True):
+    source: str
+    target: str
+
+
+class Step(BaseModel):
+    """One tool call."""
+
+    tool: str
+    arguments: dict[str, Any]
+    reason: str
+    summary: str
+    seconds: float
+    hops: list[Hop] = []
+    call: int | None = None
+    """The index in `Trace.calls` of the model call that asked for it. None when the local walk did."""
+    result: str | None = None
+    """What the model was told."""
+    result_tokens: int = 0
+    """An estimate of what that added to the next request."""
+    failed: bool = False
+
+
+class Quote(BaseModel):
+    """The part of a message, or of the text in one of its images, that bears on the question."""
+
+    image_hash: str | None
+    start: int
+    end: int
+
+
+class Evidence(Message):
+    quote: Quote | None = None
+    happened: list[str] = Field(default_factory=list)
+    """When the things it tells of took place, as against `time`, when it was said."""
+    superseded: list[str] = Field(default_factory=list)
+    """What it states that a later message changed."""
+
+
+class TotalUsage(Usage, frozen=True):
+    calls: int
+    cost_usd: float | None
+    """None when any call was unpriced."""
+
+    @classmethod
+    def of(cls, calls: Sequence[ModelCall]) -> Self:
+        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+        cost = float(sum(costs, Decimal(0))) if len(costs) == len(calls) else None
+        return cls(**sum((call.usage for call in calls), Usage()).model_dump(), calls=len(calls), cost_usd=cost)
+
+
+class Trace(BaseModel):
+    id: int | None = None
+    question: str
+    asked: datetime = Field(default_factory=now)
+    method: Method
+    model: str | None = None
+    as_of: date | None = None
+    answer: str = ""
+    """Plain text. [1] refers to the first piece of evidence."""
+    answer_kind: Literal["quotation", "model", "not_found"] = "not_found"
+    value: float | None = None
+    citations: list[int] = []
+    evidence: list[Evidence] = []
+    """Best first. When nothing was found, these are the closest messages."""
+    steps: list[Step] = []
+    nodes: list[Node] = []
+    calls: list[ModelCall] = []
+    messages_read: int = 0
+    """How many messages the answer was chosen or written from."""
+    messages_total: int = 0
+    notices: list[str] = []
+    error: str | None = None
+    """Why the model gave no answer. The answer is then the local one."""
+    seconds: float = 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def found(self) -> bool:
+        return self.answer_kind != "not_found"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def usage(self) -> TotalUsage:
+        return TotalUsage.of(self.calls)

@@ -1,0 +1,30 @@
+"""The `threadback` command. Results go to standard output; progress and errors go to standard error."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from memory_core.cli.asking import ask
+from memory_core.cli.common import printable
+from memory_core.cli.dashboard import ui
+from memory_core.cli.importing import ingest, preview, status
+from memory_core.errors import ThreadbackError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ThreadbackError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Commands, commands=[ui, preview, ingest, status, ask])
+@click.version_option(package_name="threadback")
+def main() -> None:
+    """Ask questions of archived chats and screenshots."""
+    # Windows would otherwise write a pipe in its legacy code page, which cannot hold most chats.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -1,0 +1,89 @@
+"""threadback ask."""
+
+import re
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from memory_core import Budget, ThreadbackError, Trace
+from memory_core.ask.trace import Method
+from memory_core.cli.common import archive_option, base_url_option, chosen_model, json_option, open_existing, say, warn
+from memory_core.language.wording import counted, dollars, shortened
+from memory_core.memory import MOST_EVIDENCE
+from memory_core.text import guess_encoding
+
+
+@click.command()
+@click.argument("question", required=False)
+@click.option(
+    "--questions",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file with one question a line. With --json, each answer is one line too.",
+)
+@archive_option
+@click.option("--method", type=click.Choice(get_args(Method)), default="auto", show_default=True)
+@click.option("--evidence", type=click.IntRange(1, MOST_EVIDENCE), default=10, help="The most messages to return.")
+@click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Leave out what was said after this day.")
+@click.option("--model", metavar="PROVIDER:NAME", help="openai, anthropic or compatible. Without it, no LLM is called.")
+@base_url_option
+@click.option("--max-rounds", type=click.IntRange(0), default=Budget.rounds, show_default=True, help="Of tool calls.")
+@click.option("--max-calls", type=click.IntRange(0), default=Budget.tool_calls, show_default=True, help="To tools.")
+@click.option("--max-tokens", type=click.IntRange(0), default=Budget.tokens, show_default=True, help="For a question.")
+@json_option
+def ask(
+    question: str | None,
+    questions: Path | None,
+    archive: Path,
+    method: Method,
+    evidence: int,
+    as_of: datetime | None,
+    model: str | None,
+    base_url: str | None,
+    max_rounds: int,
+    max_calls: int,
+    max_tokens: int,
+    as_json: bool,
+) -> None:
+    """Answer a question, with its evidence, steps and cost."""
+    if (question is None) == (questions is None):
+        raise click.UsageError("Give either a question or --questions FILE.")
+    choice = chosen_model(model, base_url) if model or base_url else None
+    budget, day = Budget(max_rounds, max_calls, max_tokens), as_of.date() if as_of else None
+    failed = False
+    with open_existing(archive) as memory:
+        for text in _read_questions(questions) if questions else [question or ""]:
+            trace = memory.ask(text, method=method, model=choice, evidence=evidence, as_of=day, budget=budget)
+            if as_json:
+                click.echo(trace.model_dump_json())
+            else:
+                _print(trace)
+            if trace.error:
+                warn(f"Error: {trace.error}")
+                failed = True
+    sys.exit(int(failed))
+
+
+def _read_questions(path: Path) -> list[str]:
+    data = path.read_bytes()
+    text = data.decode(guess_encoding(data), "replace").removeprefix("\ufeff")
+    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    if not lines:
+        raise ThreadbackError(f"{path} holds no questions. Write one on each line.")
+    return lines
+
+
+def _print(trace: Trace) -> None:
+    say(f"{trace.question}\n\n{trace.answer}\n")
+    for number, item in enumerate(trace.evidence, 1):
+        origin = [f"{item.time:%Y-%m-%d}" if item.time else None, item.speaker, *item.images]
+        words = item.text_at(item.quote) if item.quote else item.text
+        say(f"[{number}] {', '.join(filter(None, origin))}: {shortened(words, 120)}")
+    usage = trace.usage
+    tokens = counted(usage.input_tokens + usage.output_tokens, "token")
+    spent = f"{counted(usage.calls, 'model call')}, {tokens}, {dollars(usage.cost_usd)}" if usage.calls else "no model"
+    say(f"\n{counted(len(trace.steps), 'step')}, {spent}, {trace.seconds:.1f} s\n")
+    for notice in trace.notices:
+        warn(notice)

@@ -1,0 +1,21 @@
+"""The local models. Each is loaded on first use and then shared by every archive in the process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PIL.Image import Image
+
+from memory_core.encoders.hub import ModelUnavailable
+from memory_core.encoders.ocr import TextPiece, read_text
+from memory_core.encoders.text import Reranker, TextEncoder, choose_text_model, load_reranker, load_text_encoder
+
+__all__ = ["Encoders", "ModelUnavailable", "Reranker", "TextEncoder", "TextPiece", "choose_text_model"]
+
+
+@dataclass(frozen=True)
+class Encoders:
+    """The loaders raise `ModelUnavailable` when the weights cannot be had."""
+
+    text: Callable[[str], TextEncoder] = load_text_encoder
+    reranker: Callable[[], Reranker] = load_reranker
+    ocr: Callable[[Image], list[TextPiece]] = read_text

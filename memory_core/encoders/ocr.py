@@ -1,0 +1,58 @@
+"""Reads the text in an image with RapidOCR, whose models ship inside its package."""
+
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from PIL.Image import Image
+
+# RapidOCR shrinks anything larger, which makes a long scrolling screenshot unreadable.
+TILE_SIDE = 2000
+TILE_OVERLAP = 200
+
+_running = threading.Lock()
+
+
+@dataclass(frozen=True)
+class TextPiece:
+    text: str
+    box: tuple[int, int, int, int]
+    """Left, top, right and bottom, in pixels."""
+    confidence: float
+
+
+def read_text(picture: Image) -> list[TextPiece]:
+    pieces = []
+    for top, bottom, owned in _tiles(*picture.size):
+        with _running:
+            result = _engine()(picture.crop((0, top, picture.width, bottom)))
+        if not getattr(result, "txts", None):
+            continue
+        for text, corners, confidence in zip(result.txts, result.boxes, result.scores, strict=True):
+            (left, upper), (right, lower) = corners.min(axis=0), corners.max(axis=0)
+            if text.strip() and top + int(upper + lower) // 2 in owned:
+                box = (int(left), top + int(upper), int(right), top + int(lower))
+                pieces.append(TextPiece(text.strip(), box, float(confidence)))
+    return pieces
+
+
+def _tiles(width: int, height: int) -> Iterator[tuple[int, int, range]]:
+    """Overlapping strips, each with the rows that it answers for, so that a line cut by one is read whole by the next."""
+    size = max(TILE_SIDE, 2 * width)
+    for top in range(0, max(height - TILE_OVERLAP, 1), size - TILE_OVERLAP):
+        bottom = min(top + size, height)
+        margin = TILE_OVERLAP // 2
+        yield top, bottom, range(top + margin if top else 0, bottom - margin if bottom < height else height)
+
+
+@cache
+def _engine() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+    from rapidocr import RapidOCR
+
+    onnxruntime.disable_telemetry_events()
+    return RapidOCR(params={"Global.log_level": "error"})

@@ -1,0 +1,71 @@
+"""Builds the graph from grammar alone: it costs nothing and sends nothing anywhere."""
+
+from collections.abc import Iterable
+
+from memory_core.graph.draft import Draft, DraftAlias, DraftCue, DraftFact, DraftLink, Span, chat_cue, named_cue
+from memory_core.language.dates import find_times
+from memory_core.language.facts import find_aliases, find_facts
+from memory_core.language.phrases import Phrase, find_phrases
+from memory_core.language.sentences import sentence_spans
+from memory_core.store.messages import Message
+
+SUBJECTS_PER_MESSAGE = 3
+FALLBACK_TAG = "mention"
+# What an AI says of itself or the world is not a fact about anyone in the archive.
+ASSISTANT = "assistant"
+
+
+def draft_locally(messages: Iterable[Message]) -> Draft:
+    draft = Draft()
+    for message in messages:
+        for image_hash, text in message.texts().items():
+            draft.links += _links(message, image_hash, text)
+            for mention in find_times(text, message.time.date() if message.time else None):
+                draft.times.append((mention.period, Span(message.id, image_hash, mention.start, mention.end)))
+        if message.speaker and message.speaker.casefold() != ASSISTANT:
+            _add_statements(draft, message, named_cue(message.speaker, "person"))
+    return draft
+
+
+def _links(message: Message, image_hash: str | None, text: str) -> list[DraftLink]:
+    """A thing is tagged with what is done to it, or else with what it is mentioned beside; a speaker, with subjects."""
+    phrases = find_phrases(text)
+    subjects = sorted(phrases, key=_salience, reverse=True)
+    links: dict[tuple[str, str], DraftLink] = {}
+    for start, end in sentence_spans(text):
+        span = Span(message.id, image_hash, start, end)
+        sentence = [phrase for phrase in subjects if start <= phrase.start < end]
+        for phrase in sentence:
+            beside = (other.text for other in [*sentence, *subjects] if not _same_thing(phrase, other))
+            tag = phrase.verb or next(beside, FALLBACK_TAG)
+            cue = DraftCue(phrase.key, phrase.head, phrase.text, phrase.kind)
+            links.setdefault((cue.key, tag), DraftLink(cue, tag, span))
+    if message.speaker:
+        speaker = named_cue(message.speaker, "person")
+        distinct = {phrase.key: phrase for phrase in subjects if phrase.key != speaker.key}
+        for phrase in list(distinct.values())[:SUBJECTS_PER_MESSAGE]:
+            span = Span(message.id, image_hash, phrase.start, phrase.end)
+            links.setdefault((speaker.key, phrase.text), DraftLink(speaker, phrase.text, span))
+    return list(links.values())
+
+
+def _salience(phrase: Phrase) -> int:
+    """Compounds and the objects of verbs say most; a bare name is often just the person addressed."""
+    return 2 * (phrase.key != phrase.head) + (phrase.verb is not None) + (phrase.kind != "name" or " " in phrase.key)
+
+
+def _same_thing(one: Phrase, other: Phrase) -> bool:
+    return one.key in other.key or other.key in one.key
+
+
+def _add_statements(draft: Draft, message: Message, speaker: DraftCue) -> None:
+    for fact in find_facts(message.text):
+        subject = named_cue(fact.subject, "name") if fact.subject else speaker
+        span = Span(message.id, None, fact.start, fact.end)
+        owner = chat_cue(message.conversation) if fact.shared else subject
+        draft.facts.append(DraftFact(owner, fact.aspect, fact.value, fact.exclusive, span))
+    for person, name in find_aliases(message.text):
+        span = Span(message.id, None, 0, len(message.text))
+        draft.aliases.append(
+            DraftAlias(named_cue(name, "name"), named_cue(person, "name") if person else speaker, span)
+        )

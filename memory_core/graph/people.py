@@ -1,0 +1,94 @@
+"""One person under several names is one cue.
+
+Guesses are made afresh after every import, so a second Tess undoes the guess that "Tess" means the first.
+What the user merged or split is pinned, and stays.
+"""
+
+from collections import defaultdict
+
+from sqlalchemy import or_
+from sqlmodel import Session, col, select
+
+from memory_core.errors import ThreadbackError
+from memory_core.graph.cues import cue_by_key, main_cue, names_of
+from memory_core.graph.draft import key_of
+from memory_core.store.models import Alias, Cue, Link, Message
+
+SHORTEST_NICKNAME = 3
+
+
+def speakers_named(session: Session, person: Cue) -> tuple[str, ...]:
+    """The names under which a person writes."""
+    keys = {cue.key for cue in names_of(session, person) if cue.kind == "person"}
+    speakers = session.exec(select(Message.speaker).distinct()) if keys else ()
+    return tuple(speaker for speaker in speakers if speaker and key_of(speaker) in keys)
+
+
+def merge(session: Session, name: str, person: str) -> None:
+    alias, main = main_cue(session, _named(session, name)), main_cue(session, _named(session, person))
+    if alias.id != main.id:
+        for cue in names_of(session, alias):
+            cue.same_as, cue.pinned = main.id, True
+        main.pinned = True
+
+
+def split(session: Session, name: str) -> None:
+    cue = _named(session, name)
+    if cue.same_as is None:
+        raise ThreadbackError(f"“{name}” is not another name for anyone. Split off one of its own aliases instead.")
+    cue.same_as, cue.pinned = None, True
+
+
+def guess_aliases(session: Session) -> None:
+    guesses = _short_forms(session)
+    for cue_id, person_id in session.exec(select(Alias.cue_id, Alias.person_id).order_by(col(Alias.id))):
+        guesses[cue_id] = person_id
+    affected = session.exec(select(Cue).where(or_(col(Cue.id).in_(guesses), col(Cue.same_as).is_not(None)))).all()
+    targets = {cue.id: cue.same_as if cue.pinned else guesses.get(cue.id) for cue in affected}
+    for cue in affected:
+        cue.same_as = _main_id(cue.id, targets)
+
+
+def _main_id(cue_id: int, targets: dict[int, int | None]) -> int | None:
+    """Follows a chain of aliases to its end. Names that stand for each other settle on the oldest."""
+    chain = [cue_id]
+    while (target := targets.get(chain[-1])) and target not in chain:
+        chain.append(target)
+    main = min(chain[chain.index(target) :]) if target else chain[-1]
+    return None if main == cue_id else main
+
+
+def _short_forms(session: Session) -> dict[int, int]:
+    """A first name, or the start of one, that fits exactly one speaker."""
+    chats: dict[str, set[int]] = defaultdict(set)
+    for speaker, conversation_id in session.exec(select(Message.speaker, Message.conversation_id).distinct()):
+        chats[key_of(speaker or "")].add(conversation_id)
+    fits: dict[str, list[Cue]] = defaultdict(list)
+    for person in session.exec(select(Cue).where(Cue.kind == "person").order_by(col(Cue.key))):
+        first = person.key.split()[0]
+        if person.key in chats and person.label[0].isupper() and first.isalpha():
+            for form in {first, *(first[:size] for size in range(SHORTEST_NICKNAME, len(first)))} - {person.key}:
+                fits[form].append(person)
+    guesses = {}
+    for cue in session.exec(select(Cue).where(col(Cue.kind).in_(["name", "person"]))):
+        # "Dom" may fit both "Dominic" and "Dominic Hale", who are one person.
+        people = fits.get(cue.key, [])
+        people = [one for one in people if not any(other.key.startswith(f"{one.key} ") for other in people)]
+        if len(people) == 1 and _can_be(session, cue, people[0], chats):
+            guesses[cue.id] = people[0].id
+    return guesses
+
+
+def _can_be(session: Session, cue: Cue, person: Cue, chats: dict[str, set[int]]) -> bool:
+    if cue.key in chats:
+        # Two speakers in one conversation are two people, and a Dan elsewhere need not be Daniela.
+        return cue.key == person.key.split()[0] and not chats[cue.key] & chats[person.key]
+    used_in = select(Message.conversation_id).join(Link).where(Link.cue_id == cue.id).distinct()
+    return bool(chats[person.key].intersection(session.exec(used_in)))
+
+
+def _named(session: Session, name: str) -> Cue:
+    cue = cue_by_key(session, key_of(name))
+    if cue is None:
+        raise ThreadbackError(f"No one in this archive is called “{name}”. Check the spelling on the Graph page.")
+    return cue

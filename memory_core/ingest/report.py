@@ -1,0 +1,60 @@
+"""What an import did, file by file."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, computed_field
+from sqlmodel import Session, col, select
+
+from memory_core.language.wording import counted
+from memory_core.store.models import ImportJob, Source
+
+
+class SkippedRecord(BaseModel):
+    where: str
+    reason: str
+
+
+class FileReport(BaseModel):
+    path: str
+    format: str | None
+    added: int
+    duplicates: int
+    skipped: list[SkippedRecord]
+    missing_images: list[str]
+    guesses: dict[str, str]
+    error: str | None
+    """Why the file could not be read, or not to its end. Messages before that point are kept."""
+
+    def remarks(self) -> list[str]:
+        """What the user should know of a file that was read."""
+        remarks = [note] if (note := self.guesses.get("date_order_note")) else []
+        if self.missing_images:
+            remarks.append(f"{counted(len(self.missing_images), 'image')} named but not included.")
+        if self.skipped:
+            first = self.skipped[0]
+            remarks.append(f"{counted(len(self.skipped), 'record')} skipped or noted. At {first.where}: {first.reason}")
+        return remarks
+
+
+class ImportReport(BaseModel):
+    id: int
+    started: datetime
+    finished: bool
+    """Whether every file has been read. Later stages may still be running."""
+    files: list[FileReport]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def duplicates(self) -> int:
+        return sum(file.duplicates for file in self.files)
+
+
+def load_report(session: Session, job: ImportJob) -> ImportReport:
+    sources = session.exec(select(Source).where(Source.job_id == job.id).order_by(col(Source.id)))
+    files = [FileReport.model_validate(source, from_attributes=True) for source in sources]
+    return ImportReport(id=job.id, started=job.created, finished=job.finished is not None, files=files)

@@ -1,0 +1,108 @@
+"""What is derived from stored messages, most urgent first.
+
+A stage does its slow work before its first write, so that it never holds the database's write lock for long.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from memory_core.encoders import Encoders, choose_text_model
+from memory_core.errors import ThreadbackError
+from memory_core.graph.local_builder import draft_locally
+from memory_core.graph.people import guess_aliases
+from memory_core.graph.topics import build_local_topics
+from memory_core.graph.writing import store_draft
+from memory_core.ingest import queue
+from memory_core.ingest.image_text import lay_out
+from memory_core.ingest.passages import cut_passages
+from memory_core.pictures import open_picture
+from memory_core.store import keywords
+from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
+from memory_core.store.messages import load_messages
+from memory_core.store.models import Attachment, Image, Message, Passage, Source
+from memory_core.store.vectors import Origin
+
+LANGUAGE_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    title: str
+    batch: int
+    run: Callable[[Archive, Encoders, Session, list[int]], None]
+    without: str = ""
+    """What the user loses while the stage's model is unavailable."""
+
+
+def _index_keywords(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
+    known = select(Passage.message_id, Passage.image_hash).where(col(Passage.message_id).in_(ids))
+    indexed = set(session.exec(known).all())
+    passages = [
+        (Passage(message_id=message.id, image_hash=image_hash, start=start, end=end), text[start:end])
+        for message in load_messages(session, ids).values()
+        for image_hash, text in message.texts().items()
+        if (message.id, image_hash) not in indexed
+        for start, end in cut_passages(text)
+    ]
+    keywords.add_passages(session, passages)
+
+
+def _build_graph(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
+    draft = draft_locally(load_messages(session, ids).values())
+    store_draft(session, "local", ids, draft)
+    build_local_topics(session, ids)
+    is_last_batch = len(queue.take(session, queue.GRAPH, len(ids) + 1)) == len(ids)
+    if is_last_batch:
+        guess_aliases(session)
+
+
+def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int]) -> None:
+    messages = load_messages(session, ids)
+    query = select(Passage, Message.conversation_id).join(Message).where(col(Message.id).in_(ids))
+    passage_ids, texts, origins = [], [], []
+    for passage, conversation_id in session.exec(query):
+        message = messages[passage.message_id]
+        passage_ids.append(passage.id)
+        texts.append(message.spoken(passage.statement or message.text_at(passage)))
+        origins.append(Origin(message.speaker, conversation_id, message.time.date() if message.time else None))
+    if not texts:
+        return
+    recorded = archive.setting(TEXT_MODEL)
+    model = recorded or choose_text_model(texts + _sample_texts(session))
+    encoder = encoders.text(model)
+    if not recorded:
+        archive.set_setting(TEXT_MODEL, model)
+    archive.collection(PASSAGES).upsert(passage_ids, encoder.passages(texts), origins)
+
+
+def _sample_texts(session: Session) -> list[str]:
+    stride = session.exec(select(func.count()).select_from(Message)).one() // LANGUAGE_SAMPLE + 1
+    return list(session.exec(select(Message.text).where(col(Message.id) % stride == 0)))
+
+
+def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: list[int]) -> None:
+    unread = select(Image, Attachment).join(Attachment).where(col(Attachment.message_id).in_(ids))
+    for image, attachment in session.exec(unread).all():
+        if image.text is not None:
+            continue
+        try:
+            image.text, image.pieces = lay_out(encoders.ocr(open_picture(archive.get_image(image.hash))))
+        except ThreadbackError as error:
+            image.text = ""
+            source = session.get_one(Source, session.get_one(Message, attachment.message_id).source_id)
+            source.skipped = [*source.skipped, {"where": attachment.name, "reason": str(error)}]
+        session.commit()
+    queue.enqueue(session, queue.TEXT_STAGES, ids)
+
+
+KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 500, _index_keywords)
+STAGES = (
+    KEYWORD_STAGE,
+    Stage(queue.GRAPH, "Memory graph", 200, _build_graph),
+    Stage(queue.VECTORS, "Meaning vectors", 128, _embed, "Until then, search matches words but not meaning."),
+    Stage(queue.OCR, "Text in images", 1, _read_images),
+)

@@ -1,0 +1,64 @@
+"""How much an archive holds, and how far each stage has come."""
+
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from memory_core.ingest import queue
+from memory_core.ingest.stages import STAGES
+from memory_core.store.models import Attachment, Conversation, Image, ImportJob, Message
+
+
+class StageProgress(BaseModel):
+    name: str
+    title: str
+    done: int
+    total: int
+
+
+class Status(BaseModel):
+    messages: int
+    images: int
+    conversations: int
+    pending: int
+    """Units of work left: imports not yet read, and one for each message in each stage."""
+    pending_imports: int
+    stages: list[StageProgress]
+    working: bool
+    """Whether this process is doing that work now."""
+    problems: list[str]
+
+    def shortfalls(self) -> list[str]:
+        """What an answer given now would miss."""
+        behind = [f"{s.title.lower()} {s.done:,} of {s.total:,}" for s in self.stages if s.done < s.total]
+        behind += ["files not read yet"] if self.pending_imports else []
+        return [f"The import is not finished ({', '.join(behind)}), so this answer may miss things."] if behind else []
+
+
+def load_status(session: Session, *, working: bool, problems: list[str]) -> Status:
+    def count(table: Any, *conditions: Any) -> int:
+        return session.exec(select(func.count()).select_from(table).where(*conditions)).one()
+
+    # Jobs are counted first: one that ends in between has by then queued its work, and none is missed.
+    imports = count(ImportJob, col(ImportJob.finished).is_(None))
+    waiting = queue.pending(session)
+    messages = count(Message)
+    illustrated = count(Message, col(Message.id).in_(select(Attachment.message_id).join(Image)))
+    stages = []
+    for stage in STAGES:
+        total = illustrated if stage.name == queue.OCR else messages
+        stages.append(
+            StageProgress(name=stage.name, title=stage.title, done=total - waiting.get(stage.name, 0), total=total)
+        )
+    return Status(
+        messages=messages,
+        images=count(Image),
+        conversations=count(Conversation),
+        pending=imports + sum(waiting.values()),
+        pending_imports=imports,
+        stages=stages,
+        working=working,
+        problems=problems,
+    )

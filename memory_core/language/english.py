@@ -1,0 +1,27 @@
+"""Tells English from other languages, which decides the models that can read a text."""
+
+from collections.abc import Iterable
+
+import regex
+
+_COMMON = regex.compile(
+    r"\b(the|and|you|your|that|this|with|for|have|has|are|is|it|of|to|my|what|when|where|who|which|how|did|we|not)\b",
+    regex.IGNORECASE,
+)
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+# Shorter Latin texts, such as "ok thanks" or a receipt's line, say nothing about their language.
+_TELLING_WORDS = 8
+
+
+def may_be_english(text: str) -> bool:
+    words = len(text.split())
+    if len(_OTHER_SCRIPT.findall(text)) > words:
+        return False
+    return words < _TELLING_WORDS or bool(_COMMON.search(text))
+
+
+def english_share(texts: Iterable[str]) -> float:
+    """The share of characters that lie in texts that may be English."""
+    sizes = [(len(text), may_be_english(text)) for text in texts]
+    total = sum(size for size, _ in sizes)
+    return sum(size for size, english in sizes if english) / total if total else 1.0

@@ -1,0 +1,40 @@
+"""Where things lie: the user's named archives, and the dashboard's files."""
+
+import os
+import re
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from memory_core.errors import ThreadbackError
+from memory_core.store.archive import DATABASE_FILE
+
+HOME_VARIABLE = "THREADBACK_HOME"
+DEFAULT_ARCHIVE = "My archive"
+
+_ARCHIVE_NAME = re.compile(r"\w(?:[\w ,'()&+.-]{0,58}[\w)])?")
+_PACKAGE = Path(__file__).parent
+
+
+def home() -> Path:
+    return Path(os.environ.get(HOME_VARIABLE) or user_data_path("threadback", appauthor=False)).expanduser()
+
+
+def archive_folder(name: str) -> Path:
+    if not _ARCHIVE_NAME.fullmatch(name):
+        raise ThreadbackError(
+            "An archive's name is also its folder's. Use up to 60 letters, digits, spaces and simple punctuation, "
+            "starting and ending with a letter or digit."
+        )
+    return home() / "archives" / name
+
+
+def archive_names() -> list[str]:
+    names = (path.parent.name for path in (home() / "archives").glob(f"*/{DATABASE_FILE}"))
+    return sorted(filter(_ARCHIVE_NAME.fullmatch, names), key=str.casefold)
+
+
+def dashboard_folder() -> Path:
+    """Holds app.py, pages, .streamlit and data: inside the package in a wheel, beside it in a checkout."""
+    packaged = _PACKAGE / "dashboard"
+    return packaged if packaged.exists() else _PACKAGE.parent

@@ -1,0 +1,170 @@
+"""The one facade, for the pages, the command line and programs."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import Self, get_args
+
+from sqlmodel import col, select
+
+from memory_core.ask.history import PastQuestion, load_trace, past_questions, save_trace
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.loop import Budget
+from memory_core.ask.methods import answer
+from memory_core.ask.trace import Method, Step, Trace
+from memory_core.encoders import Encoders
+from memory_core.errors import ThreadbackError
+from memory_core.ingest import jobs
+from memory_core.ingest.report import ImportReport, load_report
+from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
+from memory_core.ingest.status import Status, load_status
+from memory_core.ingest.worker import Worker
+from memory_core.llm import (
+    AssistantMessage,
+    Model,
+    ModelCall,
+    ModelChoice,
+    Request,
+    call_model,
+    check_connection,
+    connect,
+)
+from memory_core.readers import ReadOptions
+from memory_core.store.archive import Archive
+from memory_core.store.ledger import record_call
+from memory_core.store.messages import Message, ids_around, load_messages
+from memory_core.store.models import ImportJob
+from memory_core.text import clean
+
+LONGEST_QUESTION = 2000
+MOST_EVIDENCE = 500
+
+
+class Memory:
+    """An archive in a folder, which is created if need be. One instance may be shared between threads."""
+
+    def __init__(self, folder: str | PathLike[str], *, _encoders: Encoders | None = None) -> None:
+        self._archive = Archive(Path(folder).expanduser().absolute())
+        self._encoders = _encoders or Encoders()
+        self._worker = Worker(self._archive, self._encoders)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops background work after its current batch. `resume` or the next import finishes it."""
+        self._worker.stop()
+        self._archive.close()
+
+    def ingest(
+        self,
+        *paths: str | PathLike[str],
+        quick: bool = False,
+        options: ReadOptions | None = None,
+        on_progress: Callable[[Status], None] | None = None,
+    ) -> ImportReport:
+        """Imports files, folders and zips. Returns when every stage is done or, if `quick`, once they are searchable.
+
+        A bad file does not raise: its entry in the report has an `error`.
+        """
+        self._archive.claim()
+        job_id = jobs.queue_paths(self._archive, [Path(path).expanduser() for path in paths], options or ReadOptions())
+        self._worker.run([KEYWORD_STAGE] if quick else STAGES, lambda: on_progress and on_progress(self.status()))
+        with self._archive.session() as session:
+            return load_report(session, session.get_one(ImportJob, job_id))
+
+    def upload(self, files: Iterable[tuple[str, bytes]], *, options: ReadOptions | None = None) -> int:
+        """Imports (name, content) pairs in the background, and returns the id of their entry in `imports`."""
+        self._archive.claim()
+        job_id = jobs.queue_uploads(self._archive, files, options or ReadOptions())
+        self._worker.start()
+        return job_id
+
+    def resume(self) -> None:
+        """Does whatever work is pending, in the background."""
+        self._worker.start()
+
+    def status(self) -> Status:
+        with self._archive.session() as session:
+            return load_status(session, working=self._worker.running, problems=self._worker.problems)
+
+    def imports(self, limit: int = 20) -> list[ImportReport]:
+        """Newest first."""
+        with self._archive.session() as session:
+            recent = session.exec(select(ImportJob).order_by(col(ImportJob.id).desc()).limit(limit)).all()
+            return [load_report(session, job) for job in recent]
+
+    def ask(
+        self,
+        question: str,
+        *,
+        method: Method = "auto",
+        model: ModelChoice | Model | None = None,
+        evidence: int = 10,
+        as_of: date | None = None,
+        budget: Budget | None = None,
+        on_step: Callable[[Step], None] | None = None,
+    ) -> Trace:
+        """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised."""
+        question = clean(question).strip()
+        _check_question(question, method, evidence)
+        started, status = perf_counter(), self.status()
+        speaker = _connected(model) if model else None
+        trace = Trace(question=question, method=method, as_of=as_of, messages_total=status.messages)
+        trace.model = str(speaker.choice) if speaker else None
+        trace.notices += status.shortfalls()
+
+        def record(call: ModelCall) -> None:
+            record_call(self._archive, call)
+            trace.calls.append(call)
+
+        def complete(request: Request) -> AssistantMessage:
+            assert speaker is not None
+            return call_model(speaker, request, purpose="answering", record=record)
+
+        with self._archive.session() as session:
+            inquiry = Inquiry(self._archive, self._encoders, session, trace, on_step or (lambda _: None))
+            answer(inquiry, evidence, complete if speaker and status.messages else None, budget or Budget())
+        trace.seconds = perf_counter() - started
+        save_trace(self._archive, trace)
+        return trace
+
+    def history(self, limit: int = 50) -> list[PastQuestion]:
+        """Newest first."""
+        return past_questions(self._archive, limit)
+
+    def trace(self, trace_id: int) -> Trace:
+        return load_trace(self._archive, trace_id)
+
+    def context(self, message_id: int, reach: int = 3) -> list[Message]:
+        """A message among the turns on either side of it."""
+        with self._archive.session() as session:
+            return list(load_messages(session, ids_around(session, message_id, reach)).values())
+
+    def image(self, image_hash: str) -> bytes:
+        """An attachment's image, as it was imported."""
+        return self._archive.get_image(image_hash)
+
+    def test_model(self, model: ModelChoice | Model) -> None:
+        """Sends one tiny request that holds nothing from the archive. Raises ThreadbackError if it fails."""
+        check_connection(_connected(model), lambda call: record_call(self._archive, call))
+
+
+def _connected(model: ModelChoice | Model) -> Model:
+    return connect(model) if isinstance(model, ModelChoice) else model
+
+
+def _check_question(question: str, method: str, evidence: int) -> None:
+    if not question:
+        raise ThreadbackError("The question is empty. Type what you want to know.")
+    if len(question) > LONGEST_QUESTION:
+        raise ThreadbackError(f"The question is over {LONGEST_QUESTION:,} characters. Shorten it, or ask it in parts.")
+    if method not in get_args(Method):
+        raise ThreadbackError(f"There is no method {method!r}. Choose one of: {', '.join(get_args(Method))}.")
+    if not 1 <= evidence <= MOST_EVIDENCE:
+        raise ThreadbackError(f"Evidence cannot be {evidence} messages. Ask for 1 to {MOST_EVIDENCE}.")

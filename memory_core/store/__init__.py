@@ -1,0 +1,1 @@
+"""Where an archive lives: records in a database, images by hash, and indexes that can be rebuilt from both."""

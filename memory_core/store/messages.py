@@ -1,0 +1,117 @@
+"""Reads messages as people and programs see them, with their conversation, file and images."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta, timezone
+from typing import Any, Protocol
+
+from pydantic import BaseModel, computed_field
+from sqlalchemy import tuple_
+from sqlmodel import Session, col, select
+
+from memory_core.store import models
+from memory_core.store.models import Attachment, Conversation, Image, Source
+
+
+class TextSpan(Protocol):
+    """Part of a message's own text or, when `image_hash` is set, of the text read from that image."""
+
+    @property
+    def image_hash(self) -> str | None: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class AttachedImage(BaseModel):
+    name: str
+    hash: str | None
+    """None when the export did not hold the image."""
+    text: str | None
+    """What OCR read, or None until it has run."""
+
+
+class Message(BaseModel):
+    id: int
+    source_id: str | None
+    file: str
+    line: int | None
+    conversation: str
+    speaker: str | None
+    time: datetime | None
+    text: str
+    attachments: list[AttachedImage]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def images(self) -> list[str]:
+        return [image.name for image in self.attachments]
+
+    def text_at(self, span: TextSpan) -> str:
+        return self.texts().get(span.image_hash, "")[span.start : span.end]
+
+    def spoken(self, text: str) -> str:
+        """Some of the message's text as the local models read it: "I" means nothing without its speaker."""
+        return f"{self.speaker}: {text}" if self.speaker else text
+
+    def texts(self) -> dict[str | None, str]:
+        """Everything readable in the message, by image hash, with its own text under None."""
+        texts = {None: self.text} | {image.hash: image.text for image in self.attachments if image.hash}
+        return {image_hash: text for image_hash, text in texts.items() if text}
+
+
+def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
+    """The messages that still exist, in the order asked for."""
+    images: dict[int, list[AttachedImage]] = {}
+    attached = select(Attachment, Image.text).outerjoin(Image).where(col(Attachment.message_id).in_(ids))
+    for attachment, text in session.exec(attached.order_by(col(Attachment.id))):
+        image = AttachedImage(name=attachment.name, hash=attachment.image_hash, text=text)
+        images.setdefault(attachment.message_id, []).append(image)
+    query = select(models.Message, Source.file, Conversation.name).join(Source).join(Conversation)
+    found = {
+        row.id: Message(
+            id=row.id,
+            source_id=row.external_id,
+            file=file,
+            line=row.line,
+            conversation=conversation,
+            speaker=row.speaker,
+            time=_with_zone(row),
+            text=row.text,
+            attachments=images.get(row.id, []),
+        )
+        for row, file, conversation in session.exec(query.where(col(models.Message.id).in_(ids)))
+    }
+    return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def in_order(query: Any) -> Any:
+    return query.order_by(col(models.Message.order_time), col(models.Message.id))
+
+
+def ids_around(session: Session, message_id: int, reach: int) -> list[int]:
+    """A message with up to `reach` turns on either side, in order."""
+    centre = session.get(models.Message, message_id)
+    if centre is None:
+        return []
+    order_time, id_ = col(models.Message.order_time), col(models.Message.id)
+    place, here = tuple_(order_time, id_), (centre.order_time, centre.id)
+    chat = select(id_).where(models.Message.conversation_id == centre.conversation_id).limit(reach)
+    before = session.exec(chat.where(place < here).order_by(order_time.desc(), id_.desc())).all()
+    return [*reversed(before), message_id, *session.exec(in_order(chat.where(place > here)))]
+
+
+def episodes_of(session: Session, message_ids: Iterable[int]) -> list[list[int]]:
+    """The whole episodes in which these messages lie, each in order."""
+    episode = col(models.Message.episode_id)
+    wanted = select(episode).where(col(models.Message.id).in_(list(message_ids)))
+    episodes: dict[int, list[int]] = {}
+    for episode_id, id_ in session.exec(in_order(select(episode, models.Message.id).where(episode.in_(wanted)))):
+        episodes.setdefault(episode_id, []).append(id_)
+    return list(episodes.values())
+
+
+def _with_zone(row: models.Message) -> datetime | None:
+    if row.time is None or row.utc_offset is None:
+        return row.time
+    return row.time.replace(tzinfo=timezone(timedelta(seconds=row.utc_offset)))

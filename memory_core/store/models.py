@@ -1,0 +1,256 @@
+"""The database schema. Messages and images are the source of truth; every derived row points to one of them.
+
+A change here needs a migration in `migrations/versions`.
+"""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from pydantic import NaiveDatetime
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+# Named constraints are what lets a later migration alter a SQLite table.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+# Vectors and saved traces refer to ids from outside the database, so a deleted id must never be given out again.
+_FRESH_IDS = {"sqlite_autoincrement": True}
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _serial() -> Any:
+    return Field(default=None, primary_key=True)
+
+
+def _belongs_to(table: str, *, primary_key: bool = False) -> Any:
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=True, primary_key=primary_key)
+
+
+class Setting(SQLModel, table=True):
+    key: str = Field(primary_key=True)
+    value: str
+
+
+class ImportJob(SQLModel, table=True):
+    __tablename__ = "import_job"
+
+    id: int = _serial()
+    paths: list[str] = Field(sa_type=JSON)
+    options: dict[str, Any] = Field(sa_type=JSON)
+    upload_folder: str | None = None
+    """Holds the archive's own copy of uploaded files until they are read."""
+    created: datetime = Field(default_factory=now)
+    finished: datetime | None = None
+
+
+class Source(SQLModel, table=True):
+    """One file of one import, and what became of it."""
+
+    id: int = _serial()
+    job_id: int = _belongs_to("import_job")
+    path: str
+    file: str
+    format: str | None = None
+    added: int = 0
+    duplicates: int = 0
+    skipped: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
+    missing_images: list[str] = Field(default_factory=list, sa_type=JSON)
+    guesses: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    error: str | None = None
+
+
+class Conversation(SQLModel, table=True):
+    id: int = _serial()
+    key: str = Field(unique=True)
+    name: str = Field(unique=True)
+
+
+class Episode(SQLModel, table=True):
+    """A run of messages in one conversation with no long pause."""
+
+    id: int = _serial()
+    conversation_id: int = _belongs_to("conversation")
+
+
+class Message(SQLModel, table=True):
+    __table_args__ = (Index("ix_message_order", "conversation_id", "order_time", "id"), _FRESH_IDS)
+
+    id: int = _serial()
+    fingerprint: str = Field(unique=True)
+    source_id: int = _belongs_to("source")
+    conversation_id: int = Field(foreign_key="conversation.id", ondelete="CASCADE")
+    episode_id: int | None = Field(default=None, foreign_key="episode.id", ondelete="SET NULL", index=True)
+    external_id: str | None = None
+    line: int | None = None
+    speaker: str | None = Field(default=None, index=True)
+    time: NaiveDatetime | None = Field(default=None, index=True)
+    """The clock time as the file gives it."""
+    utc_offset: int | None = None
+    """In seconds, where the file gives a zone."""
+    order_time: NaiveDatetime
+    """The latest time so far in its file. It keeps file order, merges files by time, and is never shown."""
+    text: str
+    read_by_model: bool = False
+
+
+class Image(SQLModel, table=True):
+    hash: str = Field(primary_key=True)
+    width: int
+    height: int
+    text: str | None = None
+    """None until OCR has read it."""
+    pieces: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    """Each piece of `text`: its span, its box in the upright image, and the reader's confidence."""
+
+
+class Attachment(SQLModel, table=True):
+    id: int = _serial()
+    message_id: int = _belongs_to("message")
+    name: str
+    image_hash: str | None = Field(default=None, foreign_key="image.hash", index=True)
+    """None while the export names the image without holding it."""
+
+
+class Work(SQLModel, table=True):
+    """A message that a stage has yet to handle. The row goes in the transaction that stores the result."""
+
+    stage: str = Field(primary_key=True)
+    message_id: int = _belongs_to("message", primary_key=True)
+
+
+class Sourced(SQLModel):
+    """A span of a message's text or, when `image_hash` is set, of the text read from that image."""
+
+    message_id: int = _belongs_to("message")
+    image_hash: str | None = None
+    start: int
+    end: int
+
+
+class Passage(Sourced, table=True):
+    """The unit of keyword and vector search."""
+
+    __table_args__ = _FRESH_IDS
+
+    id: int = _serial()
+    statement: str | None = None
+    """A model's self-contained rewrite of the span. It helps to find the message, and is never quoted."""
+
+
+class Cue(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = _serial()
+    key: str = Field(unique=True)
+    head: str = Field(index=True)
+    label: str
+    kind: str = Field(index=True)
+    """person, name, thing, id, or chat for the facts that a whole conversation shares."""
+    same_as: int | None = Field(default=None, foreign_key="cue.id", ondelete="SET NULL", index=True)
+    """The main name of the person whom this cue also names. A main name never has one itself."""
+    pinned: bool = False
+    """The user decided `same_as`, so imports leave it alone."""
+
+
+class Tag(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = _serial()
+    key: str = Field(unique=True)
+    label: str
+
+
+class Link(Sourced, table=True):
+    """One path from a cue, through a tag, to a message."""
+
+    id: int = _serial()
+    cue_id: int = _belongs_to("cue")
+    tag_id: int = _belongs_to("tag")
+    builder: str
+
+
+class EventTime(Sourced, table=True):
+    """When something in a message happened, as opposed to when it was said."""
+
+    __tablename__ = "event_time"
+
+    id: int = _serial()
+    first_day: date = Field(index=True)
+    last_day: date
+    precision: str
+    builder: str
+
+
+class Fact(Sourced, table=True):
+    """Whether a fact still holds is worked out when it is read, so it never depends on the order of imports."""
+
+    id: int = _serial()
+    cue_id: int = _belongs_to("cue")
+    aspect: str = Field(index=True)
+    value: str
+    exclusive: bool
+    """The aspect holds one value at a time."""
+    builder: str
+
+
+class Alias(Sourced, table=True):
+    """A message says that a name stands for a person."""
+
+    id: int = _serial()
+    cue_id: int = _belongs_to("cue")
+    person_id: int = _belongs_to("cue")
+    builder: str
+
+
+class Topic(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = _serial()
+    key: str = Field(unique=True)
+    label: str
+
+
+class TopicEvent(SQLModel, table=True):
+    __tablename__ = "topic_event"
+
+    id: int = _serial()
+    topic_id: int = _belongs_to("topic")
+    message_id: int = _belongs_to("message")
+    builder: str
+
+
+class Question(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = _serial()
+    text: str
+    asked: datetime = Field(default_factory=now)
+    trace: dict[str, Any] = Field(sa_type=JSON)
+
+
+class LedgerEntry(SQLModel, table=True):
+    """One request to a model, written as soon as it ends, so that an interrupted question is still accounted for."""
+
+    __tablename__ = "ledger_entry"
+
+    id: int = _serial()
+    purpose: str
+    provider: str
+    model: str
+    started: datetime = Field(index=True)
+    seconds: float
+    input_tokens: int
+    cached_tokens: int
+    cache_write_tokens: int
+    output_tokens: int
+    reasoning_tokens: int
+    cost_usd: str | None
+    """A decimal, kept as text because SQLite would round it. None is unpriced."""
+    error: str | None
