@@ -1,6 +1,6 @@
 """Language models behind one interface, with every call counted and priced. Vendor SDKs load on first use."""
 
-from memory_core.llm.calls import ModelCall, call_model, check_connection
+from memory_core.llm.calls import ModelCall, TotalUsage, call_model, check_connection
 from memory_core.llm.choice import KEY_VARIABLES, SUGGESTED_MODELS, ModelChoice, Provider
 from memory_core.llm.errors import ErrorKind, ModelError
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, ToolSpec, Turn, UserMessage
@@ -24,6 +24,7 @@ __all__ = [
     "ToolCall",
     "ToolResult",
     "ToolSpec",
+    "TotalUsage",
     "Turn",
     "Usage",
     "UserMessage",

@@ -1,9 +1,10 @@
 """The one way to call a model, so that no attempt goes unrecorded."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from time import perf_counter, sleep
+from typing import Self
 
 from pydantic import AwareDatetime, BaseModel
 
@@ -31,6 +32,18 @@ class ModelCall(BaseModel, frozen=True):
     cost_usd: Decimal | None
     """None when the price is unknown, or a reply came without its usage. A failure that reported no tokens costs 0."""
     error: str | None = None
+
+
+class TotalUsage(Usage, frozen=True):
+    calls: int
+    cost_usd: float | None
+    """None when any call was unpriced."""
+
+    @classmethod
+    def of(cls, calls: Sequence[ModelCall]) -> Self:
+        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+        cost = float(sum(costs, Decimal(0))) if len(costs) == len(calls) else None
+        return cls(**sum((call.usage for call in calls), Usage()).model_dump(), calls=len(calls), cost_usd=cost)
 
 
 def call_model(
@@ -83,10 +96,7 @@ def _attempt(
 
     failed = isinstance(outcome, ModelError)
     usage = outcome.usage or Usage()
-    if usage != Usage():
-        cost = price_of(model.choice, usage, prices)
-    else:
-        cost = Decimal(0) if failed else None
+    cost_without_usage = Decimal(0) if failed else None
     record(
         ModelCall(
             purpose=purpose,
@@ -95,7 +105,7 @@ def _attempt(
             started=started,
             seconds=seconds,
             usage=usage,
-            cost_usd=cost,
+            cost_usd=cost_without_usage if usage == Usage() else price_of(model.choice, usage, prices),
             error=str(outcome) if failed else None,
         )
     )

@@ -1,8 +1,10 @@
 """Each provider's HTTP replies, and a server that gives them to the real SDKs over a mock transport.
 
-server = MockServer(provider, reply(provider, calls("search", words="rent")), reply(provider, "In May."))
-ask(server.model)
-server.bodies  # the JSON of each request
+For example:
+
+    server = MockServer(provider, reply(provider, calls("search", words="rent")), reply(provider, "In May."))
+    ask(server.model)
+    server.bodies  # the JSON of each request
 """
 
 import json

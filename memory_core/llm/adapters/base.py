@@ -7,7 +7,7 @@ must be kept even when the rest of a reply is unusable.
 from abc import ABC, abstractmethod
 from contextlib import nullcontext, suppress
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any
 
 import httpx2
 from pydantic import ValidationError
@@ -23,7 +23,7 @@ from memory_core.llm.usage import Usage
 class Adapter(ABC):
     """Keeps nothing between requests, so threads can share one and there is nothing to close."""
 
-    sdk: ClassVar[ModuleType]
+    sdk: ModuleType
 
     def __init__(self, choice: ModelChoice, http_client: httpx2.Client | None = None) -> None:
         self.choice = choice
