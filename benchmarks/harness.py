@@ -10,7 +10,6 @@ from statistics import mean
 
 from benchmarks.question_sets import Case, Question, read_cases
 from memory_core import Memory, Trace
-from memory_core.ask.evidence import latest_first
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.walk import Walked, walk
 from memory_core.encoders import Encoders
@@ -28,7 +27,7 @@ class Run:
         return [self.case.labels[int(m.source_id or 0)] for m in self.inquiry.messages(message_ids).values()]
 
     def returned(self) -> list[str]:
-        return self.labels(latest_first(self.inquiry, self.walked.ranked)[:20])
+        return self.labels(self.walked.ranked[:20])
 
 
 class Bench:
@@ -39,7 +38,7 @@ class Bench:
         self._encoders = Encoders(reranker=lambda: self._rerank)
         self.cases = [(case, _imported(case, work)) for file in files for case in read_cases(file)]
 
-    def runs(self, weights: Mapping[str, float], *, unanswerable: bool = False) -> Iterator[Run]:
+    def runs(self, weights: Mapping[str, float], *, clues: bool = True, unanswerable: bool = False) -> Iterator[Run]:
         for case, folder in self.cases:
             archive = Archive(folder)
             with archive.session() as session:
@@ -47,7 +46,7 @@ class Bench:
                     if unanswerable or question.kind != "unanswerable":
                         trace = Trace(question=question.text, method="auto")
                         inquiry = Inquiry(archive, self._encoders, session, trace, lambda _: None)
-                        yield Run(case, question, inquiry, walk(inquiry, weights))
+                        yield Run(case, question, inquiry, walk(inquiry, weights, clues=clues))
             archive.close()
         self._saved.write_text(json.dumps(self._scores), "ascii")
 

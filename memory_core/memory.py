@@ -16,7 +16,11 @@ from memory_core.ask.methods import answer
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
+from memory_core.graph import people
+from memory_core.graph.explorer import Explorer
 from memory_core.ingest import jobs
+from memory_core.ingest.model_build import BuildReport, Cap, ModelBuild
+from memory_core.ingest.model_plan import BuildEstimate, estimate_build
 from memory_core.ingest.report import ImportReport, load_report
 from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
 from memory_core.ingest.status import Status, load_status
@@ -35,7 +39,7 @@ from memory_core.readers import ReadOptions
 from memory_core.store.archive import Archive
 from memory_core.store.ledger import record_call
 from memory_core.store.messages import Message, ids_around, load_messages
-from memory_core.store.models import ImportJob
+from memory_core.store.models import Conversation, ImportJob
 from memory_core.text import clean
 
 LONGEST_QUESTION = 2000
@@ -108,7 +112,7 @@ class Memory:
         evidence: int = 10,
         as_of: date | None = None,
         budget: Budget | None = None,
-        on_step: Callable[[Step], None] | None = None,
+        on_step: Callable[[Step], object] | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised."""
         question = clean(question).strip()
@@ -150,9 +154,57 @@ class Memory:
         """An attachment's image, as it was imported."""
         return self._archive.get_image(image_hash)
 
+    def estimate_build(self, model: ModelChoice | Model, *, conversation: str | None = None) -> BuildEstimate:
+        """What `build` would send and roughly cost. Calls nothing."""
+        with self._archive.session() as session:
+            return estimate_build(session, model if isinstance(model, ModelChoice) else model.choice, conversation)
+
+    def build(
+        self,
+        model: ModelChoice | Model,
+        *,
+        max_usd: float | None = None,
+        max_tokens: int | None = None,
+        conversation: str | None = None,
+    ) -> BuildReport:
+        """Has a model read what it has not read yet, and add to the graph. At least one cap is required."""
+        build = self._queue_build(model, Cap(max_usd, max_tokens), conversation)
+        self._worker.run()
+        return build.report
+
+    def merge_names(self, name: str, person: str) -> None:
+        """From now on `name`, with any other names it has, stands for `person`."""
+        with self._archive.session() as session, session.begin():
+            people.merge(session, name, person)
+
+    def split_name(self, name: str) -> None:
+        """From now on `name` stands for no one else, whatever later imports suggest."""
+        with self._archive.session() as session, session.begin():
+            people.split(session, name)
+
     def test_model(self, model: ModelChoice | Model) -> None:
         """Sends one tiny request that holds nothing from the archive. Raises ThreadbackError if it fails."""
         check_connection(_connected(model), lambda call: record_call(self._archive, call))
+
+    # The rest serves the dashboard, and is not part of the Python interface.
+
+    @property
+    def _graph(self) -> Explorer:
+        return Explorer(self._archive)
+
+    @property
+    def _latest_build(self) -> ModelBuild | None:
+        return self._worker.build
+
+    def _queue_build(self, model: ModelChoice | Model, cap: Cap, conversation: str | None) -> ModelBuild:
+        self._archive.claim()
+        build = ModelBuild(self._archive, _connected(model), cap, conversation)
+        self._worker.queue_build(build)
+        return build
+
+    def _conversations(self, limit: int = 1000) -> list[str]:
+        with self._archive.session() as session:
+            return list(session.exec(select(Conversation.name).order_by(col(Conversation.id).desc()).limit(limit)))
 
 
 def _connected(model: ModelChoice | Model) -> Model:

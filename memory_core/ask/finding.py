@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from memory_core.ask.retrieval import Match
-from memory_core.ask.trace import Node
 from memory_core.errors import ThreadbackError
+from memory_core.graph.nodes import Node
 
 Place = Node | int
 """A node of the hop graph, or the id of a message."""

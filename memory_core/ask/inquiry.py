@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sqlmodel import Session, col, select
 
-from memory_core.ask import nodes
 from memory_core.ask.finding import Finding, Place
 from memory_core.ask.reading import read_question
 from memory_core.ask.retrieval import Match, Retriever, blended
-from memory_core.ask.trace import Hop, Node, Step, Trace
+from memory_core.ask.trace import Hop, Step, Trace
 from memory_core.encoders import Encoders
+from memory_core.graph import nodes
+from memory_core.graph.nodes import Node
 from memory_core.store.archive import Archive
 from memory_core.store.messages import Message, load_messages
 from memory_core.store.models import Message as Row
@@ -27,7 +28,7 @@ DEAD_ENDS_PER_STEP = 3
 
 class Inquiry:
     def __init__(
-        self, archive: Archive, encoders: Encoders, session: Session, trace: Trace, on_step: Callable[[Step], None]
+        self, archive: Archive, encoders: Encoders, session: Session, trace: Trace, on_step: Callable[[Step], object]
     ) -> None:
         self.session = session
         self.trace = trace
@@ -89,7 +90,7 @@ class Inquiry:
         chosen: list[list[tuple[Place, Place]]] = []
         for _, finding in reversed(self._findings):
             hops = [hop for hop in dict.fromkeys(finding.hops) if hop[1] in wanted]
-            hops += finding.hops[: DEAD_ENDS_PER_STEP if not hops else 0]
+            hops = hops or finding.hops[:DEAD_ENDS_PER_STEP]
             # A step lists each path from its start, so one backward pass finds what leads to the chosen hops.
             sources = {source for source, _ in hops}
             for hop in reversed(finding.hops):

@@ -7,7 +7,6 @@ from functools import cached_property
 from memory_core.ask import prompts
 from memory_core.ask.briefing import Briefing
 from memory_core.ask.citations import likely_source, number_citations
-from memory_core.ask.evidence import latest_first
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget, Dialogue
 from memory_core.ask.quotation import answer_locally, say_not_found
@@ -59,7 +58,7 @@ class _ModelAttempt:
         )
         briefing = Briefing(self._inquiry)
         dialogue = Dialogue(self._inquiry, briefing, self._complete, self._budget)
-        if not self._accept(dialogue.without_tools(briefing.opening(self._local_evidence())), briefing):
+        if not self._accept(dialogue.without_tools(briefing.opening(self.walked.ranked)), briefing):
             raise ModelError(
                 "malformed", "The model's answer rests on no message that it was shown. Try a larger model."
             )
@@ -68,7 +67,7 @@ class _ModelAttempt:
         inquiry = self._inquiry
         briefing = Briefing(inquiry)
         if inquiry.trace.method == "auto":
-            opening = briefing.opening(self._local_evidence())
+            opening = briefing.opening(self.walked.ranked)
         else:
             cues = [*inquiry.reading.people, *inquiry.reading.cues][:MOST_OPENING_CUES]
             opening = briefing.opening(
@@ -81,9 +80,6 @@ class _ModelAttempt:
                 return False
             raise
         return not _TOOL_CALL_AS_TEXT.search(text) and self._accept(text, briefing)
-
-    def _local_evidence(self) -> list[int]:
-        return latest_first(self._inquiry, self.walked.ranked)
 
     def _accept(self, text: str, briefing: Briefing) -> bool:
         """Makes the model's text the answer, if it rests on something that the model was shown."""

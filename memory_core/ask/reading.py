@@ -6,18 +6,18 @@ from datetime import date
 
 from sqlmodel import Session, col, select
 
-from memory_core.graph.cues import exact_cue, main_cue
+from memory_core.graph.cues import exact_cue, main_cue, names_of
 from memory_core.graph.draft import key_of
 from memory_core.graph.people import speakers_named
 from memory_core.graph.times import archive_span
-from memory_core.language.dates import Period, asks_when, read_question_time
+from memory_core.language.dates import Period, read_question_time
+from memory_core.language.intent import Intent, read_intent
 from memory_core.language.phrases import find_phrases
 from memory_core.language.phrases.english_lexicon import base_forms
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.store.models import Cue
 
 MOST_CUES = 4
-_WANTS_A_NAME = re.compile(r"^\W*(where|which|who)\b|どこ|誰|哪里|哪裡|哪儿|谁", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _LONGEST_NAME_WORDS = 4
 _LONGEST_UNSPACED_NAME = 6
@@ -29,12 +29,15 @@ class Reading:
     """The question without its speakers and dates, which filter better than they search."""
     terms: list[str]
     people: list[Cue]
+    names: list[str]
+    """Every name of those people."""
     speakers: tuple[str, ...]
+    in_a_crowd: bool
+    """The archive has more than two speakers, so that one may be talked about rather than to."""
     cues: list[Cue]
     periods: tuple[Period, ...]
     as_of: date | None
-    wants_date: bool
-    wants_name: bool
+    intent: Intent
 
 
 def read_question(session: Session, question: str) -> Reading:
@@ -52,12 +55,13 @@ def read_question(session: Session, question: str) -> Reading:
         subject=subject,
         terms=terms,
         people=people,
+        names=[name.label for person in people for name in names_of(session, person)],
+        in_a_crowd=len(session.exec(select(Cue.id).where(Cue.kind == "person").limit(3)).all()) > 2,
         speakers=tuple(speaker for person in people for speaker in speakers_named(session, person)),
         cues=list(cues.values())[:MOST_CUES],
         periods=time.periods if time else (),
         as_of=time.as_of if time else None,
-        wants_date=asks_when(question),
-        wants_name=bool(_WANTS_A_NAME.search(question)),
+        intent=read_intent(question),
     )
 
 

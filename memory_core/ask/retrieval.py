@@ -57,13 +57,6 @@ class Retriever:
         by_meaning = {} if vector is None else self._archive.collection(PASSAGES).similarities(vector, ids)
         return _by_message(passages, {}, by_meaning)
 
-    def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        vector = self._vector(query)
-        model = self._archive.setting(TEXT_MODEL)
-        if vector is None or model is None:
-            return None
-        return [float(score) for score in self._encoders.text(model).passages(texts) @ vector]
-
     def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
         """Log-odds that each text answers the question. The reranker reads English only."""
         if not texts or not may_be_english(question):

@@ -1,6 +1,5 @@
 """What a message's own content and its place in an episode say about whether it answers the question."""
 
-import math
 import re
 from collections.abc import Collection
 from datetime import date
@@ -9,18 +8,17 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.retrieval import blended, scaled
 from memory_core.ask.scores import Scores
 from memory_core.graph.cues import messages_with_names
-from memory_core.graph.times import event_times, places_in
+from memory_core.graph.times import archive_span, event_times, places_in
 from memory_core.language.dates import Period
-from memory_core.language.terms import index_terms
+from memory_core.language.reference import about_listener, talk_of
+from memory_core.language.terms import index_terms, is_exact
 from memory_core.store.messages import Message, episodes_of
 
 # People tell of an event for some days after it.
 TOLD_WITHIN_DAYS = 10
 OPENING_TURNS = 2
-LONG_ENOUGH = 400
 
-_SELF = re.compile(r"\b(?:I|my|me|we|our)\b|私|僕|我", re.IGNORECASE)
-_LISTENER = re.compile(r"\b(?:you|your)\b|あなた|你|您", re.IGNORECASE)
+AMOUNT = re.compile(r"[$£€¥￥]\s?\d|\d[.,]\d\d|\d\s?[円元块]")
 
 
 def weigh(inquiry: Inquiry, scores: Scores, message_ids: Collection[int]) -> None:
@@ -36,28 +34,26 @@ def weigh(inquiry: Inquiry, scores: Scores, message_ids: Collection[int]) -> Non
 
 def _weigh_content(inquiry: Inquiry, scores: Scores, messages: dict[int, Message]) -> None:
     reading = inquiry.reading
-    scores.mark("speaker", (id_ for id_, message in messages.items() if message.speaker in reading.speakers))
-    sizes = {id_: sum(len(text.encode()) for text in message.texts().values()) for id_, message in messages.items()}
-    scores.add("length", {id_: math.log1p(min(size, LONG_ENOUGH) / 20) for id_, size in sizes.items()})
+    scores.mark("person", (id_ for id_, message in messages.items() if message.speaker in reading.speakers))
     scores.mark("about_listener", (id_ for id_, message in messages.items() if about_listener(message.text)))
-    named = messages_with_names(inquiry.session, messages)
-    scores.mark("has_name", named)
-    scores.mark("names_answer", named if reading.wants_name else ())
-
-
-def about_listener(text: str) -> bool:
-    return len(_LISTENER.findall(text)) > len(_SELF.findall(text))
-
-
-def about_speaker(text: str) -> bool:
-    return len(_SELF.findall(text)) > len(_LISTENER.findall(text))
+    if reading.people and reading.in_a_crowd:
+        talked_of = talk_of(reading.names).search
+        scores.mark("person", (id_ for id_, message in messages.items() if talked_of(message.text)))
+    if reading.intent.name:
+        scores.mark("kind_of_answer", messages_with_names(inquiry.session, messages))
+    elif reading.intent.amount:
+        scores.mark(
+            "kind_of_answer", (id_ for id_, m in messages.items() if AMOUNT.search(" ".join(m.texts().values())))
+        )
 
 
 def _weigh_time(inquiry: Inquiry, scores: Scores, messages: dict[int, Message]) -> None:
     times = event_times(inquiry.session, messages)
-    scores.mark("has_date", times)
-    scores.mark("tells_when", times if inquiry.reading.wants_date else ())
+    scores.mark("tells_when", times if inquiry.reading.intent.date else ())
     days = {id_: message.time.date() for id_, message in messages.items() if message.time}
+    if inquiry.reading.intent.latest and (span := archive_span(inquiry.session)):
+        length = (min(span[1], inquiry.scope.until or date.max) - span[0]).days or 1
+        scores.add("recent", {id_: (day - span[0]).days / length for id_, day in days.items()})
     for period in inquiry.reading.periods:
         scores.mark("said_then", (id_ for id_, day in days.items() if period.start <= day <= period.end))
         scores.mark("said_soon_after", (id_ for id_, day in days.items() if period.start <= day <= told_by(period)))
@@ -82,22 +78,23 @@ def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message
         for id_, message in matched.items()
         if (match := inquiry.matches[id_]).words
     }
+    exact = set(filter(is_exact, rarities))
     for episode in episodes:
         best = max(fit.get(id_, 0) for id_ in episode)
         padded = [0, 0, *episode, 0]
         for place, id_ in enumerate(episode):
             if id_ not in messages:
                 continue
-            earlier, previous, _, following = window = padded[place : place + 4]
+            earlier, previous, *_ = window = padded[place : place + 4]
             nearby = set().union(*(terms.get(turn, ()) for turn in window))
             asked = previous in matched and _ends_in_question(matched[previous].text)
             values = {
+                "exact": len(exact & terms.get(id_, set())) / (len(exact) or 1),
                 "episode": best,
                 "opens_episode": place < OPENING_TURNS,
                 "words_nearby": sum(rarities[term] for term in nearby) / whole,
                 "answers_match": fit[previous] if asked else 0,
                 "after_match": fit.get(earlier, 0),
-                "before_match": fit.get(following, 0),
             }
             for signal, value in values.items():
                 scores.add(signal, {id_: value})

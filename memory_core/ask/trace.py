@@ -1,26 +1,16 @@
 """The record of one question. The answer, the hop graph, the tool chain and the cost are all views of it."""
 
-from collections.abc import Sequence
 from datetime import date, datetime
-from decimal import Decimal
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, computed_field
 
-from memory_core.llm import ModelCall, Usage
+from memory_core.graph.nodes import Node
+from memory_core.llm import ModelCall, TotalUsage
 from memory_core.store.messages import Message
 from memory_core.store.models import now
 
 Method = Literal["auto", "reconstruct"]
-NodeKind = Literal["question", "search", "cue", "tag", "aspect", "fact", "topic", "period", "message", "image"]
-
-
-class Node(BaseModel, frozen=True):
-    id: str
-    kind: NodeKind
-    label: str
-    message_id: int | None = None
-    """The message that this node is, or rests on."""
 
 
 class Hop(BaseModel, frozen=True):
@@ -60,18 +50,6 @@ class Evidence(Message):
     """When the things it tells of took place, as against `time`, when it was said."""
     superseded: list[str] = Field(default_factory=list)
     """What it states that a later message changed."""
-
-
-class TotalUsage(Usage, frozen=True):
-    calls: int
-    cost_usd: float | None
-    """None when any call was unpriced."""
-
-    @classmethod
-    def of(cls, calls: Sequence[ModelCall]) -> Self:
-        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-        cost = float(sum(costs, Decimal(0))) if len(costs) == len(calls) else None
-        return cls(**sum((call.usage for call in calls), Usage()).model_dump(), calls=len(calls), cost_usd=cost)
 
 
 class Trace(BaseModel):

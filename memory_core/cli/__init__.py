@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from memory_core.cli.asking import ask
+from memory_core.cli.building import build
 from memory_core.cli.common import printable
 from memory_core.cli.dashboard import ui
 from memory_core.cli.importing import ingest, preview, status
@@ -21,7 +22,7 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error))) from error
 
 
-@click.group(cls=_Commands, commands=[ui, preview, ingest, status, ask])
+@click.group(cls=_Commands, commands=[ui, preview, ingest, status, ask, build])
 @click.version_option(package_name="threadback")
 def main() -> None:
     """Ask questions of archived chats and screenshots."""

@@ -40,7 +40,7 @@ def read_text(picture: Image) -> list[TextPiece]:
 
 
 def _tiles(width: int, height: int) -> Iterator[tuple[int, int, range]]:
-    """Overlapping strips, each with the rows that it answers for, so that a line cut by one is read whole by the next."""
+    """Overlapping strips, each with the rows that it answers for, so that no line is read cut in two."""
     size = max(TILE_SIDE, 2 * width)
     for top in range(0, max(height - TILE_OVERLAP, 1), size - TILE_OVERLAP):
         bottom = min(top + size, height)

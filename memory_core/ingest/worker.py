@@ -10,6 +10,7 @@ from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
 from memory_core.ingest.jobs import next_job, run_job
+from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.stages import STAGES, Stage
 from memory_core.store.archive import Archive
 
@@ -30,6 +31,7 @@ class Worker:
         self._wanted = False
         self._stopping = False
         self._blocked: dict[str, str] = {}
+        self.build: ModelBuild | None = None
 
     @property
     def running(self) -> bool:
@@ -39,6 +41,13 @@ class Worker:
     def problems(self) -> list[str]:
         """Why the last run left work undone, and what follows from that."""
         return list(self._blocked.values())
+
+    def queue_build(self, build: ModelBuild) -> None:
+        """It runs once the stages are done, so that the model reads the text in images too. Keys stay in memory."""
+        with self._state:
+            if self.build and not self.build.finished:
+                raise ThreadbackError("A model is already reading this archive. Wait for it, or stop it.")
+            self.build = build
 
     def run(self, stages: Sequence[Stage] = STAGES, on_progress: Callable[[], None] = lambda: None) -> None:
         def checkpoint() -> None:
@@ -96,7 +105,12 @@ class Worker:
         if job := next_job(self._archive):
             run_job(self._archive, job, checkpoint)
             return True
-        return any(self._run_batch(stage) for stage in stages if stage.name not in self._blocked)
+        if any(self._run_batch(stage) for stage in stages if stage.name not in self._blocked):
+            return True
+        if self.build and not self.build.finished:
+            self.build.run(checkpoint)
+            return True
+        return False
 
     def _run_batch(self, stage: Stage) -> bool:
         with self._archive.session() as session:

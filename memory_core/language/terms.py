@@ -68,6 +68,8 @@ def _tokens(text: str) -> Iterator[str]:
         parts = _JOINER.split(token)
         if len(parts) > 1 and any(character.isdigit() for character in token):
             yield token
+        elif len(parts) == 2 and "-" in token and min(map(len, parts)) <= 2:
+            yield "".join(parts)  # "Wi-Fi" and "e-mail" are as often written closed.
         for part in parts:
             yield part
             # "E4417" and OCR's "GBP186.40" hold a number that people search for alone.

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from memory_core.ask import nodes
 from memory_core.ask.finding import Finding, Place, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.tools.base import EventIds, Names, Tool, require_cue, require_events
+from memory_core.graph import nodes
 from memory_core.graph.cues import Branch, branches_from, branches_to, event_counts
 from memory_core.graph.draft import key_of
 from memory_core.graph.times import event_times, period_of

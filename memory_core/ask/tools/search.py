@@ -6,11 +6,11 @@ from datetime import date
 from pydantic import Field
 from sqlmodel import col, select
 
-from memory_core.ask import nodes
 from memory_core.ask.finding import Finding, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.retrieval import blended
 from memory_core.ask.tools.base import Tool
+from memory_core.graph import nodes
 from memory_core.graph.cues import exact_cue
 from memory_core.graph.people import speakers_named
 from memory_core.language.dates import Period

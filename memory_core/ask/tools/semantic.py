@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from memory_core.ask import nodes
 from memory_core.ask.finding import Finding, Place, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.tools.base import Tool, require_cue
+from memory_core.graph import nodes
 from memory_core.graph.cues import cue_by_key, exact_cue
 from memory_core.graph.draft import chat_cue
 from memory_core.graph.facts import DatedFact, facts_of

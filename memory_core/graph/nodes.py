@@ -1,10 +1,24 @@
-"""The nodes of a hop graph. Equal things get equal ids, so that separate hops join into paths."""
+"""The nodes of a drawn graph. Equal things get equal ids, so that separate hops join into paths."""
 
-from memory_core.ask.trace import Node, NodeKind
+from typing import Literal
+
+from pydantic import BaseModel
+
 from memory_core.graph.facts import DatedFact
 from memory_core.language.wording import shortened
 from memory_core.store.messages import Message
 from memory_core.store.models import Cue, Tag, Topic
+
+NodeKind = Literal["question", "search", "cue", "tag", "aspect", "fact", "topic", "period", "message", "image"]
+
+
+class Node(BaseModel, frozen=True):
+    id: str
+    kind: NodeKind
+    label: str
+    message_id: int | None = None
+    """The message that this node is, or rests on."""
+
 
 QUESTION = Node(id="question", kind="question", label="Question")
 

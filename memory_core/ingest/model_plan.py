@@ -1,0 +1,88 @@
+"""What the model builder has yet to read, and what that would cost."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+
+from pydantic import BaseModel
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from memory_core.errors import ThreadbackError
+from memory_core.graph.model_builder import LONGEST_TURN, Vocabulary, episode_request
+from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, estimate_tokens, price_of
+from memory_core.store import models
+from memory_core.store.messages import Message, in_order, load_messages
+from memory_core.store.models import Conversation, Fact, Topic, TopicEvent
+
+# An episode of very long turns is read in parts, so that the notes on it fit in one reply.
+MOST_TOKENS_PER_CALL = 6000
+# Notes on ordinary chat come to about this share of its size. A reasoning model's thinking is extra.
+OUTPUT_SHARE = 0.8
+KNOWN_NAMES = 40
+
+
+class BuildEstimate(BaseModel):
+    messages: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0
+    """None when the model's price is unknown."""
+
+
+def unread_episodes(session: Session, conversation: str | None) -> Iterator[list[Message]]:
+    """One list for each call, loaded as it is needed."""
+    row = models.Message
+    query = select(row.episode_id, row.id).where(~col(row.read_by_model)).order_by(col(row.episode_id))
+    if conversation is not None:
+        chat = session.exec(select(Conversation).where(Conversation.name == conversation)).first()
+        if chat is None:
+            raise ThreadbackError(f"No conversation is called “{conversation}”. Use a name as answers show it.")
+        query = query.where(row.conversation_id == chat.id)
+    for _, members in groupby(session.exec(in_order(query)).all(), key=lambda pair: pair[0] or -pair[1]):
+        turns = [turn for turn in load_messages(session, [id_ for _, id_ in members]).values() if turn.texts()]
+        yield from _parts(turns)
+
+
+def _parts(turns: list[Message]) -> Iterator[list[Message]]:
+    part: list[Message] = []
+    size = 0
+    for turn in turns:
+        tokens = sum(estimate_tokens(text[:LONGEST_TURN]) for text in turn.texts().values())
+        if part and size + tokens > MOST_TOKENS_PER_CALL:
+            yield part
+            part, size = [], 0
+        part.append(turn)
+        size += tokens
+    if part:
+        yield part
+
+
+def vocabulary(session: Session) -> Vocabulary:
+    topics = select(Topic.label).join(TopicEvent).where(TopicEvent.builder == "model").group_by(col(Topic.id))
+    aspects = select(Fact.aspect).where(Fact.exclusive).group_by(Fact.aspect)
+    commonest = (query.order_by(func.count().desc()).limit(KNOWN_NAMES) for query in (topics, aspects))
+    return Vocabulary(*(session.exec(query).all() for query in commonest))
+
+
+def estimate_build(session: Session, choice: ModelChoice, conversation: str | None) -> BuildEstimate:
+    known = vocabulary(session)
+    total, messages = Usage(), 0
+    prices = []
+    for turns in unread_episodes(session, conversation):
+        usage = _likely_usage(episode_request(turns, known))
+        total, messages = total + usage, messages + len(turns)
+        prices.append(price_of(choice, usage))  # Call by call, since a price can depend on the prompt's length.
+    return BuildEstimate(
+        messages=messages,
+        calls=len(prices),
+        input_tokens=total.input_tokens,
+        output_tokens=total.output_tokens,
+        cost_usd=None if None in prices else float(sum((price or 0 for price in prices), Decimal(0))),
+    )
+
+
+def _likely_usage(request: Request) -> Usage:
+    notes = round(OUTPUT_SHARE * estimate_tokens(request.turns[0].text))
+    return Usage(input_tokens=estimate_request_tokens(request), output_tokens=notes)

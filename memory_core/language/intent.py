@@ -1,0 +1,34 @@
+"""What kind of answer a question wants, from its wording alone."""
+
+import re
+from dataclasses import dataclass
+
+from memory_core.language.dates import asks_when
+
+_NAME = re.compile(r"^\W*(where|which|who)\b|どこ|誰|哪里|哪裡|哪儿|谁", re.IGNORECASE)
+_AMOUNT = re.compile(r"\bhow (much|many)\b|\b(price|cost|total)\b|いくら|多少", re.IGNORECASE)
+_LATEST = re.compile(
+    r"\b(now|current|currently|latest|nowadays|these days)\b|今の|今は|現在|现在|目前|最新", re.IGNORECASE
+)
+_DAY = re.compile(r"\bthe day (of|that|when|i|we|he|she|they)\b", re.IGNORECASE)
+_DESCRIPTION = re.compile(
+    rf"\b(the|our|my) (\w+ ){{1,3}}(who|whose|that|which|where) |{_DAY.pattern}"
+    r"|[たる](人|店|会社|場所|業者)|的(那[个個家位]|人|地方)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Intent:
+    date: bool
+    name: bool
+    amount: bool
+    latest: bool
+    describes: bool
+    """It describes something without naming it ("the man who fixed the boiler"), so the name must be found first."""
+    describes_day: bool
+
+
+def read_intent(question: str) -> Intent:
+    patterns = (_NAME, _AMOUNT, _LATEST, _DESCRIPTION, _DAY)
+    return Intent(asks_when(question), *(bool(pattern.search(question)) for pattern in patterns))

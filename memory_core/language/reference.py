@@ -1,0 +1,24 @@
+"""Whom a message is about."""
+
+import re
+from collections.abc import Sequence
+
+_SELF = re.compile(r"\b(?:I|my|me|we|our)\b|私|僕|我", re.IGNORECASE)
+_LISTENER = re.compile(r"\b(?:you|your)\b|あなた|你|您", re.IGNORECASE)
+_LEADS_TO_A_NAME = r"\b(?:is|was|with|for|from|by|to|about|met|saw|told|asked) "
+_FOLLOWS_A_GREETING = r"(?:I|how|what|thanks|thank|long|good|great|that|you|it|hope)\b"
+
+
+def about_listener(text: str) -> bool:
+    return len(_LISTENER.findall(text)) > len(_SELF.findall(text))
+
+
+def about_speaker(text: str) -> bool:
+    return len(_SELF.findall(text)) > len(_LISTENER.findall(text))
+
+
+def talk_of(names: Sequence[str]) -> re.Pattern[str]:
+    """Matches where one of the names is talked about ("Ana moved"), but not addressed ("Thanks, Ana!")."""
+    name = "(?:" + "|".join(map(re.escape, names)) + ")"
+    spaced = rf"{_LEADS_TO_A_NAME}{name}\b|\b{name}(?:['’]s\b| (?!{_FOLLOWS_A_GREETING})\w)"
+    return re.compile(rf"{spaced}|{name}(?=[\u3040-\u9fff])", re.IGNORECASE)

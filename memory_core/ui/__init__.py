@@ -1,0 +1,1 @@
+"""The dashboard's parts. Only these modules and the pages import Streamlit."""

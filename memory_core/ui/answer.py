@@ -1,0 +1,74 @@
+"""An answer and its evidence, beside how it was found."""
+
+import html
+import re
+
+import streamlit as st
+
+from memory_core import Memory, Trace
+from memory_core.language.wording import counted, day_in_words, shortened
+from memory_core.ui import cost, messages, plain
+from memory_core.ui.hops import show_hops
+
+
+def show_trace(memory: Memory, trace: Trace) -> None:
+    left, right = st.columns([9, 11], gap="medium")
+    with left:
+        _show_answer(memory, trace)
+        _show_evidence(memory, trace)
+    with right:
+        cost.show_totals(trace)
+        show_hops(memory, trace)
+        chain, charts = st.tabs([f"Tool calls ({len(trace.steps)})", "Cost"])
+        with chain:
+            cost.show_tool_chain(trace)
+        with charts:
+            cost.show_cost(trace)
+
+
+def _show_answer(memory: Memory, trace: Trace) -> None:
+    if trace.error:
+        plain.note(f"The model gave no answer. {trace.error} What follows was found without it.", "error")
+    with st.container(border=True):
+        st.html(plain.block(trace.question, "strong"))
+        st.html(f'<div class="tb-text tb-answer">{_with_citations(trace)}</div>')
+        with st.container(horizontal=True, gap="xsmall"):
+            for number in trace.citations:
+                item = trace.evidence[number - 1]
+                source = [shortened(item.speaker or item.file, 24), day_in_words(item.time) if item.time else None]
+                label = plain.label(f"[{number}] {', '.join(filter(None, source))}")
+                icon = ":material/image:" if item.attachments else ":material/chat:"
+                if st.button(label, key=f"citation_{number}", icon=icon):
+                    messages.open_message(memory, item.id, item.quote)
+        plain.text(_provenance(trace), "muted")
+    for notice in trace.notices:
+        plain.note(notice, "warning")
+
+
+def _with_citations(trace: Trace) -> str:
+    # A quotation's own "[1]" is just text; its citation is the one that ends its line.
+    pattern = r"(?m)\[(\d{1,4})\]$" if trace.answer_kind == "quotation" else r"\[(\d{1,4})\]"
+    return re.sub(
+        pattern,
+        lambda mark: f'<span class="tb-cite">{mark[1]}</span>' if int(mark[1]) in trace.citations else mark[0],
+        html.escape(trace.answer),
+    )
+
+
+def _provenance(trace: Trace) -> str:
+    by_model = trace.model and not trace.error
+    author = f"Written by {trace.model}" if by_model else "A quotation, chosen without a model"
+    author = author if trace.found else f"Checked by {trace.model}" if by_model else "Checked without a model"
+    share = f"{'read' if by_model else 'weighed'} {trace.messages_read:,} of {counted(trace.messages_total, 'message')}"
+    return " · ".join([author, share, *([f"as of {day_in_words(trace.as_of)}"] if trace.as_of else [])])
+
+
+def _show_evidence(memory: Memory, trace: Trace) -> None:
+    if trace.evidence:
+        st.subheader("Evidence" if trace.found else "Closest messages", anchor=False)
+    for number, item in enumerate(trace.evidence, 1):
+        with st.container(border=True, horizontal=True, wrap=False):
+            cited = number in trace.citations
+            if st.button(str(number), key=f"evidence_{number}", type="primary" if cited else "secondary", help="Open"):
+                messages.open_message(memory, item.id, item.quote)
+            st.html(messages.card(item, mark_quote=cited and trace.answer_kind == "quotation"))

@@ -1,0 +1,39 @@
+"""Shows text as text.
+
+Streamlit reads nearly every string as Markdown, where a chat could load a remote image or turn two prices into a
+formula. So anything that came from an archive, a file name or a model goes through this module.
+"""
+
+import html
+import re
+from typing import Literal
+
+import streamlit as st
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, emoji and arrows are found after escapes are undone, and only an invisible character keeps them apart.
+_PATTERN_PARTS = ":.@-<>=~"
+_WORD_JOINER = "\u2060"
+
+
+def label(text: str) -> str:
+    """For the labels of buttons and expanders, which accept nothing but Markdown."""
+    return _PUNCTUATION.sub(lambda m: f"\\{m[0]}{_WORD_JOINER * (m[0] in _PATTERN_PARTS)}", " ".join(text.split()))
+
+
+def block(text: str, style: str = "", highlight: tuple[int, int] | None = None) -> str:
+    """HTML for `st.html`. `style` holds the names of classes in style.css, without their prefix."""
+    content = html.escape(text)
+    if highlight:
+        start, end = highlight
+        content = f"{html.escape(text[:start])}<mark>{html.escape(text[start:end])}</mark>{html.escape(text[end:])}"
+    classes = " ".join(f"tb-{name}" for name in ["text", *style.split()])
+    return f'<div class="{classes}">{content}</div>'
+
+
+def text(content: str, style: str = "") -> None:
+    st.html(block(content, style))
+
+
+def note(content: str, level: Literal["info", "warning", "error"] = "info") -> None:
+    text(content, f"note {level}")
