@@ -1,6 +1,6 @@
 """Writes findings out for the model, and remembers what it has been shown so that nothing is paid for twice."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sqlalchemy import func
 from sqlmodel import col, select
@@ -16,7 +16,7 @@ from memory_core.llm import estimate_tokens
 from memory_core.store.models import Conversation, Message
 
 OPENING_MESSAGES, OPENING_TOKENS = 20, 1700
-RESULT_MESSAGES, RESULT_TOKENS = 8, 700
+RESULT_TOKENS, TOKENS_PER_MESSAGE = 700, 85
 SPEAKERS_LISTED = 8
 
 
@@ -33,22 +33,23 @@ class Briefing:
         """Grows whenever the model is told something new."""
         return len(self._excerpts) + len(self._notes)
 
-    def opening(self, ranked: list[int], cues: Iterable[Finding] = ()) -> str:
+    def opening(self, ranked: list[int], cues: Sequence[Finding] = ()) -> str:
         inquiry = self._inquiry
         sections = {
-            "cues": [self.describe(finding) for finding in cues],
+            "cues": [prompts.CUES_EXPLAINED, *map(self.describe, cues)] if cues else [],
             "messages": self._lines(gather(inquiry, ranked[:OPENING_MESSAGES]), OPENING_MESSAGES, OPENING_TOKENS),
         }
         return prompts.opening(inquiry.trace.question, self._archive(), inquiry.trace.as_of, sections)
 
     def describe(self, finding: Finding) -> str:
         self._notes.update(finding.notes)
-        considered = gather(self._inquiry, finding.events[: RESULT_MESSAGES + len(self.shown)], finding.matches)
-        repeated = [f"m{item.id}" for item in considered[:RESULT_MESSAGES] if self._line(item) in self._excerpts]
-        lines = self._lines(considered, RESULT_MESSAGES, RESULT_TOKENS)
+        most = min(finding.worth_reading, OPENING_MESSAGES)
+        considered = gather(self._inquiry, finding.events[: most + len(self.shown)], finding.matches)
+        repeated = [f"m{item.id}" for item in considered[:most] if self._line(item) in self._excerpts]
+        lines = self._lines(considered, most, max(RESULT_TOKENS, most * TOKENS_PER_MESSAGE))
         ending = [f"Already shown: {', '.join(repeated)}"] if repeated else []
-        if unread := sum(event not in self.shown for event in finding.events):
-            ending.append(f"{unread} weaker not shown")
+        if any(event not in self.shown for event in finding.events):
+            ending.append("Repeat the call for weaker results.")
         return "\n".join([*map(prompts.data, [finding.summary, *finding.notes]), *lines, *ending])
 
     def _lines(self, evidence: list[Evidence], most: int, tokens: int) -> list[str]:

@@ -50,7 +50,9 @@ def likely_source(answer: str, question: str, shown: Mapping[int, Evidence]) -> 
     claim = set(query_terms(answer)) - asked
 
     def held(item: Evidence) -> int:
-        return len(claim.intersection(index_terms(item.spoken(" ".join([*item.texts().values(), *item.happened])))))
+        return len(
+            claim.intersection(index_terms(item.spoken(" ".join([*item.texts().values(), *map(str, item.happened)]))))
+        )
 
     best = max(shown.values(), key=held, default=None)
     return best.id if best and claim and held(best) >= SUPPORTED * len(claim) else None

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.retrieval import Match
-from memory_core.ask.trace import Evidence, Quote
+from memory_core.ask.trace import Evidence, Happening, Quote
 from memory_core.graph.facts import DatedFact, superseded_in
 from memory_core.graph.times import event_times, period_of
-from memory_core.language.aspects import asks_about
-from memory_core.language.terms import query_terms
 from memory_core.language.wording import day_in_words
+from memory_core.store.messages import Message
+from memory_core.store.models import EventTime
 
 MOST_DATES = 3
-CHECKED_FOR_CHANGES = 10
 
 
 def gather(inquiry: Inquiry, message_ids: Sequence[int], matches: Mapping[int, Match] | None = None) -> list[Evidence]:
@@ -27,30 +26,19 @@ def gather(inquiry: Inquiry, message_ids: Sequence[int], matches: Mapping[int, M
             Evidence(
                 **dict(message),
                 quote=Quote.model_validate(match.passage, from_attributes=True) if match else None,
-                happened=list(dict.fromkeys(str(period_of(row)) for row in times.get(id_, [])))[:MOST_DATES],
+                happened=_happenings(message, times.get(id_, [])),
                 superseded=[_what_changed(fact) for fact in outdated if fact.message_id == id_],
             )
         )
     return evidence
 
 
-def latest_first(inquiry: Inquiry, ranked: list[int]) -> list[int]:
-    """When the question asks about a fact that changed, its latest statement goes ahead of the earlier ones.
-
-    A question about a particular time is left alone: it may well want what held then.
-    """
-    if inquiry.reading.periods:
-        return ranked
-    asked = set(query_terms(inquiry.trace.question))
-    order = list(ranked)
-    for fact in superseded_in(inquiry.session, ranked[:CHECKED_FOR_CHANGES], inquiry.scope):
-        names_old_value = asked.issuperset(query_terms(fact.value))
-        if fact.superseded_by is None or names_old_value or not asks_about(fact.aspect, asked):
-            continue
-        place, latest = order.index(fact.message_id), fact.superseded_by.message_id
-        if latest not in order[:place]:
-            order = [*order[:place], latest, *(id_ for id_ in order[place:] if id_ != latest)]
-    return order
+def _happenings(message: Message, rows: list[EventTime]) -> list[Happening]:
+    happenings: dict[str, Happening] = {}
+    for row in rows:
+        when, words = str(period_of(row)), message.text_at(row) if row.builder == "local" else None
+        happenings.setdefault(when, Happening(when=when, first_day=row.first_day, last_day=row.last_day, words=words))
+    return list(happenings.values())[:MOST_DATES]
 
 
 def _what_changed(fact: DatedFact) -> str:

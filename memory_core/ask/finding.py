@@ -24,3 +24,5 @@ class Finding:
     hops: list[tuple[Place, Place]] = field(default_factory=list)
     matches: dict[int, Match] = field(default_factory=dict)
     """From a search: how each message fits its query."""
+    worth_reading: int = 8
+    """How many of the events a model is shown at once."""

@@ -51,6 +51,7 @@ def _quote(inquiry: Inquiry, source: Evidence, clue: str = "") -> str:
 def say_not_found(inquiry: Inquiry, reason: str) -> None:
     trace = inquiry.trace
     sought = (step.arguments.get(name) for step in trace.steps for name in ("query", "cue", "topic") if not step.failed)
+    sought = (trace.question if text == inquiry.reading.subject else text for text in sought)
     looked_for = ", ".join(f"“{shortened(text, 80)}”" for text in list(dict.fromkeys(filter(None, sought)))[:6])
     searched = f"Searched {counted(trace.messages_total, 'message')}" + (f" for {looked_for}" if looked_for else "")
     until = f", leaving out those after {days(trace.as_of, trace.as_of)}" if trace.as_of else ""

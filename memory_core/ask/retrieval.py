@@ -93,10 +93,12 @@ def scaled(matches: dict[int, Match]) -> dict[int, tuple[float, float]]:
     meanings = sorted(match.meaning for match in matches.values() if match.meaning is not None) or [0.0]
     floor = meanings[len(meanings) // 10]
     width = meanings[-1] - floor or 1
-    return {
-        id_: (match.words / most_words, 0 if match.meaning is None else max(match.meaning - floor, 0) / width)
-        for id_, match in matches.items()
-    }
+    fits = {}
+    for id_, match in matches.items():
+        words = match.words / most_words
+        # A passage that has no vector yet must not lose to every one that has.
+        fits[id_] = (words, words if match.meaning is None else max(match.meaning - floor, 0) / width)
+    return fits
 
 
 def blended(matches: dict[int, Match]) -> dict[int, float]:

@@ -44,9 +44,21 @@ class Quote(BaseModel):
     end: int
 
 
+class Happening(BaseModel):
+    when: str
+    """In words, as precise as the message allows."""
+    first_day: date
+    last_day: date
+    words: str | None
+    """The words that say so. None when a model worked it out."""
+
+    def __str__(self) -> str:
+        return f"{self.when} (“{self.words}”)" if self.words and self.words != self.when else self.when
+
+
 class Evidence(Message):
     quote: Quote | None = None
-    happened: list[str] = Field(default_factory=list)
+    happened: list[Happening] = Field(default_factory=list)
     """When the things it tells of took place, as against `time`, when it was said."""
     superseded: list[str] = Field(default_factory=list)
     """What it states that a later message changed."""

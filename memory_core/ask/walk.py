@@ -6,15 +6,13 @@ from datetime import date
 from time import perf_counter
 
 from memory_core.ask.clues import Lead, follow_clues
-from memory_core.ask.evidence import latest_first
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.retrieval import SEARCH_DEPTH
 from memory_core.ask.scores import WEIGHTS, Scores
 from memory_core.ask.signals import told_by, weigh
-from memory_core.ask.tools import CueTags, Neighbours, PersonFacts, Search, TagEvents
+from memory_core.ask.tools import CueTags, EventsDuring, Neighbours, PersonFacts, Search, TagEvents
 from memory_core.ask.trace import Step
-from memory_core.graph.facts import facts_of
-from memory_core.graph.times import happened_during
+from memory_core.graph.facts import facts_of, superseded_in
 from memory_core.language.aspects import asks_about
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
@@ -24,6 +22,7 @@ EVENTS_PER_HOP = 40
 TAGS_PER_CUE = 8
 TURNS_AROUND = 10
 CLOSELY_READ = 16
+CHECKED_FOR_CHANGES = 10
 
 
 @dataclass
@@ -48,7 +47,7 @@ def walk(inquiry: Inquiry, weights: Mapping[str, float] = WEIGHTS, *, clues: boo
         reason = "The answer may be in a reply to one of the best matches."
         _reach(inquiry, scores, inquiry.call(Neighbours(events=scores.ranked()[:TURNS_AROUND], reason=reason)).events)
     closeness = _read_closely(inquiry, scores) if scores.uses("close_reading") else {}
-    ranked = latest_first(inquiry, scores.ranked())
+    ranked = _latest_first(inquiry, scores.ranked())
     leads = follow_clues(inquiry, ranked[0]) if ranked and clues else []
     ranked = list(dict.fromkeys([*ranked[:1], *(lead.event for lead in leads), *ranked]))
     return Walked(ranked, scores, closeness, leads)
@@ -77,7 +76,10 @@ def _search(inquiry: Inquiry, scores: Scores) -> None:
         named = inquiry.call(Search(query=" ".join(reading.names), reason="Others may have talked about them.")).matches
         _reach(inquiry, scores, [event for event, match in named.items() if match.words])
     for period in reading.periods[-MOST_FILTERS:] if scores.uses("happened_then") else ():
-        _reach(inquiry, scores, happened_during(inquiry.session, period, inquiry.scope, SEARCH_DEPTH))
+        during = EventsDuring(
+            first_day=period.start, last_day=period.end, reason="It may have been told at another time."
+        )
+        _reach(inquiry, scores, inquiry.call(during).events)
 
 
 def _follow_cues(inquiry: Inquiry, scores: Scores) -> None:
@@ -106,6 +108,26 @@ def _follow_people(inquiry: Inquiry, scores: Scores) -> None:
             events = inquiry.call(tool).events
             _reach(inquiry, scores, events)
             scores.mark("fact", events)
+
+
+def _latest_first(inquiry: Inquiry, ranked: list[int]) -> list[int]:
+    """When the question asks about a fact that changed, its latest statement goes ahead of the earlier ones.
+
+    A question about a particular time is left alone: it may well want what held then.
+    """
+    if inquiry.reading.periods:
+        return ranked
+    asked = set(query_terms(inquiry.trace.question))
+    order = list(ranked)
+    for fact in superseded_in(inquiry.session, ranked[:CHECKED_FOR_CHANGES], inquiry.scope):
+        names_old_value = asked.issuperset(query_terms(fact.value))
+        if fact.superseded_by is None or names_old_value or not asks_about(fact.aspect, asked):
+            continue
+        place, latest = order.index(fact.message_id), fact.superseded_by.message_id
+        if latest not in order[:place]:
+            inquiry.call(PersonFacts(person=fact.subject, aspect=fact.aspect, reason="This was changed later."))
+            order = [*order[:place], latest, *(id_ for id_ in order[place:] if id_ != latest)]
+    return order
 
 
 def _read_closely(inquiry: Inquiry, scores: Scores) -> dict[int, float]:

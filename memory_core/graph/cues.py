@@ -69,6 +69,11 @@ def event_counts(session: Session, cue_ids: Collection[int]) -> dict[int, int]:
     return dict(session.exec(query.group_by(col(Link.cue_id))).all())
 
 
+def messages_with_cues(session: Session, keys: Collection[str]) -> set[int]:
+    query = select(Link.message_id).join(Cue).where(col(Cue.key).in_(keys), Cue.kind != "person")
+    return set(session.exec(query.order_by(col(Link.message_id).desc()).limit(MOST_LINKS)))
+
+
 def messages_with_names(session: Session, message_ids: Collection[int]) -> set[int]:
     """Those that name a place, product, id or person other than the archive's speakers."""
     named = (col(Cue.kind).in_(["name", "id"]), col(Cue.same_as).is_(None), col(Link.message_id).in_(message_ids))

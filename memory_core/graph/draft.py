@@ -49,6 +49,7 @@ class DraftAlias(NamedTuple):
 
 @dataclass
 class Draft:
+    speakers: list[DraftCue] = field(default_factory=list)
     links: list[DraftLink] = field(default_factory=list)
     times: list[tuple[Period, Span]] = field(default_factory=list)
     facts: list[DraftFact] = field(default_factory=list)

@@ -47,7 +47,9 @@ class Explorer:
     def find(self, text: str, limit: int = 12) -> list[Node]:
         """Cues and topics by name. With no text, those that are mentioned most."""
         with self._archive.session() as session:
-            cues = [main_cue(session, cue) for cue, _ in search_cues(session, text, limit)]
+            cues = [
+                main_cue(session, cue) for cue, events in search_cues(session, text, limit) if events or cue.same_as
+            ]
             topics = [topic for topic, _ in search_topics(session, text, limit // 3)]
             return list(dict.fromkeys([*map(nodes.cue, cues), *map(nodes.topic, topics)]))
 

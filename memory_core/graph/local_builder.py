@@ -22,8 +22,10 @@ def draft_locally(messages: Iterable[Message]) -> Draft:
             draft.links += _links(message, image_hash, text)
             for mention in find_times(text, message.time.date() if message.time else None):
                 draft.times.append((mention.period, Span(message.id, image_hash, mention.start, mention.end)))
-        if message.speaker and message.speaker.casefold() != ASSISTANT:
-            _add_statements(draft, message, named_cue(message.speaker, "person"))
+        if message.speaker:
+            draft.speakers.append(named_cue(message.speaker, "person"))
+            if message.speaker.casefold() != ASSISTANT:
+                _add_statements(draft, message, draft.speakers[-1])
     return draft
 
 

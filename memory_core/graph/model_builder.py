@@ -28,10 +28,11 @@ events: one for each thing worth finding again. Leave out greetings, praise and 
 - statement: one sentence that stands alone. Put names in place of pronouns, join an answer to its question, and keep \
 ids and amounts exact. Add nothing that the turns do not say.
 - date: when it happened or will happen, worked out from the day it was said, as precise as the turn allows and no \
-more: YYYY, YYYY-MM, YYYY-MM-DD, or two of these joined by "/" for a range. "" if the turn gives no time.
+more: YYYY, YYYY-MM, YYYY-MM-DD, or two of these joined by "/" for a range such as a week or a season. "" if the \
+turn gives no time.
 - tag: one or two words for what kind of event it is, such as "repair" or "job offer".
 - cues: up to 5 people, places, things and ids that it is about, as short nouns, also those only referred to.
-- topic: two or three words shared by related events. Reuse a known topic where one fits.
+- topic: two or three words shared by related events. Reuse a known topic only for the very same matter.
 
 facts: what stays true of a person beyond that day. Not moods, guesses or an AI's general knowledge.
 - person: their name, as the speaker is spelled if they speak. "" for something the whole chat shares, such as a \
@@ -39,10 +40,11 @@ launch date.
 - aspect: in English. Use home, employer, job, {", ".join(sorted(CUMULATIVE_ASPECTS))}, or else a short noun phrase. \
 Reuse a known aspect where one fits.
 - value: a few words, such as "Lisbon".
-- exclusive: true only if it holds now and a later value would replace it (home, employer, a password). Leave out \
-former values.
+- exclusive: true if a later value would replace it (home, employer, a password). Give only the newest \
+value, once it is settled, even if it starts later.
 
-aliases: only where a turn shows that a name is another name for a person."""
+aliases: only where a turn shows that a nickname stands for a person. Leave out first names and known people's \
+listed names."""
 
 
 class _Event(BaseModel):
@@ -80,6 +82,7 @@ class Vocabulary:
 
     topics: Sequence[str] = ()
     aspects: Sequence[str] = ()
+    people: Sequence[str] = ()
 
 
 @dataclass
@@ -94,6 +97,7 @@ def episode_request(turns: Sequence[Message], vocabulary: Vocabulary) -> Request
         "conversation": turns[0].conversation,
         "known topics": vocabulary.topics,
         "known aspects": vocabulary.aspects,
+        "known people": vocabulary.people,
     }
     lines = [json.dumps({name: value for name, value in known.items() if value}, ensure_ascii=False)]
     last_day = None

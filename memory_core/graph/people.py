@@ -11,10 +11,13 @@ from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
 from memory_core.graph.cues import cue_by_key, main_cue, names_of
-from memory_core.graph.draft import key_of
+from memory_core.graph.draft import key_of, named_cue
+from memory_core.graph.writing import ensure_cues
+from memory_core.language.phrases.english_lexicon import base_forms
 from memory_core.store.models import Alias, Cue, Link, Message
 
 SHORTEST_NICKNAME = 3
+SHORTEST_UNCASED_NAME = 2  # 森川 for 森川誠
 
 
 def speakers_named(session: Session, person: Cue) -> tuple[str, ...]:
@@ -63,28 +66,42 @@ def _short_forms(session: Session) -> dict[int, int]:
     chats: dict[str, set[int]] = defaultdict(set)
     for speaker, conversation_id in session.exec(select(Message.speaker, Message.conversation_id).distinct()):
         chats[key_of(speaker or "")].add(conversation_id)
+    people = [cue for cue in session.exec(select(Cue).where(Cue.kind == "person")) if cue.key in chats]
     fits: dict[str, list[Cue]] = defaultdict(list)
-    for person in session.exec(select(Cue).where(Cue.kind == "person").order_by(col(Cue.key))):
-        first = person.key.split()[0]
-        if person.key in chats and person.label[0].isupper() and first.isalpha():
-            for form in {first, *(first[:size] for size in range(SHORTEST_NICKNAME, len(first)))} - {person.key}:
-                fits[form].append(person)
+    for person in people:
+        for form in _forms(person):
+            fits[form].append(person)
+    # Questions use a first name even where no message does.
+    first_names = [person.label.split()[0] for person in people if _first_name(person) in fits]
+    ensure_cues(session, [named_cue(name, "name") for name in first_names if not base_forms(name.lower())])
     guesses = {}
     for cue in session.exec(select(Cue).where(col(Cue.kind).in_(["name", "person"]))):
         # "Dom" may fit both "Dominic" and "Dominic Hale", who are one person.
-        people = fits.get(cue.key, [])
-        people = [one for one in people if not any(other.key.startswith(f"{one.key} ") for other in people)]
-        if len(people) == 1 and _can_be(session, cue, people[0], chats):
-            guesses[cue.id] = people[0].id
+        fitting = fits.get(cue.key, [])
+        fitting = [one for one in fitting if not any(other.key.startswith(f"{one.key} ") for other in fitting)]
+        if len(fitting) == 1 and _can_be(session, cue, fitting[0], chats):
+            guesses[cue.id] = fitting[0].id
     return guesses
 
 
+def _first_name(person: Cue) -> str:
+    return key_of(person.label.split()[0])
+
+
+def _forms(person: Cue) -> set[str]:
+    first = _first_name(person)
+    if not first.isalpha() or person.label[0].islower():  # A phone number, or a role such as "assistant".
+        return set()
+    shortest = SHORTEST_NICKNAME if person.label[0].isupper() else SHORTEST_UNCASED_NAME
+    return {first, *(first[:size] for size in range(shortest, len(first)))} - {person.key}
+
+
 def _can_be(session: Session, cue: Cue, person: Cue, chats: dict[str, set[int]]) -> bool:
-    if cue.key in chats:
-        # Two speakers in one conversation are two people, and a Dan elsewhere need not be Daniela.
-        return cue.key == person.key.split()[0] and not chats[cue.key] & chats[person.key]
+    """Two speakers in one conversation are two people. A nickname counts only if it is used where the person is."""
+    if cue.key == _first_name(person):
+        return not chats.get(cue.key, set()) & chats[person.key]
     used_in = select(Message.conversation_id).join(Link).where(Link.cue_id == cue.id).distinct()
-    return bool(chats[person.key].intersection(session.exec(used_in)))
+    return cue.key not in chats and bool(chats[person.key].intersection(session.exec(used_in)))
 
 
 def _named(session: Session, name: str) -> Cue:

@@ -13,8 +13,8 @@ _KEYS_PER_QUERY = 10_000  # A pasted book can hold more phrases than a statement
 
 
 def store_draft(session: Session, builder: Builder, message_ids: Collection[int], draft: Draft) -> None:
-    cues = [link.cue for link in draft.links] + [fact.subject for fact in draft.facts]
-    cue_ids = _cue_ids(session, cues + [cue for alias in draft.aliases for cue in (alias.name, alias.person)])
+    cues = draft.speakers + [link.cue for link in draft.links] + [fact.subject for fact in draft.facts]
+    cue_ids = ensure_cues(session, cues + [cue for alias in draft.aliases for cue in (alias.name, alias.person)])
     tag_ids = _label_ids(session, Tag, (link.tag for link in draft.links))
     rows: dict[Any, list[dict[str, Any]]] = {
         Link: [{"cue_id": cue_ids[cue.key], "tag_id": tag_ids[tag], **at.columns()} for cue, tag, at in draft.links],
@@ -50,7 +50,8 @@ def _replace(session: Session, table: Any, builder: Builder, ids: Collection[int
         session.connection().execute(insert(table).values(builder=builder), rows)
 
 
-def _cue_ids(session: Session, cues: list[DraftCue]) -> dict[str, int]:
+def ensure_cues(session: Session, cues: list[DraftCue]) -> dict[str, int]:
+    """The id of each cue by its key, storing those that are new."""
     ids = _ids_by_key(session, Cue, {cue.key: cue._asdict() for cue in reversed(cues)})
     # Someone may be talked about before they first speak.
     people = {

@@ -93,7 +93,7 @@ class ModelBuild:
         with self._archive.session() as session, ThreadPoolExecutor(CONCURRENT_CALLS) as pool:
             try:
                 for turns in unread_episodes(session, self._conversation):
-                    if not self._start(pool, turns, episode_request(turns, vocabulary(session))):
+                    if not self._start(pool, turns, episode_request(turns, vocabulary(session, turns))):
                         break
                     checkpoint()
             finally:

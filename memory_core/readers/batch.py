@@ -7,8 +7,8 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from memory_core import pictures
 from memory_core.errors import ThreadbackError
+from memory_core.pictures import SUFFIXES, capture_time, is_picture
 from memory_core.readers import chatgpt, files, native, whatsapp
 from memory_core.readers.files import Allowance, Bundle, File
 from memory_core.readers.records import ImageRef, RawMessage, Reading, ReadOptions, UnreadableFile
@@ -56,14 +56,14 @@ def _identify(file: File, options: ReadOptions) -> Format | str:
         raise UnreadableFile("The file is empty. Export or copy it again.")
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
-    if pictures.is_picture(head):
+    if is_picture(head):
         return "image"
     text = head.decode(options.encoding or guess_encoding(head), "replace")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     for format in FORMATS:
         if format.recognises(text):
             return format
-    if file.name.lower().endswith((*pictures.SUFFIXES, ".zip")):
+    if file.name.lower().endswith((*SUFFIXES, ".zip")):
         raise UnreadableFile("The file is damaged, or is not what its name says. Download or export it again.")
     known = "; ".join(format.description for format in FORMATS)
     read_as = f" when read as {options.encoding}" if options.encoding else ""
@@ -107,7 +107,7 @@ def _messages(format: Format, source: Source) -> Iterator[RawMessage]:
 def _loose_image(file: File) -> Iterator[RawMessage]:
     data = file.image_bytes()
     try:
-        time = pictures.capture_time(data)
+        time = capture_time(data)
     except ThreadbackError as error:
         raise UnreadableFile(str(error)) from error
     image = ImageRef(clean(file.path.rpartition("/")[2]), lambda: data)

@@ -32,7 +32,7 @@ def card(message: Message, *, mark_quote: bool = False) -> str:
             parts.append(_excerpt(image.text.replace("\n", " "), quote, mark_quote))
     if isinstance(message, Evidence):
         if message.happened:
-            parts.append(plain.block(f"Happened: {'; '.join(message.happened)}", "muted"))
+            parts.append(plain.block(f"Happened: {'; '.join(map(str, message.happened))}", "muted"))
         parts += [plain.block(f"Since changed: {change}", "muted note warning") for change in message.superseded]
     return "".join(parts)
 

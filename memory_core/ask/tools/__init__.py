@@ -3,7 +3,7 @@
 from typing import Any
 
 from memory_core.ask.tools.base import Tool
-from memory_core.ask.tools.episodic import CueTags, EventCues, EventTimes, Neighbours, TagEvents
+from memory_core.ask.tools.episodic import CueTags, EventCues, EventsDuring, EventTimes, Neighbours, TagEvents
 from memory_core.ask.tools.search import Search
 from memory_core.ask.tools.semantic import PersonAspects, PersonFacts, TopicEvents
 
@@ -12,6 +12,7 @@ __all__ = [
     "CueTags",
     "EventCues",
     "EventTimes",
+    "EventsDuring",
     "Neighbours",
     "PersonAspects",
     "PersonFacts",
@@ -23,5 +24,16 @@ __all__ = [
 
 TOOLS: dict[str, type[Tool[Any]]] = {
     tool.name: tool
-    for tool in (Search, CueTags, TagEvents, EventCues, Neighbours, EventTimes, PersonAspects, PersonFacts, TopicEvents)
+    for tool in (
+        Search,
+        CueTags,
+        TagEvents,
+        EventCues,
+        Neighbours,
+        EventTimes,
+        EventsDuring,
+        PersonAspects,
+        PersonFacts,
+        TopicEvents,
+    )
 }

@@ -1,23 +1,27 @@
 """Hops through the episodic layer: from a cue to events, and from an event to its cues, turns and dates."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from pydantic import Field
 
 from memory_core.ask.finding import Finding, Place, ToolError
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.retrieval import SEARCH_DEPTH
 from memory_core.ask.tools.base import EventIds, Names, Tool, require_cue, require_events
 from memory_core.graph import nodes
-from memory_core.graph.cues import Branch, branches_from, branches_to, event_counts
+from memory_core.graph.cues import Branch, branches_from, branches_to, event_counts, messages_with_cues
 from memory_core.graph.draft import key_of
-from memory_core.graph.times import event_times, period_of
+from memory_core.graph.times import event_times, happened_during, period_of
 from memory_core.graph.topics import topics_of
+from memory_core.language.dates.period import days
 from memory_core.language.wording import counted
-from memory_core.store.messages import ids_around
+from memory_core.store.messages import Message, ids_around
 
 MOST_TAGS = 20
 MOST_CUES_PER_EVENT = 12
 NEIGHBOUR_REACH = 2
+SLOWEST_REPLY = timedelta(hours=36)
 
 
 @dataclass
@@ -67,17 +71,19 @@ class TagEvents(Tool[Finding]):
         cue = require_cue(inquiry, self.cue)
         branches = branches_from(inquiry.session, cue, inquiry.scope, inquiry.matches)
         if keys := {key_of(tag) for tag in self.tags}:
-            branches = [branch for branch in branches if branch.tag.key in keys]
+            # A message has few tags under one cue, but may mention the same thing as a cue of its own.
+            mentioning = messages_with_cues(inquiry.session, keys)
+            branches = [branch for branch in branches if branch.tag.key in keys or branch.message_id in mentioning]
             if not branches:
                 raise ToolError(f"“{cue.label}” has none of those tags. Leave tags out, or list them with cue_tags.")
         # One path to each message is enough to show how it was reached.
         paths: dict[int, Branch] = {}
-        for branch in _ranked_branches(inquiry, branches):
+        for branch in _ranked_branches(inquiry, sorted(branches, key=lambda branch: branch.tag.key not in keys)):
             paths.setdefault(branch.message_id, branch)
         hops: list[tuple[Place, Place]] = []
         for event, branch in paths.items():
             hops += [(nodes.cue(cue), nodes.tag(cue, branch.tag)), (nodes.tag(cue, branch.tag), event)]
-        return Finding(f"{counted(len(paths), 'message')} from “{cue.label}”", list(paths), hops=hops)
+        return Finding(f"{counted(len(paths), 'message')} linked to “{cue.label}”", list(paths), hops=hops)
 
 
 class EventCues(Tool[Branches]):
@@ -114,12 +120,24 @@ class Neighbours(Tool[Finding]):
     events: EventIds
 
     def run(self, inquiry: Inquiry) -> Finding:
-        runs = {e: ids_around(inquiry.session, e, NEIGHBOUR_REACH) for e in require_events(inquiry, self.events)}
-        turns = inquiry.in_scope(list(dict.fromkeys(turn for run in runs.values() for turn in run)))
-        first_reached = {turn: event for event, run in reversed(runs.items()) for turn in run if turn not in runs}
-        summary = f"{counted(len(first_reached), 'turn')} around {counted(len(runs), 'message')}"
-        hops: list[tuple[Place, Place]] = [(first_reached[turn], turn) for turn in turns if turn in first_reached]
-        return Finding(summary, turns, hops=hops)
+        events = require_events(inquiry, self.events)
+        origins: dict[int, int] = {}
+        for event in events:
+            run = inquiry.messages(inquiry.in_scope(ids_around(inquiry.session, event, NEIGHBOUR_REACH)))
+            for turn in run.values():
+                if _follow_on(run[event], turn):
+                    origins.setdefault(turn.id, event)
+        hops: list[tuple[Place, Place]] = [(event, turn) for turn, event in origins.items() if turn not in events]
+        summary = f"{counted(len(hops), 'turn')} around {counted(len(events), 'message')}"
+        return Finding(summary, list(origins), hops=hops, worth_reading=len(origins))
+
+
+def _follow_on(one: Message, other: Message) -> bool:
+    if one.time and other.time and (one.text or one.speaker):
+        return abs(one.time.replace(tzinfo=None) - other.time.replace(tzinfo=None)) < SLOWEST_REPLY
+    return one is other or bool(
+        one.text or one.speaker
+    )  # Loose images lie side by side only because they were imported so.
 
 
 class EventTimes(Tool[Finding]):
@@ -140,3 +158,17 @@ class EventTimes(Tool[Finding]):
             )
             finding.hops += [(event, nodes.period(when)) for _, when in resolved]
         return finding
+
+
+class EventsDuring(Tool[Finding]):
+    """Read the messages that tell of something on these days, whenever they were written."""
+
+    name = "events_during"
+    first_day: date
+    last_day: date
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        period = days(*sorted([self.first_day, self.last_day]))
+        events = inquiry.rank(happened_during(inquiry.session, period, inquiry.scope, SEARCH_DEPTH))
+        node = nodes.period(str(period))
+        return Finding(f"{counted(len(events), 'message')} about {period}", events, hops=[(node, e) for e in events])

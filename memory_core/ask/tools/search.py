@@ -36,7 +36,7 @@ class Search(Tool[Finding]):
         matches = inquiry.retriever.search(self.query, query_terms(self.query), self._scope(inquiry))
         events = list(blended(matches))
         with_words = sum(match.words > 0 for match in matches.values())
-        summary = f"{counted(len(events), 'message')} ranked, {with_words} with matching words"
+        summary = f"Ranked {counted(len(events), 'message')}, {with_words} with some of the words"
         node = nodes.search(self._label())
         return Finding(summary, events, hops=[(node, event) for event in events], matches=matches)
 

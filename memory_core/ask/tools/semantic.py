@@ -24,10 +24,16 @@ class Facts(Finding):
     facts: list[DatedFact] = field(default_factory=list)
 
 
-def _subject(inquiry: Inquiry, name: str) -> Cue:
+def _subject(inquiry: Inquiry, name: str, aspect: str | None = None) -> Cue:
     """A person, or a conversation, which owns facts such as "the launch date"."""
     session = inquiry.session
-    return exact_cue(session, name) or cue_by_key(session, chat_cue(name).key) or require_cue(inquiry, name)
+    candidates = filter(None, [exact_cue(session, name), cue_by_key(session, chat_cue(name).key)])
+    known = [
+        cue
+        for cue in candidates
+        if any(aspect in (None, f.aspect.casefold()) for f in facts_of(session, cue, inquiry.scope))
+    ]
+    return known[0] if known else require_cue(inquiry, name)
 
 
 class PersonAspects(Tool[Facts]):
@@ -56,7 +62,7 @@ class PersonFacts(Tool[Facts]):
     aspect: str
 
     def run(self, inquiry: Inquiry) -> Facts:
-        person = _subject(inquiry, self.person)
+        person = _subject(inquiry, self.person, self.aspect.casefold())
         known = facts_of(inquiry.session, person, inquiry.scope)
         facts = [fact for fact in known if fact.aspect.casefold() == self.aspect.casefold()][:MOST_FACTS]
         if not facts:
@@ -76,7 +82,7 @@ class PersonFacts(Tool[Facts]):
 
 
 class TopicEvents(Tool[Finding]):
-    """Read the messages on a topic across conversations, including turns that do not name it."""
+    """Read the messages on a topic across conversations, including turns that do not name it. Give one noun."""
 
     name = "topic_events"
     topic: str

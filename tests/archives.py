@@ -1,0 +1,92 @@
+"""Small archives, and stand-ins for the local models that are quick and need no download."""
+
+import hashlib
+import json
+import time
+import zlib
+from io import BytesIO
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from memory_core.encoders import Encoders, TextPiece
+from memory_core.language.terms import index_terms, query_terms
+
+FLAT = [
+    ("2025-01-06T09:00", "Ines Rocha", "I live in Porto, above a bakery."),
+    ("2025-01-06T09:05", "Marek", "What did you name the kitten?"),
+    ("2025-01-06T09:06", "Ines Rocha", "Pepper, obviously."),
+    ("2025-02-11T18:00", "Marek", "Yusuf repaired the boiler yesterday. It cost £180."),
+    ("2025-02-11T18:02", "Ines Rocha", "Thanks Marek! The wifi password is walnut-77."),
+    ("2025-03-20T12:00", "Noor", "I adopted a greyhound last Saturday."),
+    ("2025-03-20T12:01", "Marek", "My parcel ZX-4417 is late again."),
+    ("2025-04-02T08:00", "Noor", "Yusuf retired to Tavira with his sister."),
+    ("2025-05-09T20:00", "Ines Rocha", "I moved to Lisbon last week."),
+    ("2025-05-09T20:01", "Marek", "The wifi password is now cedar-902."),
+    ("2025-06-01T10:00", "Noor", "ZX-4471 and ZX-4418 arrived together."),
+]
+_printed = {}
+
+
+class WordCounts:
+    """Vectors that are alike when their texts share words."""
+
+    def passages(self, texts):
+        vectors = np.full((len(texts), 512), 1e-3, dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for term in query_terms(text):
+                vector[zlib.crc32(term.encode()) % len(vector)] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    queries = passages
+
+
+def rerank(question, passages):
+    asked = set(query_terms(question))
+    return [-11 + 24 * len(asked.intersection(index_terms(passage))) / max(len(asked), 1) for passage in passages]
+
+
+def read_printed(picture):
+    lines = _printed.get(hashlib.sha256(picture.tobytes()).digest(), ())
+    return [TextPiece(line, (20, 60 * row, 400, 60 * row + 40), 0.99) for row, line in enumerate(lines)]
+
+
+ENCODERS = Encoders(text=lambda name: WordCounts(), reranker=lambda: rerank, ocr=read_printed)
+
+
+def screenshot(*lines, format="PNG"):
+    """An image that really shows these lines. The stand-in OCR knows them when the format is lossless."""
+    picture = Image.new("RGB", (640, 40 + 60 * len(lines)), "white")
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(picture).text((20, 20 + 60 * row), line, "black", ImageFont.load_default(32))
+    _printed[hashlib.sha256(picture.tobytes()).digest()] = lines
+    data = BytesIO()
+    picture.save(data, format)
+    return data.getvalue()
+
+
+def chat_bytes(turns, conversation="Chat"):
+    """Each turn is (time, speaker, text), with an image's name as a fourth item if it has one."""
+    rows = (dict(zip(("time", "speaker", "text", "image"), turn, strict=False)) for turn in turns)
+    return "".join(json.dumps(row | {"conversation": conversation}) + "\n" for row in rows).encode()
+
+
+def write_chat(path, turns, conversation="Chat"):
+    path.write_bytes(chat_bytes(turns, conversation))
+    return path
+
+
+def texts(trace):
+    return [item.text for item in trace.evidence]
+
+
+def id_of(memory, words):
+    return next(item.id for item in memory.ask(words).evidence if words in item.text)
+
+
+def wait_until_idle(memory):
+    deadline = time.monotonic() + 120
+    while memory.status().working:
+        assert time.monotonic() < deadline, "The worker never finished"
+        time.sleep(0.02)
+    return memory.status()

@@ -1,0 +1,57 @@
+import os
+
+import pytest
+
+from memory_core import Memory
+from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.encoders.text import ENGLISH_MODEL
+from tests.archives import ENCODERS, write_chat
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the user's archives or keys."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "THREADBACK_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("THREADBACK_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def memory(tmp_path):
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as opened:
+        yield opened
+
+
+@pytest.fixture
+def stand_in_models(monkeypatch):
+    """For code that opens its own Memory."""
+    monkeypatch.setattr("memory_core.memory.Encoders", lambda: ENCODERS)
+
+
+@pytest.fixture
+def add(memory, tmp_path):
+    """Imports (time, speaker, text) turns into `memory`."""
+
+    def add(*turns, conversation="Chat", **options):
+        path = tmp_path / f"chat{len(memory.imports(1000))}.jsonl"
+        return memory.ingest(write_chat(path, turns, conversation), **options)
+
+    return add
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def search_models():
+    try:
+        Encoders().text(ENGLISH_MODEL)
+        Encoders().reranker()
+    except ModelUnavailable as error:
+        pytest.skip(str(error))

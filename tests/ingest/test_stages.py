@@ -1,0 +1,116 @@
+import errno
+import threading
+from dataclasses import replace
+
+import pytest
+
+from memory_core import Memory, ThreadbackError
+from memory_core.encoders import ModelUnavailable, TextPiece
+from memory_core.encoders.text import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from memory_core.ingest.image_text import lay_out
+from tests.archives import ENCODERS, FLAT, WordCounts, chat_bytes, screenshot, texts, wait_until_idle, write_chat
+
+MANY = [(f"2025-01-01T10:{n % 60:02}", "Ana", f"note number n{n}") for n in range(25)]
+
+
+def unavailable(name="reranker"):
+    raise ModelUnavailable(name)
+
+
+def test_a_quick_import_is_searchable_and_says_what_is_left(memory, add):
+    add(*FLAT, quick=True)
+    trace = memory.ask("Who repaired the boiler?")
+    assert "boiler" in texts(trace)[0]
+    assert f"meaning vectors 0 of {len(FLAT)}" in trace.notices[0]
+    memory.resume()
+    assert wait_until_idle(memory).pending == 0
+    assert memory.ask("Who repaired the boiler?").notices == []
+
+
+@pytest.mark.parametrize("stop_after", range(1, 8))
+def test_an_import_cut_short_anywhere_is_finished_without_loss_or_repeats(tmp_path, monkeypatch, stop_after):
+    monkeypatch.setattr("memory_core.ingest.storing.BATCH", 10)
+    (tmp_path / "shot.png").write_bytes(screenshot("Gate 7731"))
+    chat = write_chat(tmp_path / "chat.jsonl", [*MANY, (None, "Ben", "", "shot.png")])
+    seen = []
+
+    def interrupt(status):
+        seen.append(status)
+        if len(seen) == stop_after:
+            raise KeyboardInterrupt
+
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as memory, pytest.raises(KeyboardInterrupt):
+        memory.ingest(chat, on_progress=interrupt)
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as memory:
+        assert memory.status().pending
+        memory.resume()
+        status, (report,) = wait_until_idle(memory), memory.imports()
+        assert (status.messages, status.pending, report.added, report.duplicates, len(report.files)) == (
+            26,
+            0,
+            26,
+            0,
+            1,
+        )
+        assert memory.ask("Gate 7731").evidence[0].images == ["shot.png"]
+
+
+def test_questions_are_answered_while_the_worker_is_busy(tmp_path):
+    entered, release = threading.Event(), threading.Event()
+
+    def slow_ocr(picture):
+        entered.set()
+        release.wait(60)
+        return []
+
+    with Memory(tmp_path, _encoders=replace(ENCODERS, ocr=slow_ocr)) as memory:
+        memory.upload([("chat.jsonl", chat_bytes(FLAT)), ("shot.png", screenshot("x"))])
+        assert entered.wait(60)
+        progress = {stage.name: (stage.done, stage.total) for stage in memory.status().stages}
+        trace = memory.ask("Who repaired the boiler?")
+        release.set()
+    assert (progress["vectors"], progress["ocr"]) == ((12, 12), (0, 1))
+    assert "boiler" in trace.answer
+
+
+def test_without_its_models_an_archive_still_works_and_says_what_it_lacks(tmp_path):
+    offline = replace(ENCODERS, text=unavailable, reranker=unavailable)
+    with Memory(tmp_path / "archive", _encoders=offline) as memory:
+        memory.ingest(write_chat(tmp_path / "chat.jsonl", FLAT))
+        status = memory.status()
+        assert status.pending == len(FLAT)
+        assert "matches words but not meaning" in status.problems[0]
+        assert "boiler" in memory.ask("Who repaired the boiler?").answer
+
+
+def test_a_full_disk_pauses_the_import_and_loses_nothing(memory, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "shot.png").write_bytes(screenshot("x"))
+    with monkeypatch.context() as patch:
+        patch.setattr("memory_core.store.archive.Archive.put_image", full)
+        with pytest.raises(ThreadbackError, match="No space left"):
+            memory.ingest(tmp_path / "shot.png")
+    memory.resume()
+    assert (wait_until_idle(memory).images, memory.status().pending) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "model"), [("明日の会議は十時からです", MULTILINGUAL_MODEL), ("See you", ENGLISH_MODEL)]
+)
+def test_the_text_model_suits_the_first_import_and_never_changes(tmp_path, first, model):
+    used = set()
+    with Memory(
+        tmp_path / "archive", _encoders=replace(ENCODERS, text=lambda n: used.add(n) or WordCounts())
+    ) as memory:
+        memory.ingest(write_chat(tmp_path / "a.jsonl", [(None, None, first)]))
+        memory.ingest(write_chat(tmp_path / "b.jsonl", FLAT))
+    assert used == {model}
+
+
+def test_a_label_and_the_value_beside_it_share_a_line():
+    pieces = [("9.50", (300, 52, 360, 72)), ("Receipt", (10, 10, 90, 30)), ("Total", (10, 55, 70, 75))]
+    text, placed = lay_out([TextPiece(words, box, 1) for words, box in pieces])
+    assert text == "Receipt\nTotal 9.50"
+    assert {text[piece["start"] : piece["end"]]: tuple(piece["box"]) for piece in placed} == dict(pieces)

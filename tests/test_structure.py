@@ -1,0 +1,61 @@
+import ast
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+# A part may import those in later rows only.
+LAYERS = [
+    {"ui", "cli"},
+    {"__init__"},
+    {"memory", "locations"},
+    {"ingest", "ask"},
+    {"graph", "readers"},
+    {"store"},
+    {"llm", "encoders"},
+    {"language", "pictures", "text"},
+    {"errors"},
+]
+ONLY_IN = {"streamlit": "ui", "openai": "llm", "anthropic": "llm", "qdrant_edge": "store", "rapidocr": "encoders"}
+
+
+def imports():
+    """Each (importing part, imported module)."""
+    for path in (ROOT / "memory_core").rglob("*.py"):
+        part = path.relative_to(ROOT / "memory_core").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield part, node.module
+            elif isinstance(node, ast.Import):
+                yield from ((part, alias.name) for alias in node.names)
+
+
+def test_imports_run_one_way():
+    depth = {part: row for row, parts in enumerate(LAYERS) for part in parts}
+    for part, module in imports():
+        package, target, *_ = [*module.split("."), "__init__"]
+        assert ONLY_IN.get(package, part) == part, (part, module)
+        assert package != "memory_core" or target == part or depth[target] > depth[part], (part, module)
+
+
+def test_opening_an_archive_loads_no_model_or_sdk(tmp_path):
+    script = "import sys, memory_core.cli; memory_core.Memory(sys.argv[1]).status(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True)
+    assert not {"torch", "onnxruntime", "openai", "anthropic", "streamlit"} & set(loaded.stdout.split())
+
+
+def test_the_wheel_holds_the_pages_theme_demo_and_migrations(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = {name.removeprefix("memory_core/") for name in wheel.namelist() if ".dist-info/" not in name}
+    shipped = [
+        ROOT / "app.py",
+        ROOT / ".streamlit/config.toml",
+        *ROOT.glob("pages/*.py"),
+        *ROOT.glob("data/demo/**/*.*"),
+    ]
+    assert {n for n in names if n.startswith("dashboard/")} == {
+        f"dashboard/{p.relative_to(ROOT).as_posix()}" for p in shipped
+    }
+    assert {"ui/assets/graph.js", "store/migrations/versions/0001_first_schema.py"} <= names

@@ -1,0 +1,148 @@
+"""The real dashboard, with the real models, in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.archives import FLAT, chat_bytes, screenshot
+
+PATIENCE = 240_000
+# Were any of this taken for Markdown or HTML, the page would ask for /bait or set window.bitten.
+BAIT = "$5 or $9 **now** ![x](/bait) <img src=/bait onerror='window.bitten=1'> <a href=/bait>x</a> :red[x] :smile:"
+SPEAKER = "<img src=/bait>"
+NODE_POSITION = """prefix => {
+    const root = document.querySelector('.tb-graph'), network = root.network;
+    const node = network.body.data.nodes.get().find(node => node.title.startsWith(prefix));
+    const inside = network.canvasToDOM(network.getPosition(node.id));
+    const canvas = root.querySelector('canvas').getBoundingClientRect();
+    return [canvas.x + inside.x, canvas.y + inside.y];
+}"""
+
+
+@pytest.fixture
+def chromium():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip("Install Chromium, or set CHROMIUM.")
+
+
+@pytest.fixture
+def dashboard(chromium, search_models, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-c", "from memory_core.cli import main; main()", "ui", "--no-browser", f"--port={port}"]
+    with subprocess.Popen(command, cwd=tmp_path) as server:
+        try:
+            deadline = time.monotonic() + 60
+            while not listening("127.0.0.1", port):
+                assert server.poll() is None and time.monotonic() < deadline, "The dashboard did not start"
+                time.sleep(0.2)
+            yield port
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def page(chromium):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(viewport={"width": 1440, "height": 1100})
+        tab.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        yield tab
+
+
+def listening(host, port):
+    with socket.socket() as client:
+        client.settimeout(2)
+        return client.connect_ex((host, port)) == 0
+
+
+def settle(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def ask(page, question):
+    page.get_by_role("textbox", name="Question").fill(question)
+    page.get_by_role("button", name="Ask", exact=True).click()
+    expect(page.locator(".tb-strong").first).to_have_text(question)
+    expect(page.get_by_role("button", name="Next hop")).to_be_visible()
+    settle(page)
+
+
+def point_at(page, title):
+    page.wait_for_function("t => document.querySelector('.tb-graph')?.network?.body.data.nodes.get().some(n => n.title.startsWith(t))", arg=title)
+    position = page.evaluate(NODE_POSITION, title)
+    page.mouse.move(*position, steps=3)
+    return position
+
+
+def close_dialog(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_upload_ask_open_a_citation_and_click_the_graph(dashboard, page):
+    assert not listening("127.0.0.2", dashboard), "It listens on more than one address"
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("websocket", lambda connection: requests.append(connection.url))
+    page.on("pageerror", lambda error: errors.append(error))
+
+    page.goto(f"http://127.0.0.1:{dashboard}/import")
+    files = {
+        "chat.jsonl": chat_bytes([*FLAT, ("2025-07-01T10:00", SPEAKER, f"The trombone costs {BAIT}")], "![x](/bait)"),
+        "![x](bait).png": screenshot("Northway Garage", "Total due 412.75"),
+    }
+    page.locator("input[type=file]").first.set_input_files(
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    )
+    expect(page.get_by_role("button", name="Remove")).to_have_count(2)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Keyword index:")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("13 messages added")).to_be_visible()
+    expect(page.get_by_text("Keyword index:")).to_have_count(0)
+    page.get_by_role("link", name="Ask a question").click()
+
+    ask(page, "Which screenshot shows 412.75?")
+    expect(page.locator(".tb-answer")).to_contain_text("412.75")
+    page.locator(".st-key-citation_1 button").click()
+    page.wait_for_function("document.querySelector('[role=dialog] img')?.naturalWidth > 0")
+    close_dialog(page)
+
+    ask(page, "Who repaired the boiler?")
+    page.get_by_role("button", name="Next hop").click()
+    expect(page.locator(".tb-graph-caption")).to_contain_text("Step 1, search")
+    page.mouse.click(*point_at(page, "Message: Marek: Yusuf"))
+    expect(page.get_by_role("dialog")).to_contain_text("Thanks Marek! The wifi password")
+    close_dialog(page)
+
+    ask(page, f"What does the trombone cost? {BAIT}")
+    expect(page.locator(".tb-answer")).to_contain_text(BAIT)
+    point_at(page, f"Message: {SPEAKER}")
+    expect(page.locator(".vis-tooltip")).to_contain_text("<a href=/bait>")
+    page.get_by_role("tab", name="Cost").click()
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    assert page.locator(".katex").count() == 0
+
+    page.get_by_role("link", name="Graph").click()
+    page.get_by_role("textbox", name="Search cues and topics").fill("boiler")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tb-strong")).to_have_text("Cue: boiler")
+    settle(page)
+    page.mouse.click(*point_at(page, "Tag: repair"))
+    expect(page.locator(".tb-strong")).to_have_text("Tag: repair")
+
+    assert page.evaluate("window.bitten") is None
+    assert errors == []
+    sent = [urlsplit(url) for url in requests if not url.startswith(("data:", "blob:"))]
+    assert {url.hostname for url in sent} == {"127.0.0.1"}
+    assert not [url for url in sent if "bait" in url.path]

@@ -1,0 +1,173 @@
+import html
+from pathlib import Path
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from memory_core.locations import DEFAULT_ARCHIVE, archive_names, home
+from memory_core.ui import plain, preferences, shell
+from tests.archives import FLAT, chat_bytes, wait_until_idle
+from tests.llm.wire import KEY, MockServer, error, reply
+
+APP = Path(__file__).parents[2] / "app.py"
+pytestmark = pytest.mark.usefixtures("stand_in_models")
+
+
+@pytest.fixture(autouse=True)
+def fresh_server():
+    yield
+    for name in archive_names():
+        shell.open_archive(name).close()
+    st.cache_resource.clear()
+
+
+@pytest.fixture
+def filled():
+    memory = shell.open_archive(DEFAULT_ARCHIVE)
+    memory.upload([("chat.jsonl", chat_bytes(FLAT))])
+    wait_until_idle(memory)
+    return memory
+
+
+def visit(page=None, **query):
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params.update(query)
+    return ran(app.switch_page(page) if page else app)
+
+
+def ran(thing):
+    app = thing.run()
+    assert not app.exception
+    return app
+
+
+def named(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def press(app, label):
+    return ran(named(app.button, label).click())
+
+
+def shown(app):
+    return html.unescape("\n".join(element.proto.body for element in app.get("html")))
+
+
+def ask(app, question):
+    named(app.text_input, "Question").input(question)
+    return press(app, "Ask")
+
+
+def use(monkeypatch, server):
+    preferences.save(preferences.Preferences(provider="openai", models={"openai": "gpt-6.1-terra"}))
+    monkeypatch.setattr("memory_core.memory.connect", lambda choice: server.model)
+
+
+@pytest.mark.parametrize("page", [path for path, _ in shell.PAGES.values()])
+def test_every_page_opens_by_itself_on_an_empty_archive(page):
+    assert visit(page).title
+
+
+def test_one_click_imports_the_demo_and_offers_questions():
+    app = press(visit(), "Load the demo")
+    status = wait_until_idle(shell.open_archive("Demo"))
+    assert (status.messages >= 300, status.images, status.pending) == (True, 25, 0)
+    assert not any(file.error or file.missing_images for file in shell.open_archive("Demo").imports()[0].files)
+    app = ran(next(button for button in ran(app).button if "ice machine" in button.label).click())
+    assert "Osvaldo" in shown(app)
+
+
+def test_an_upload_is_reported_file_by_file_even_after_a_refresh():
+    app = visit("pages/import.py")
+    app.file_uploader[0].set_value([("chat.jsonl", chat_bytes(FLAT), "text/plain"), ("<b>.csv", b" ", "text/csv")])
+    press(app, "Import")
+    wait_until_idle(shell.open_archive(DEFAULT_ARCHIVE))
+    refreshed = visit("pages/import.py")
+    assert "11 messages added" in refreshed.expander[0].label
+    assert "<b>.csv: The file is empty" in shown(refreshed)
+
+
+@pytest.mark.usefixtures("filled")
+def test_a_question_is_answered_and_reopens_with_its_trace():
+    app = ask(visit(), "Who repaired the boiler?")
+    assert "A quotation, chosen without a model" in shown(app)
+    assert [metric.value for metric in app.metric][:3] == ["$0.00", "0", "0"]
+    reopened = ran(visit().button("past_1").click())
+    assert shown(reopened) == shown(app)
+    assert "Thanks Marek" in shown(ran(reopened.button("citation_1").click())).split("In context")[-1]
+    assert "no question 99" in shown(visit(question="99"))
+
+
+@pytest.mark.usefixtures("filled")
+def test_a_model_s_answer_and_its_failure_are_both_shown_with_the_cost(monkeypatch):
+    use(monkeypatch, MockServer("compatible", reply("compatible", "Yusuf [m4]."), error(401)))
+    app = ask(visit(), "Who repaired the boiler?")
+    assert "Written by compatible:local:8b" in shown(app)
+    assert [metric.value for metric in app.metric][:3] == ["unpriced", "120", "1"]
+    failed = shown(ask(app, "Who repaired the boiler?"))
+    assert "The model gave no answer" in failed
+    assert "Yusuf repaired" in failed
+
+
+@pytest.mark.usefixtures("filled")
+def test_archives_are_created_and_switched_between():
+    app = ran(visit().button("new_archive").click())
+    named(app.text_input, "Name").input("Work")
+    app.button("new_archive").click()
+    app = press(app, "Create")
+    assert (app.selectbox("archive_switcher").value, app.title[0].value) == ("Work", "Ask your old chats anything")
+    assert ran(app.selectbox("archive_switcher").select(DEFAULT_ARCHIVE)).title[0].value == "Ask"
+
+
+def test_settings_say_what_leaves_test_the_connection_and_never_store_the_key(monkeypatch):
+    keys = []
+    server = MockServer("anthropic", reply("anthropic", "OK"))
+    monkeypatch.setattr("memory_core.memory.connect", lambda choice: keys.append(choice.key) or server.model)
+    app = visit("pages/settings.py")
+    assert "nothing from your archives leaves" in shown(app)
+    ran(app.radio("provider").set_value("Anthropic"))
+    assert "api.anthropic.com gets your question" in shown(app)
+    ran(named(app.text_input, "API key").input(KEY))
+    assert "answered" in shown(press(app, "Test the connection"))
+    assert (keys, preferences.load().provider) == ([KEY], "anthropic")
+    for path in [*home().glob("*.json"), *home().rglob("archive.db*")]:
+        assert KEY.encode() not in path.read_bytes()
+    assert named(visit("pages/settings.py").text_input, "API key").value == ""
+
+
+def test_a_key_typed_for_one_server_is_not_offered_to_another():
+    preferences.save(preferences.Preferences(provider="compatible"))
+    app = ran(named(visit("pages/settings.py").text_input, "API key").input(KEY))
+    ran(app.text_input("base_url").input("http://localhost:9/v1"))
+    assert named(app.text_input, "API key").value == ""
+    ran(app.text_input("base_url").input("http://me:hunter2@localhost:9/v1"))
+    assert "may not hold" in shown(app)
+    assert preferences.load().base_url == "http://localhost:9/v1"
+
+
+def test_a_model_reads_the_archive_only_after_its_estimate(filled, monkeypatch):
+    server = MockServer("openai", reply("openai", '{"events": [], "facts": [], "aliases": []}'))
+    use(monkeypatch, server)
+    app = press(visit("pages/import.py"), "Estimate the cost")
+    assert ("11 messages go to api.openai.com" in shown(app), server.requests) == (True, [])
+    press(app, "Send and read")
+    wait_until_idle(filled)
+    assert "Read 11 messages in 1 call" in shown(ran(app))
+
+
+@pytest.mark.usefixtures("filled")
+def test_the_graph_page_searches_shows_a_timeline_and_edits_names():
+    app = visit("pages/graph.py")
+    assert "Tavira" in shown(ran(named(app.text_input, "Search cues and topics").input("yusuf")))
+    ran(app.segmented_control[0].set_value("Facts over time"))
+    assert "superseded by" in shown(app)
+    ran(app.segmented_control[0].set_value("Names"))
+    named(app.text_input, "The name").input("Yusuf")
+    named(app.selectbox, "stands for").select("Marek")
+    assert "Marek is also" in shown(press(app, "Merge"))
+    assert "Marek is also" not in shown(press(app, "Yusuf"))
+
+
+def test_a_highlight_cannot_break_out_of_its_escaping():
+    assert plain.block("<a>&<b>", highlight=(2, 5)) == '<div class="tb-text">&lt;a<mark>&gt;&amp;&lt;</mark>b&gt;</div>'
