@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 
 from benchmarks.question_sets import Case, Question, read_cases
 from memory_core import Memory, Trace
@@ -17,17 +15,31 @@ from memory_core.store.archive import Archive
 
 
 @dataclass
+class Result:
+    case: Case
+    question: Question
+    labels: list[str]
+    """Of the messages reached, best first."""
+    signals: list[dict[str, float]]
+
+    def rescored(self, weights: Mapping[str, float]) -> "Result":
+        totals = [sum(weights[name] * value for name, value in signals.items()) for signals in self.signals]
+        # Ties go by label, or the original order would leak the signals that were left out.
+        order = sorted(range(len(totals)), key=lambda i: (-totals[i], self.labels[i]))
+        return Result(self.case, self.question, [self.labels[i] for i in order], [self.signals[i] for i in order])
+
+
+@dataclass
 class Run:
     case: Case
     question: Question
     inquiry: Inquiry
     walked: Walked
 
-    def labels(self, message_ids: Sequence[int]) -> list[str]:
-        return [self.case.labels[int(m.source_id or 0)] for m in self.inquiry.messages(message_ids).values()]
-
-    def returned(self) -> list[str]:
-        return self.labels(self.walked.ranked[:20])
+    def result(self) -> Result:
+        messages = self.inquiry.messages(self.walked.ranked)
+        labels = [self.case.labels[int(message.source_id or 0)] for message in messages.values()]
+        return Result(self.case, self.question, labels, [self.walked.scores.signals.get(id_, {}) for id_ in messages])
 
 
 class Bench:
@@ -55,16 +67,6 @@ class Bench:
         if new := [passage for passage in passages if passage not in known]:
             known.update(zip(new, Encoders().reranker()(question, new), strict=True))
         return [known[passage] for passage in passages]
-
-
-def recall(results: Iterable[tuple[Case, Question, list[str]]]) -> dict[str, float]:
-    """The mean share of a question's evidence among the first 10 and 20 messages, in percent."""
-    shares = defaultdict(list)
-    for case, question, labels in results:
-        for group in [case.dataset, *(["multi-hop"] if question.kind == "multi-hop" else [])]:
-            for depth in (10, 20):
-                shares[f"{group}@{depth}"].append(len(question.evidence & set(labels[:depth])) / len(question.evidence))
-    return {name: round(100 * mean(values), 1) for name, values in shares.items()}
 
 
 def _imported(case: Case, work: Path) -> Path:

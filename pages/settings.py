@@ -19,7 +19,7 @@ PROVIDERS: dict[str, Provider | None] = {
 
 
 def start_from(key: str, saved: object) -> str:
-    """Widgets are seeded through their key: one given a `value` that changes would be a new widget, and lose an edit."""
+    """Seeds a widget through its key: one whose `value` changes is a new widget, and would lose an edit."""
     st.session_state.setdefault(key, saved)
     return key
 

@@ -1,10 +1,61 @@
-"""Decides, without a model, that the archive does not answer a question."""
+"""Decides, without a model, that the archive does not answer a question.
+
+A wrong "not found" hides an answer, so each rule is cautious. docs/retrieval.md gives how often they fire.
+"""
 
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.walk import Walked
+from memory_core.language.reference import about_speaker
+from memory_core.language.terms import is_exact
+
+CONSIDERED = 60
+# Log-odds from the reranker, and the share of the question's words found together, below which nothing fits.
+FAR_OFF, FEW_WORDS = -7.0, 0.3
+UNRELATED_MEANING = 0.35
+# By how much someone else's account of themselves must outscore anything of the person asked about.
+OTHER_PERSON_MARGIN = 0.5
 
 
 def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
     if not walked.ranked:
         return "Nothing matches."
+    exact = list(filter(is_exact, inquiry.reading.terms))
+    if exact and not any(map(inquiry.retriever.occurrences, exact)):
+        return f"No message holds {exact[0].upper()}."
+    if _nothing_fits(inquiry, walked):
+        return "No message comes close."
+    if other := _someone_else(inquiry, walked):
+        return f"The closest match is about {other}, not {inquiry.reading.people[0].label}."
     return None
+
+
+def _nothing_fits(inquiry: Inquiry, walked: Walked) -> bool:
+    best = [walked.scores.signals.get(event, {}) for event in walked.ranked[:CONSIDERED]]
+    if any(signals.get(name) for signals in best for name in ("fact", "exact", "said_then", "happened_then")):
+        return False
+    rarities = {term: inquiry.retriever.rarity(term) for term in inquiry.reading.terms}
+    known = sum(rarity for term, rarity in rarities.items() if inquiry.retriever.occurrences(term))
+    share = max(signals.get("words_nearby", 0) for signals in best) * known / (sum(rarities.values()) or 1)
+    if walked.closeness:
+        return max(walked.closeness.values()) < FAR_OFF and share < FEW_WORDS
+    return share == 0 and all((match.meaning or 0) < UNRELATED_MEANING for match in inquiry.matches.values())
+
+
+def _someone_else(inquiry: Inquiry, walked: Walked) -> str | None:
+    """Who it is, when the question gives one person what another said of themselves."""
+    if len(inquiry.reading.people) != 1:
+        return None
+    scores = walked.scores
+
+    def on_content(event: int) -> float:
+        return scores.total(event, leaving_out=("person", "about_listener"))
+
+    theirs = {event for event, signals in scores.signals.items() if signals.get("person")}
+    messages = inquiry.messages(scores.ranked()[:CONSIDERED])
+    others = [event for event, message in messages.items() if event not in theirs and about_speaker(message.text)]
+    if not others or not theirs:
+        return None
+    rival, own = max(others, key=on_content), max(theirs, key=on_content)
+    # Likeness of meaning alone is too fine a difference to refuse an answer on.
+    more_words = scores.signals[rival]["words"] > scores.signals[own]["words"]
+    return messages[rival].speaker if more_words and on_content(rival) - on_content(own) > OTHER_PERSON_MARGIN else None

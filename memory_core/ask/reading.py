@@ -43,14 +43,16 @@ class Reading:
 def read_question(session: Session, question: str) -> Reading:
     span = archive_span(session)
     time = read_question_time(question, *span) if span else None
-    named = _people_in(session, question)
+    written = _cues_written_in(session, question)
+    named = _people_among(session, question, written)
     subject = _without(question, [*named, *(time.spans if time else ())])
     terms = query_terms(subject)
     if not index_terms(subject):
         subject, terms = question, query_terms(question)
     people = list({person.id: person for person in named.values()}.values())
     mentioned = (exact_cue(session, p.key) or exact_cue(session, p.head) for p in find_phrases(question))
-    cues = {cue.id: cue for cue in mentioned if cue and cue.kind != "person"}
+    compounds = (main_cue(session, cue) for cue in written.values() if " " in cue.key)
+    cues = {cue.id: cue for cue in [*compounds, *mentioned] if cue and cue.kind != "person"}
     return Reading(
         subject=subject,
         terms=terms,
@@ -65,14 +67,17 @@ def read_question(session: Session, question: str) -> Reading:
     )
 
 
-def _people_in(session: Session, question: str) -> dict[tuple[int, int], Cue]:
-    """The speakers that the question names, by the span that names them."""
+def _cues_written_in(session: Session, question: str) -> dict[tuple[int, int], Cue]:
+    """By span, longest first."""
     keys = {span: key_of(question[span[0] : span[1]]) for span in _possible_names(question)}
     known = {cue.key: cue for cue in session.exec(select(Cue).where(col(Cue.key).in_(set(keys.values()))))}
+    return {span: known[keys[span]] for span in sorted(keys, key=lambda span: span[0] - span[1]) if keys[span] in known}
+
+
+def _people_among(session: Session, question: str, written: dict[tuple[int, int], Cue]) -> dict[tuple[int, int], Cue]:
     people: dict[tuple[int, int], Cue] = {}
-    for (start, end), key in sorted(keys.items(), key=lambda item: item[0][0] - item[0][1]):
-        cue = known.get(key)
-        if cue is None or any(start < taken_end and taken_start < end for taken_start, taken_end in people):
+    for (start, end), cue in written.items():
+        if any(start < taken_end and taken_start < end for taken_start, taken_end in people):
             continue
         person = main_cue(session, cue)
         if "person" in (cue.kind, person.kind) and _meant_as_name(question, start, end, cue):
@@ -92,7 +97,7 @@ def _possible_names(question: str) -> list[tuple[int, int]]:
 def _meant_as_name(question: str, start: int, end: int, cue: Cue) -> bool:
     """A speaker called Bill or Will is not named by "the bill" or "will it"."""
     written = question[start:end]
-    return not written.islower() or cue.label.islower() or not base_forms(written.removesuffix("'s"))
+    return not written.islower() or cue.label.islower() or not base_forms(cue.key)
 
 
 def _without(text: str, spans: list[tuple[int, int]]) -> str:

@@ -8,7 +8,8 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
-from memory_core.language.english import may_be_english
+from memory_core.encoders.text import ENGLISH_MODEL
+from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
 from memory_core.store.models import Passage
@@ -16,6 +17,7 @@ from memory_core.store.scope import Scope
 from memory_core.store.vectors import Vectors
 
 SEARCH_DEPTH = 300
+FEW_MATCHES = 30
 
 
 @dataclass
@@ -59,7 +61,7 @@ class Retriever:
 
     def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
         """Log-odds that each text answers the question. The reranker reads English only."""
-        if not texts or not may_be_english(question):
+        if not texts or not may_be_english(question) or english_share(texts) < MOSTLY_ENGLISH:
             return None
         try:
             return self._encoders.reranker()(question, texts)
@@ -78,7 +80,10 @@ class Retriever:
     def _vector(self, query: str) -> Vectors | None:
         if query not in self._vectors:
             self._vectors[query] = None
-            if model := self._archive.setting(TEXT_MODEL):
+            model = self._archive.setting(TEXT_MODEL)
+            if model == ENGLISH_MODEL and not may_be_english(query):
+                self._notice("This archive's vectors are for English, so other languages are matched by their words.")
+            elif model:
                 try:
                     self._archive.collection(PASSAGES)
                     self._vectors[query] = self._encoders.text(model).queries([query])[0]
@@ -92,6 +97,9 @@ def scaled(matches: dict[int, Match]) -> dict[int, tuple[float, float]]:
     most_words = max((match.words for match in matches.values()), default=0) or 1
     meanings = sorted(match.meaning for match in matches.values() if match.meaning is not None) or [0.0]
     floor = meanings[len(meanings) // 10]
+    if len(meanings) < FEW_MATCHES:
+        # So few do not show what "unrelated" scores, and stretching them would turn noise into a verdict.
+        floor = min(floor, meanings[-1] - 0.6 * (1 - meanings[-1]))
     width = meanings[-1] - floor or 1
     fits = {}
     for id_, match in matches.items():

@@ -1,28 +1,28 @@
 """The signals that the local walk gathers about each message, and what each is worth."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 # Log-odds per unit. docs/retrieval.md gives the method by which they were fitted, and what each adds.
 WEIGHTS: Mapping[str, float] = {
-    "words": 1.0,
-    "meaning": 3.6,
+    "words": 0.6,
+    "meaning": 3.0,
     "exact": 8.0,
     "words_nearby": 2.0,
     "answers_match": 1.3,
     "after_match": 0.8,
     "episode": 4.0,
-    "opens_episode": 0.6,
-    "person": 2.3,
+    "opens_episode": 0.7,
+    "person": 1.9,
     "about_listener": -0.6,
     "said_then": 1.7,
-    "said_soon_after": 3.0,
+    "said_soon_after": 2.7,
     "happened_then": 1.1,
     "recent": 1.5,
     "tells_when": 2.2,
     "kind_of_answer": 1.2,
-    "branch": 0.4,
+    "branch": 0.3,
     "fact": 0.9,
-    "close_reading": 0.2,
+    "close_reading": 0.15,
 }
 
 
@@ -43,8 +43,9 @@ class Scores:
     def mark(self, signal: str, message_ids: Iterable[int]) -> None:
         self.add(signal, dict.fromkeys(message_ids, 1.0))
 
-    def total(self, message_id: int) -> float:
-        return sum(self.weights[signal] * value for signal, value in self.signals[message_id].items())
+    def total(self, message_id: int, leaving_out: Collection[str] = ()) -> float:
+        signals = self.signals[message_id].items()
+        return sum(self.weights[signal] * value for signal, value in signals if signal not in leaving_out)
 
     def ranked(self) -> list[int]:
         return sorted(self.signals, key=lambda message_id: (-self.total(message_id), message_id))

@@ -74,7 +74,7 @@ def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message
     rarities = {term: inquiry.retriever.rarity(term) for term in inquiry.reading.terms}
     whole = sum(rarity for term, rarity in rarities.items() if inquiry.retriever.occurrences(term)) or 1
     terms = {
-        id_: rarities.keys() & set(index_terms(match.passage.statement or message.text_at(match.passage)))
+        id_: rarities.keys() & set(index_terms(message.searchable(match.passage)))
         for id_, message in matched.items()
         if (match := inquiry.matches[id_]).words
     }

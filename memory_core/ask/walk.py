@@ -134,7 +134,7 @@ def _read_closely(inquiry: Inquiry, scores: Scores) -> dict[int, float]:
     started = perf_counter()
     best = [event for event in scores.ranked() if event in inquiry.matches][:CLOSELY_READ]
     messages = inquiry.messages(best)
-    texts = [message.spoken(message.text_at(inquiry.matches[id_].passage)) for id_, message in messages.items()]
+    texts = [message.spoken(message.searchable(inquiry.matches[id_].passage)) for id_, message in messages.items()]
     logits = inquiry.retriever.rerank(inquiry.trace.question, texts)
     if logits is None:
         return {}

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.encoders.hub import load_pretrained
-from memory_core.language.english import english_share
+from memory_core.language.english import MOSTLY_ENGLISH, english_share
 
 ENGLISH_MODEL = "intfloat/e5-small-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MODEL_VARIABLE = "THREADBACK_TEXT_MODEL"
-MOSTLY_ENGLISH = 0.75
 
 # Tokenizers cannot be shared between threads, and two models at once only fight over the cores.
 _running = threading.Lock()

@@ -26,16 +26,17 @@ class DatedFact(BaseModel):
 
 def facts_of(session: Session, subject: Cue, scope: Scope, aspects: Collection[str] | None = None) -> list[DatedFact]:
     """Newest first. A scope that ends on a day gives the facts as they stood on that day."""
-    # Where a model has read a message, its facts stand in for the local builder's.
-    best_builder = or_(col(Fact.builder) == "model", ~col(Message.read_by_model))
-    query = select(Fact, Message.time).join(Message).where(_about(subject), best_builder, *scope.conditions())
+    query = select(Fact, Message.time).join(Message).where(_about(subject), *scope.conditions())
     if aspects is not None:
         query = query.where(col(Fact.aspect).in_(aspects))
     newest_first = query.order_by(col(Message.order_time).desc(), col(Message.id).desc(), col(Fact.id).desc())
     rows = sorted(session.exec(newest_first), key=lambda row: row[1] or datetime.min, reverse=True)
     facts: list[DatedFact] = []
     latest: dict[str, DatedFact] = {}
+    modelled = {(row.message_id, row.aspect) for row, _ in rows if row.builder == "model"}
     for row, said in rows:
+        if row.builder == "local" and (row.message_id, row.aspect) in modelled:
+            continue  # Both builders read the same fact.
         fact = DatedFact(
             id=row.id, subject=subject.label, aspect=row.aspect, value=row.value, said=said, message_id=row.message_id
         )

@@ -67,7 +67,7 @@ def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int
     for passage, conversation_id in session.exec(query):
         message = messages[passage.message_id]
         passage_ids.append(passage.id)
-        texts.append(message.spoken(passage.statement or message.text_at(passage)))
+        texts.append(message.spoken(message.searchable(passage)))
         origins.append(Origin(message.speaker, conversation_id, message.time.date() if message.time else None))
     if not texts:
         return

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 
 import regex
 
+MOSTLY_ENGLISH = 0.75
+
 _COMMON = regex.compile(
-    r"\b(the|and|you|your|that|this|with|for|have|has|are|is|it|of|to|my|what|when|where|who|which|how|did|we|not)\b",
+    r"\b(the|and|you|your|that|this|with|for|have|has|are|is|it|of|to|my|what|when|where|who|which|how|did|we|not"
+    r"|she|they|his|her|their|were|does|from|at|by|about|after|before|would|can|just|but)\b",
     regex.IGNORECASE,
 )
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
-# Shorter Latin texts, such as "ok thanks" or a receipt's line, say nothing about their language.
+_PROSE_WORD = regex.compile(r"\b\p{Ll}{2,}\b")
+# "ok thanks", a few search words or a receipt's labels say nothing about their language.
 _TELLING_WORDS = 8
 
 
@@ -17,7 +21,7 @@ def may_be_english(text: str) -> bool:
     words = len(text.split())
     if len(_OTHER_SCRIPT.findall(text)) > words:
         return False
-    return words < _TELLING_WORDS or bool(_COMMON.search(text))
+    return len(_PROSE_WORD.findall(text)) < _TELLING_WORDS or bool(_COMMON.search(text))
 
 
 def english_share(texts: Iterable[str]) -> float:

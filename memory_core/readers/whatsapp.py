@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memory_core import pictures
+from memory_core.pictures import SUFFIXES
 from memory_core.readers.records import ImageRef, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key
 from memory_core.readers.times import CLOCK, DATE, Times
@@ -135,7 +135,7 @@ def _attachment(source: Source, text: str, where: str) -> tuple[str, tuple[Image
             file = source.bundle.find(source.file, name)
             if not (file or _ATTACHED.search(match["label"]) or _APP_FILE_NAME.match(name)):
                 continue
-            if name.lower().endswith(pictures.SUFFIXES) or (file and holds_picture(file)):
+            if name.lower().endswith(SUFFIXES) or (file and holds_picture(file)):
                 lines[index] = match["caption"].strip()
                 return "\n".join(lines), (source.image(name, file, where),)
             if file:

@@ -50,6 +50,9 @@ class Message(BaseModel):
     def text_at(self, span: TextSpan) -> str:
         return self.texts().get(span.image_hash, "")[span.start : span.end]
 
+    def searchable(self, passage: models.Passage) -> str:
+        return passage.statement or self.text_at(passage)
+
     def spoken(self, text: str) -> str:
         """Some of the message's text as the local models read it: "I" means nothing without its speaker."""
         return f"{self.speaker}: {text}" if self.speaker else text

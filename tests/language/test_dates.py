@@ -371,3 +371,7 @@ def test_any_question_gives_sound_periods(question, first, last):
     assert all(0 <= start < end <= len(question) for start, end in found.spans)
     assert all(period.start <= period.end and str(period) for period in found.periods)
     assert bool(found.spans) == bool(found.periods or found.as_of)
+
+
+def test_feeling_like_yesterday_is_not_a_date():
+    assert find_times("It feels like just yesterday.", date(2025, 3, 4)) == []

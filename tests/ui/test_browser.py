@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.archives import FLAT, chat_bytes, screenshot
 
-PATIENCE = 240_000
+PATIENCE = 120_000
 # Were any of this taken for Markdown or HTML, the page would ask for /bait or set window.bitten.
 BAIT = "$5 or $9 **now** ![x](/bait) <img src=/bait onerror='window.bitten=1'> <a href=/bait>x</a> :red[x] :smile:"
 SPEAKER = "<img src=/bait>"
@@ -53,7 +53,9 @@ def dashboard(chromium, search_models, tmp_path):
 def page(chromium):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(viewport={"width": 1440, "height": 1100})
+        tab = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(
+            viewport={"width": 1440, "height": 1100}
+        )
         tab.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         yield tab
@@ -78,7 +80,10 @@ def ask(page, question):
 
 
 def point_at(page, title):
-    page.wait_for_function("t => document.querySelector('.tb-graph')?.network?.body.data.nodes.get().some(n => n.title.startsWith(t))", arg=title)
+    page.wait_for_function(
+        "t => document.querySelector('.tb-graph')?.network?.body.data.nodes.get().some(n => n.title.startsWith(t))",
+        arg=title,
+    )
     position = page.evaluate(NODE_POSITION, title)
     page.mouse.move(*position, steps=3)
     return position

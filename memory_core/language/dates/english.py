@@ -122,6 +122,7 @@ def _in_tense(match: Match, current: Period, setting: Setting) -> Period:
 
 
 @ENGLISH.rule(
+    rf"(?<!like )(?<!like just )(?<!like only )"
     rf"\b(?:the (?=day|night))?({any_of(_NAMED_DAYS)})\b(?!'s (?:world|society)|(?<=last) (?:\w+day|week))",
     [name.split()[-1] for name in _NAMED_DAYS],
 )
