@@ -51,6 +51,8 @@ def follow_clues(inquiry: Inquiry, start: int) -> list[Lead]:
         best = max(blended(matches), key=lambda event: matches[event].words)
         leads.append(Lead(clue, best, matches[best]))
         visited.append(best)
+        if matches[best].passage.image_hash:
+            break  # The names on a screenshot are an app's or a shop's, and lead only to more of the same.
     return leads
 
 

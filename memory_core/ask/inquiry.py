@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Finding)
 # A hop that ends nowhere useful is still drawn when it was among a step's first few, to show what was passed over.
-DEAD_ENDS_PER_STEP = 3
+DEAD_ENDS_PER_STEP = 2
+STRONG_RESULTS = 20
 
 
 class Inquiry:
@@ -85,19 +86,15 @@ class Inquiry:
         return sorted(wanted, key=lambda id_: -scores.get(id_, 0))
 
     def draw_hops(self, kept: Collection[int]) -> None:
-        """Puts in the trace every hop on a path to the kept messages. A search alone reaches hundreds of others."""
+        """Puts in the trace the hops that led to the kept messages. A search alone reaches hundreds of others."""
         wanted: set[Place] = set(kept)
+        unexplained = set(wanted)
         chosen: list[list[tuple[Place, Place]]] = []
         for _, finding in reversed(self._findings):
-            hops = [hop for hop in dict.fromkeys(finding.hops) if hop[1] in wanted]
-            hops = hops or finding.hops[:DEAD_ENDS_PER_STEP]
-            # A step lists each path from its start, so one backward pass finds what leads to the chosen hops.
+            hops = _hops_towards(finding, wanted, unexplained)
             sources = {source for source, _ in hops}
-            for hop in reversed(finding.hops):
-                if hop[1] in sources and hop not in hops:
-                    hops.append(hop)
-                    sources.add(hop[0])
             wanted |= sources
+            unexplained = (unexplained | sources) - {target for _, target in hops}
             chosen.append(hops)
         drawn: dict[str, Node] = {nodes.QUESTION.id: nodes.QUESTION}
         for (step, _), hops in zip(self._findings, reversed(chosen), strict=True):
@@ -113,3 +110,15 @@ class Inquiry:
         drawn |= {node.id: node for pair in pairs for node in pair}
         pairs = [[nodes.QUESTION, start] for start in starts] + pairs
         return list(dict.fromkeys(Hop(source=source.id, target=target.id) for source, target in pairs))
+
+
+def _hops_towards(finding: Finding, wanted: set[Place], unexplained: set[Place]) -> list[tuple[Place, Place]]:
+    # Coming 200th in a search is not how a message was found, if a later hop led straight to it.
+    by_chance = set(finding.events[STRONG_RESULTS:]) - unexplained
+    hops = [hop for hop in dict.fromkeys(finding.hops) if hop[1] in wanted and hop[1] not in by_chance]
+    hops = hops or finding.hops[:DEAD_ENDS_PER_STEP]
+    # A step lists each path from its start, so one backward pass finds what leads to the chosen hops.
+    for hop in reversed(finding.hops):
+        if hop not in hops and any(hop[1] == source for source, _ in hops):
+            hops.append(hop)
+    return hops

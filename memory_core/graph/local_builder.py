@@ -42,7 +42,7 @@ def _links(message: Message, image_hash: str | None, text: str) -> list[DraftLin
             tag = phrase.verb or next(beside, FALLBACK_TAG)
             cue = DraftCue(phrase.key, phrase.head, phrase.text, phrase.kind)
             links.setdefault((cue.key, tag), DraftLink(cue, tag, span))
-    if message.speaker:
+    if message.speaker and image_hash is None:
         speaker = named_cue(message.speaker, "person")
         distinct = {phrase.key: phrase for phrase in subjects if phrase.key != speaker.key}
         for phrase in list(distinct.values())[:SUBJECTS_PER_MESSAGE]:

@@ -62,4 +62,5 @@ def _filters(graph: Explorer, *columns: DeltaGenerator) -> GraphFilter:
 
 
 def _title(node: Node) -> str:
-    return f"{STYLES[node.kind][0]}: {node.label}"
+    kind = STYLES[node.kind][0]
+    return kind if node.kind in ("message", "image") else f"{kind}: {node.label}"

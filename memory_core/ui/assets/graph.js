@@ -60,7 +60,12 @@ function draw(root, data) {
 
   const show = (step) => {
     const reached = (item) => step === null || item.step <= step;
-    nodes.update(data.nodes.map((node) => ({ id: node.id, opacity: reached(node) ? 1 : FADED })));
+    nodes.update(
+      data.nodes.map((node) => {
+        const opacity = reached(node) ? 1 : FADED;
+        return { id: node.id, opacity, font: { ...node.font, color: `rgba(255, 255, 255, ${opacity})` } };
+      }),
+    );
     edges.update(
       data.edges.map((edge, id) => {
         const lit = edge.steps.includes(step);
