@@ -1,0 +1,59 @@
+"""An induced table, as the analytic tools, the Tables page and the exports see it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from memory_core.tables.records import Box, Value, ValueType
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    value: Value | None
+    """None only where the user emptied it. A value that was never observed has no cell."""
+    message_id: int
+    image_hash: str | None = None
+    span: tuple[int, int] | None = None
+    box: Box | None = None
+    doubt: str | None = None
+    corrected: bool = False
+    original: Value | None = None
+    """What was read, where the user has corrected it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: ValueType
+    """Every cell's value has this type, except that a category's values are text."""
+    aliases: tuple[str, ...] = ()
+    """The other labels under which its values were observed."""
+    units: tuple[str | None, ...] = ()
+    """The distinct currencies or units of its values."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    key: str
+    """Stays the same across imports."""
+    order: int
+    """From 1, by `time`."""
+    time: datetime | None
+    """The record's own date where it has one, or else when its message was sent."""
+    file: str
+    message_ids: tuple[int, ...]
+    """Every message in which this record was seen, earliest first."""
+    cells: dict[str, Cell]
+
+    def value(self, column: str) -> Value | None:
+        cell = self.cells.get(column)
+        return cell.value if cell else None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    kinds: tuple[str, ...] = ()
+    """Words for what one row is, such as "receipt" or "order"."""
