@@ -5,6 +5,7 @@ from memory_core.llm.choice import KEY_VARIABLES, SUGGESTED_MODELS, ModelChoice,
 from memory_core.llm.errors import ErrorKind, ModelError
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, ToolSpec, Turn, UserMessage
 from memory_core.llm.model import Model, Reply, connect
+from memory_core.llm.picture import Picture
 from memory_core.llm.prices import Price, price_of
 from memory_core.llm.usage import Usage, estimate_request_tokens, estimate_tokens
 
@@ -17,6 +18,7 @@ __all__ = [
     "ModelCall",
     "ModelChoice",
     "ModelError",
+    "Picture",
     "Price",
     "Provider",
     "Reply",

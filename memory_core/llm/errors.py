@@ -13,6 +13,7 @@ ErrorKind = Literal[
     "truncated",
     "rejected",
     "no_tools",
+    "no_vision",
     "server_error",
     "budget",
 ]

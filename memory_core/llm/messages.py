@@ -3,10 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from memory_core.llm.picture import Picture
+
 
 @dataclass(frozen=True)
 class UserMessage:
     text: str
+    images: tuple[Picture, ...] = ()
+    """Sent in this order, before the text."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import re
 
 from pydantic import BaseModel, NonNegativeInt
 
-from memory_core.llm.messages import AssistantMessage, Request
+from memory_core.llm.messages import AssistantMessage, Request, UserMessage
 
 _CJK = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 _BYTES_PER_TOKEN = 4
@@ -41,4 +41,5 @@ def estimate_request_tokens(request: Request) -> int:
     parts += [json.dumps(vars(tool), ensure_ascii=False) for tool in request.tools]
     if request.response_schema:
         parts.append(json.dumps(request.response_schema, ensure_ascii=False))
-    return sum(estimate_tokens(part) + _FRAMING_TOKENS for part in parts)
+    images = [image for turn in request.turns if isinstance(turn, UserMessage) for image in turn.images]
+    return sum(estimate_tokens(part) + _FRAMING_TOKENS for part in parts) + sum(image.tokens for image in images)

@@ -120,7 +120,12 @@ def _role(turn: Turn) -> str:
 
 def _blocks(turn: Turn) -> list[dict[str, Any]]:
     if isinstance(turn, UserMessage):
-        return [{"type": "text", "text": turn.text}]
+        images = [
+            {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
+            for image in turn.images
+        ]
+        # An empty text block is rejected.
+        return [*images, {"type": "text", "text": turn.text}] if turn.text or not images else images
     if isinstance(turn, ToolResult):
         return [{"type": "tool_result", "tool_use_id": turn.call_id, "content": turn.text, "is_error": turn.is_error}]
     if turn.replay is not None:

@@ -127,7 +127,9 @@ def _assistant(text: str, calls: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _message(turn: Turn) -> dict[str, Any]:
     if isinstance(turn, UserMessage):
-        return {"role": "user", "content": turn.text}
+        images = [{"type": "image_url", "image_url": {"url": image.url}} for image in turn.images]
+        # Some text-only servers accept nothing but a string.
+        return {"role": "user", "content": [*images, {"type": "text", "text": turn.text}] if images else turn.text}
     if isinstance(turn, ToolResult):
         return {"role": "tool", "tool_call_id": turn.call_id, "content": result_text(turn)}
     return turn.replay or _assistant(turn.text, [_write_call(call) for call in turn.tool_calls])

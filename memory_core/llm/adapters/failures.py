@@ -33,6 +33,7 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
         "Check the model's name, the server's address, and that the request fits the model.",
     ),
     "no_tools": ("{model} cannot call tools", "Choose a model that can, or turn tool calling on in the server."),
+    "no_vision": ("{model} cannot read images", "Choose a vision model, or turn image input on in the server."),
     "server_error": ("{host} failed to handle the request", "Try again shortly."),
     "budget": ("The account at {host} has no credit left", "Add credit or raise its limit, or choose another model."),
 }
@@ -43,6 +44,9 @@ _KINDS_BY_STATUS: dict[int, ErrorKind] = {401: "bad_key", 402: "budget", 408: "s
 _KINDS_BY_WORDING: dict[ErrorKind, str] = {
     # Ollama, vLLM, llama.cpp and OpenRouter, in that order.
     "no_tools": r"does not support tools|--enable-auto-tool-choice|requires --jinja|support tool use",
+    # OpenAI, llama.cpp, vLLM, Ollama, DeepSeek and OpenRouter, in that order.
+    "no_vision": r"image_url is only supported|image input is not supported|not a multimodal model"
+    r"|missing data required for image input|unknown variant `image_url`|support (images?|vision|multimodal)\b",
     "budget": r"insufficient_quota|credit balance is too low",
     "bad_key": r"API key not valid|pass a valid API key",
     "refusal": r"content_filter|content_policy_violation|invalid_prompt",

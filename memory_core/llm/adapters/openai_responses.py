@@ -108,7 +108,9 @@ def _parameters(request: Request) -> dict[str, Any]:
 
 def _items(turn: Turn) -> list[dict[str, Any]]:
     if isinstance(turn, UserMessage):
-        return [{"role": "user", "content": turn.text}]
+        images = [{"type": "input_image", "image_url": image.url, "detail": "auto"} for image in turn.images]
+        content = [*images, {"type": "input_text", "text": turn.text}] if images else turn.text
+        return [{"role": "user", "content": content}]
     if isinstance(turn, ToolResult):
         return [{"type": "function_call_output", "call_id": turn.call_id, "output": result_text(turn)}]
     if turn.replay is not None:
