@@ -1,0 +1,65 @@
+"""What a whole document shows about how to read each of its values."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from memory_core.language.dates.grammar import is_japanese
+from memory_core.tables.records import Value
+from memory_core.tables.values.currencies import SIGN, currency_of, is_shared
+
+
+class Reading(NamedTuple):
+    value: Value
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Conventions:
+    said: date | None = None
+    currency: str | None = None
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+
+
+UNKNOWN = Conventions()
+
+# Beside an amount, or alone in brackets as in a column's heading.
+_PRICED = re.compile(
+    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}-?\d[\d,.]*+(?![A-Za-z/-])|\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
+)
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2(?:19|20)\d\d")
+_CENTS = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*([.,])\d\d?(?![.,]?\d)")
+_SIMPLIFIED = re.compile("[计额单价订费总买购货车务币账优实]")
+_MONTH_FIRST = {"USD", "PHP"}
+_EITHER_ORDER = {None, "CAD", "JPY", "CNY", "KRW", "TWD"}
+
+
+def conventions_of(text: str, said: date | None = None) -> Conventions:
+    text = unicodedata.normalize("NFKC", text)
+    signs = ["".join(groups) for groups in _PRICED.findall(text)]
+    named = Counter(currency_of(sign) for sign in signs if not is_shared(sign))
+    currency = named.most_common(1)[0][0] if named else None
+    if signs and not named:
+        currency = currency_of(Counter(signs).most_common(1)[0][0], _yen_or_yuan(text))
+    marks = set(_CENTS.findall(text))
+    # "$" is written in countries of both orders, so only a named currency is evidence.
+    day_first = _day_first(text, currency if named else None)
+    return Conventions(said, currency, day_first, marks == {","} if len(marks) == 1 else None)
+
+
+def _yen_or_yuan(text: str) -> str | None:
+    if is_japanese(text):
+        return "JPY"
+    return "CNY" if _SIMPLIFIED.search(text) else None
+
+
+def _day_first(text: str, currency: str | None) -> bool | None:
+    pairs = [(int(first), int(second)) for first, _, second in _DAY_AND_MONTH.findall(text)]
+    shown = {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)}
+    if len(shown) == 1:
+        return shown.pop()
+    return None if shown or currency in _EITHER_ORDER else currency not in _MONTH_FIRST

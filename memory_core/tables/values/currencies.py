@@ -1,0 +1,64 @@
+"""How currencies are written."""
+
+import re
+
+from babel import Locale
+from babel.core import get_global
+
+from memory_core.language.dates.grammar import any_of
+
+# In capitals these are far more often words.
+_WORDS = {"ALL", "BAM", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN", "SOS", "TOP"}
+CODES = {
+    code
+    for history in get_global("territory_currencies").values()
+    for code, _, ended, is_tender in history
+    if is_tender and ended is None
+} - _WORDS
+
+_NAMES = {
+    "USD": "us$ usd dollar dollars ドル 美元",
+    "EUR": "eur euro euros ユーロ 欧元",
+    "GBP": "gbp quid 英镑",
+    "JPY": "jpy yen 円 日元",
+    "CNY": "cny rmb yuan 元 块 人民币",
+    "KRW": "won 원",
+    "MYR": "myr rm ringgit",
+    "SGD": "sgd s$",
+    "CAD": "cad c$",
+    "AUD": "aud au$",
+    "HKD": "hkd 港元 港币",
+    "INR": "inr",
+    "IDR": "rp",
+    "AED": "dhs",
+    "THB": "฿ baht",
+    "RUB": "₽",
+    "TRY": "₺",
+    "UAH": "₴",
+    "NGN": "₦",
+    "PLN": "zł",
+    "CZK": "kč",
+}
+_SIGNS = {sign.lower(): code for code, sign in Locale("en").currency_symbols.items() if not sign.isalpha()}
+_SIGNS |= {name: code for code, names in _NAMES.items() for name in names.split()}
+# Each sign that several currencies share, with its meaning where nothing says which.
+_SHARED = {
+    "$": ("USD", {"USD", "AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD", "ARS", "CLP", "COP"}),
+    "¥": (None, {"JPY", "CNY"}),
+    "元": ("CNY", {"CNY", "TWD", "HKD"}),
+    "kr": (None, {"DKK", "ISK", "NOK", "SEK"}),
+    "rs": (None, {"INR", "LKR", "NPR", "PKR"}),
+}
+SIGN = rf"(?:{any_of(CODES)}|(?i:{any_of(map(re.escape, {*_SIGNS, *_SHARED}))}))"
+
+
+def is_shared(sign: str) -> bool:
+    return sign.lower() in _SHARED
+
+
+def currency_of(sign: str, local: str | None = None) -> str | None:
+    """The ISO code for a match of `SIGN`, in a document whose own currency is `local`."""
+    if is_shared(sign):
+        default, possible = _SHARED[sign.lower()]
+        return local if local in possible else default
+    return sign if sign in CODES else _SIGNS.get(sign.casefold())
