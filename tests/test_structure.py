@@ -11,7 +11,7 @@ LAYERS = [
     {"__init__"},
     {"memory", "locations"},
     {"ingest", "ask"},
-    {"graph", "readers"},
+    {"graph", "tables", "timeline", "readers"},
     {"store"},
     {"llm", "encoders"},
     {"language", "pictures", "text"},

@@ -24,6 +24,9 @@ from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
 from memory_core.store.messages import load_messages
 from memory_core.store.models import Attachment, Image, Message, Passage, Source
 from memory_core.store.vectors import Origin
+from memory_core.tables.observe import observe_image, observe_text
+from memory_core.tables.records import Record
+from memory_core.tables.storing import store_records
 
 LANGUAGE_SAMPLE = 1000
 
@@ -58,6 +61,20 @@ def _build_graph(_archive: Archive, _encoders: Encoders, session: Session, ids: 
     is_last_batch = len(queue.take(session, queue.GRAPH, len(ids) + 1)) == len(ids)
     if is_last_batch:
         guess_aliases(session)
+
+
+def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
+    found: list[tuple[int, str | None, Record]] = []
+    for message in load_messages(session, ids).values():
+        said = message.time.date() if message.time else None
+        for image_hash, text in message.texts().items():
+            if image_hash:
+                image = session.get_one(Image, image_hash)
+                records = observe_image(text, image.pieces, (image.width, image.height), said)
+            else:
+                records = observe_text(text, said)
+            found += [(message.id, image_hash, record) for record in records]
+    store_records(session, "local", ids, found)
 
 
 def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int]) -> None:
@@ -103,6 +120,7 @@ KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 500, _index_keywords)
 STAGES = (
     KEYWORD_STAGE,
     Stage(queue.GRAPH, "Memory graph", 200, _build_graph),
+    Stage(queue.TABLES, "Records for tables", 500, _observe),
     Stage(queue.VECTORS, "Meaning vectors", 128, _embed, "Until then, search matches words but not meaning."),
     Stage(queue.OCR, "Text in images", 1, _read_images),
 )

@@ -1,0 +1,133 @@
+"""Sorts records into tables by the attributes that they hold together.
+
+As in AdaMM, a schema is a maximal set of attributes with enough support and all-confidence, extended by whatever
+nearly all of its records also hold. Listing every frequent set takes time exponential in a record's width, so one set
+is grown greedily from each attribute instead.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SUPPORT = 2
+ALL_CONFIDENCE = 0.6
+EXTENSION = 0.8
+FIT = 0.5
+"""A record joins a table when it holds more than this share of the schema, or the table knows more of its own."""
+STABLE_SHARE, STABLE_ROWS = 0.1, 5
+"""An attribute is a column once this share of the table's rows, or this many, have it."""
+
+
+class Shape(NamedTuple):
+    """All that induction sees of a record. Dates and times are left out, since records of every kind have them."""
+
+    attributes: frozenset[str]
+    kind: str
+
+
+@dataclass(frozen=True)
+class _Schema:
+    core: frozenset[str]
+    support: int
+    known: frozenset[str]
+    """The stable attributes of the records that hold the core."""
+    kinds: frozenset[str]
+
+    def fit(self, shape: Shape, count: int) -> float:
+        """Zero if `count` records of this shape do not belong here, and higher the better they do."""
+        held = len(shape.attributes & self.core) / len(self.core)
+        covered = len(shape.attributes & self.known) / len(shape.attributes)
+        alike = shape.kind in self.kinds
+        if len(self.core) == 1 and not alike:
+            held = min(held, covered)
+        # A long run of bare weights is a series of its own, and not the remains of a few records of parcels.
+        outnumbers = len(shape.attributes) == 1 < len(self.core) and count > self.support
+        fits = (alike and max(held, covered) >= FIT) or (max(held, covered) > FIT and not outnumbers)
+        return held + covered + alike if fits else 0
+
+
+def is_stable(count: int, rows: int) -> bool:
+    return count >= min(STABLE_SHARE * rows, STABLE_ROWS)
+
+
+def sort_into_tables(counts: Mapping[Shape, int]) -> list[set[Shape]]:
+    """The shapes of each table. Those in none are too unlike any other, so far."""
+    schemas: dict[str, list[_Schema]] = defaultdict(list)
+    waiting = {shape: count for shape, count in counts.items() if shape.attributes}
+    # Each round sees only what earlier ones left, so a rare kind is not drowned by a common one with the same words.
+    while True:
+        before = len(waiting)
+        for schema, holders in _candidates(waiting):
+            free = sum(counts[shape] for shape in holders if not _best(schemas, shape, counts[shape]))
+            if free >= SUPPORT and free > schema.support / 2:
+                for attribute in schema.known:
+                    schemas[attribute].append(schema)
+        waiting = {shape: count for shape, count in waiting.items() if not _best(schemas, shape, count)}
+        if len(waiting) == before:
+            break
+    tables: dict[_Schema, set[Shape]] = defaultdict(set)
+    for shape, count in counts.items():
+        if best := _best(schemas, shape, count):
+            tables[best].add(shape)
+    return [shapes for shapes in tables.values() if sum(counts[shape] for shape in shapes) >= SUPPORT]
+
+
+def _best(schemas: Mapping[str, list[_Schema]], shape: Shape, count: int) -> _Schema | None:
+    near = {schema for attribute in shape.attributes for schema in schemas.get(attribute, ())}
+    fitting = [schema for schema in near if schema.fit(shape, count)]
+    return max(fitting, key=lambda s: (s.fit(shape, count), s.support, sorted(s.core)), default=None)
+
+
+def _candidates(counts: Mapping[Shape, int]) -> Iterator[tuple[_Schema, list[Shape]]]:
+    """Schemas with the shapes that hold them: the best supported first, and those of a single attribute last."""
+    holding: dict[str, list[Shape]] = defaultdict(list)
+    for shape in counts:
+        for attribute in shape.attributes:
+            holding[attribute].append(shape)
+    support = _supports(counts, counts)
+    found: dict[frozenset[str], list[Shape]] = {}
+    for seed in sorted(support):
+        if support[seed] >= SUPPORT and not any(seed in core and found[core] == holding[seed] for core in found):
+            core, holders = _grow(seed, holding[seed], counts, support)
+            found[core] = holders
+    sizes = {core: sum(counts[shape] for shape in holders) for core, holders in found.items()}
+    for core in sorted(found, key=lambda core: (len(core) == 1, -sizes[core], -len(core), sorted(core))):
+        holders, size = found[core], sizes[core]
+        if len(core) == 1:
+            holders = [shape for shape in holders if len(shape.attributes) == 1 or shape.kind] or holders
+            size = sum(counts[shape] for shape in holders)
+        known = {
+            name for name, count in _supports(holders, counts).items() if count >= SUPPORT and is_stable(count, size)
+        }
+        kinds = frozenset(shape.kind for shape in holders if shape.kind)
+        yield _Schema(core, size, core | known, kinds), holders
+
+
+def _grow(
+    seed: str, holders: list[Shape], counts: Mapping[Shape, int], support: Mapping[str, int]
+) -> tuple[frozenset[str], list[Shape]]:
+    """Adds the attribute that keeps most support, until all-confidence allows no more. Then extends the set."""
+    core, commonest = {seed}, support[seed]
+    while True:
+        together = _supports(holders, counts)
+        core |= {name for name, count in together.items() if count == together[seed] and support[name] <= commonest}
+        options = [
+            (count, name)
+            for name, count in together.items()
+            if name not in core and count >= max(SUPPORT, ALL_CONFIDENCE * max(commonest, support[name]))
+        ]
+        if not options:
+            return frozenset(name for name, count in together.items() if count >= EXTENSION * together[seed]), holders
+        _, name = max(options)
+        core.add(name)
+        commonest = max(commonest, support[name])
+        holders = [shape for shape in holders if name in shape.attributes]
+
+
+def _supports(shapes: Collection[Shape], counts: Mapping[Shape, int]) -> Counter[str]:
+    support: Counter[str] = Counter()
+    for shape in shapes:
+        for attribute in shape.attributes:
+            support[attribute] += counts[shape]
+    return support
