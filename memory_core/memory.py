@@ -40,6 +40,9 @@ from memory_core.store.archive import Archive
 from memory_core.store.ledger import record_call
 from memory_core.store.messages import Message, ids_around, load_messages
 from memory_core.store.models import Conversation, ImportJob
+from memory_core.tables.catalogue import load_tables
+from memory_core.tables.editor import Editor
+from memory_core.tables.table import Table
 from memory_core.text import clean
 
 LONGEST_QUESTION = 2000
@@ -154,6 +157,10 @@ class Memory:
         """An attachment's image, as it was imported."""
         return self._archive.get_image(image_hash)
 
+    def tables(self) -> tuple[Table, ...]:
+        """The tables induced from the archive's records, with the user's corrections. Largest first."""
+        return load_tables(self._archive)
+
     def estimate_build(self, model: ModelChoice | Model, *, conversation: str | None = None) -> BuildEstimate:
         """What `build` would send and roughly cost. Calls nothing."""
         with self._archive.session() as session:
@@ -191,6 +198,10 @@ class Memory:
     @property
     def _graph(self) -> Explorer:
         return Explorer(self._archive)
+
+    @property
+    def _editor(self) -> Editor:
+        return Editor(self._archive)
 
     @property
     def _latest_build(self) -> ModelBuild | None:

@@ -11,6 +11,7 @@ from memory_core.cli.building import build
 from memory_core.cli.common import printable
 from memory_core.cli.dashboard import ui
 from memory_core.cli.importing import ingest, preview, status
+from memory_core.cli.tables import tables
 from memory_core.errors import ThreadbackError
 
 
@@ -22,7 +23,7 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error))) from error
 
 
-@click.group(cls=_Commands, commands=[ui, preview, ingest, status, ask, build])
+@click.group(cls=_Commands, commands=[ui, preview, ingest, status, ask, tables, build])
 @click.version_option(package_name="threadback")
 def main() -> None:
     """Ask questions of archived chats and screenshots."""

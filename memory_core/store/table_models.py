@@ -79,8 +79,8 @@ class ColumnEdit(SQLModel, table=True):
     __table_args__ = _FRESH_IDS
 
     id: int = _serial()
-    sources: list[str] = Field(sa_type=JSON)
-    """Some of the table's sources, by which it is known again when imports have changed its name."""
+    rows: list[str] = Field(sa_type=JSON)
+    """The keys of some of the table's rows, by which it is known again when imports have changed its name."""
     labels: list[list[str]] = Field(sa_type=JSON)
     """The labels of each column. Where a row has a value in several, the first one's stands."""
     name: str

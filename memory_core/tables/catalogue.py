@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from memory_core.store.archive import Archive
 from memory_core.store.table_models import CellEdit, ColumnEdit, StoredRecord
 from memory_core.tables.drafts import Draft, DraftRow, draft_tables
+from memory_core.tables.edits import apply_edits
 from memory_core.tables.naming import unused_name
 from memory_core.tables.sightings import load_sightings
 from memory_core.tables.table import Table
@@ -47,6 +48,7 @@ def _version(session: Session) -> object:
 
 def _induce(session: Session) -> Catalogue:
     drafts, loose = draft_tables(load_sightings(session))
+    apply_edits(session, drafts)
     tables, named = [], {}
     for draft in drafts:
         table = draft.finish()

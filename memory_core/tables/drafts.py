@@ -25,6 +25,8 @@ class DraftRow:
     sightings: list[Sighting]
     cells: dict[str, Cell]
     """By attribute."""
+    edits: dict[str, list[int]] = field(default_factory=dict)
+    """The ids of the edits to each cell."""
 
     @property
     def kind(self) -> str:
@@ -43,6 +45,8 @@ class Draft:
     """The labels of each attribute, commonest first, with the attributes in reading order."""
     names: dict[str, str] = field(default_factory=dict)
     """Those that the user chose, by attribute."""
+    changes: dict[int, str] = field(default_factory=dict)
+    """The user's renames and merges in words, by id."""
 
     def attribute(self, labels: list[str]) -> str | None:
         """The attribute that goes by one of these labels or, failing that, by a synonym."""
@@ -59,8 +63,9 @@ class Draft:
         for attribute, labels in self.labels.items():
             cells = [row.cells[attribute] for row in self.rows if attribute in row.cells]
             if is_stable(len(cells), len(self.rows)) or attribute in self.names or any(c.corrected for c in cells):
-                taken = [*self.names.values(), *(column.name for column in columns.values())]
-                name = self.names.get(attribute) or unused_name(labels[0], taken)
+                taken = [column.name for column in columns.values()]
+                taken += () if attribute in self.names else self.names.values()
+                name = unused_name(self.names.get(attribute, labels[0]), taken)
                 wanted = column_type([value for cell in cells if (value := cell.value or cell.original)])
                 units = {value.unit for cell in cells if (value := fitted(cell, wanted).value)}
                 ordered = sorted(units, key=lambda unit: (unit is None, unit)) if wanted in ("money", "number") else ()

@@ -49,6 +49,10 @@ class Sighting:
         return f"{self.source}:{self.position}"
 
     @property
+    def gists(self) -> list[str]:
+        return sorted({gist(value) for value in self.values.values()})
+
+    @property
     def first(self) -> Showing:
         return self.showings[0]
 

@@ -17,7 +17,9 @@ from memory_core.ui import plain, preferences
 PAGES = {
     "Ask": ("app.py", ":material/forum:"),
     "Import": ("pages/import.py", ":material/upload_file:"),
+    "Browse": ("pages/browse.py", ":material/photo_library:"),
     "Graph": ("pages/graph.py", ":material/hub:"),
+    "Tables": ("pages/tables.py", ":material/table:"),
     "Settings": ("pages/settings.py", ":material/tune:"),
 }
 

@@ -57,7 +57,7 @@ def upgrade() -> None:
     op.create_table(
         "column_edit",
         sa.Column("id", sa.Integer(), primary_key=True),
-        sa.Column("sources", sa.JSON(), nullable=False),
+        sa.Column("rows", sa.JSON(), nullable=False),
         sa.Column("labels", sa.JSON(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("summary", sa.String(), nullable=False),

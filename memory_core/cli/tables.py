@@ -1,0 +1,51 @@
+"""threadback tables."""
+
+import json
+from pathlib import Path
+
+import click
+
+from memory_core import ThreadbackError
+from memory_core.cli.common import archive_option, json_option, open_existing, say
+from memory_core.language.wording import counted, shortened
+from memory_core.tables import export
+from memory_core.tables.table import Table
+
+SHOWN_ROWS, SHOWN_COLUMNS, CELL_WIDTH = 10, 6, 22
+
+
+@click.command()
+@archive_option
+@json_option
+@click.option("--csv", "name", metavar="NAME", help="Print the table of this name as CSV.")
+def tables(archive: Path, name: str | None, as_json: bool) -> None:
+    """Show the tables that were found in an archive's messages and images."""
+    if as_json and name is not None:
+        raise click.UsageError("Choose either --json or --csv.")
+    with open_existing(archive) as memory:
+        found = memory.tables()
+    if as_json:
+        click.echo(json.dumps([export.as_json(table) for table in found], ensure_ascii=False))
+    elif name is not None:
+        click.echo(export.as_csv(_named(found, name)), nl=False)
+    else:
+        say("\n\n".join(map(_readable, found)) or "There are no tables yet. Two records of one kind make the first.")
+
+
+def _named(found: tuple[Table, ...], name: str) -> Table:
+    for table in found:
+        if table.name.casefold() == name.casefold():
+            return table
+    choices = f"Choose one of: {', '.join(table.name for table in found)}." if found else "Import some records first."
+    raise ThreadbackError(f"There is no table “{name}”. {choices}")
+
+
+def _readable(table: Table) -> str:
+    names = [column.name for column in table.columns[:SHOWN_COLUMNS]]
+    rows = [[value.written if (value := row.value(name)) else "" for name in names] for row in table.rows[:SHOWN_ROWS]]
+    grid = [[shortened(text, CELL_WIDTH) for text in line] for line in (names, *rows)]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
+    if rest := len(table.rows) - len(rows):
+        lines.append(f"and {counted(rest, 'more row')}")
+    return "\n  ".join([f"{table.name}: {table.description}", *lines])

@@ -1,0 +1,137 @@
+"""Checks and stores the user's edits. What was read is never changed, so every edit can be undone."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import delete
+from sqlmodel import SQLModel, col
+
+from memory_core.errors import ThreadbackError
+from memory_core.store.archive import Archive
+from memory_core.store.table_models import CellEdit, ColumnEdit
+from memory_core.tables.catalogue import load_catalogue
+from memory_core.tables.columns import TYPE_NAMES
+from memory_core.tables.drafts import Draft, DraftRow
+from memory_core.tables.edits import STORED_VALUE
+from memory_core.tables.records import Value
+from memory_core.tables.sightings import gist
+from memory_core.tables.table import Cell, Column
+from memory_core.tables.values import conventions_of, read_value
+from memory_core.text import clean
+
+LONGEST_NAME, LONGEST_VALUE = 60, 500
+REMEMBERED_ROWS = 100
+_EXAMPLES = {"money": "14.10 or EUR 14.10", "number": "41.5 or 41.5 kg", "date": "2026-03-14", "time": "18:30"}
+
+
+class Editor:
+    """Tables and columns are given by name, and rows by key."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    def unplaced(self) -> list[dict[str, Cell]]:
+        """The records that are in no table yet."""
+        return [row.cells for row in load_catalogue(self._archive).loose]
+
+    def column_changes(self, table: str) -> dict[int, str]:
+        """Renames and merges, in words, by the id that `undo_column_change` takes."""
+        return self._draft(table).changes
+
+    def correct(self, table: str, key: str, column: str, written: str | None) -> None:
+        """Sets a cell, whether or not anything was read there. None empties it."""
+        draft = self._draft(table)
+        row, (attribute, described) = _row(draft, key), _column(draft, column)
+        cell = row.cells.get(attribute)
+        value = None if written is None else _typed_in(clean(written).strip(), described, row, cell)
+        read = ((s, label) for label in draft.labels[attribute] for s in row.sightings if label in s.cells)
+        sighting, label = next(read, (row.sightings[0], draft.labels[attribute][0]))
+        old = sighting.cells[label].value if label in sighting.cells else None
+        edit = CellEdit(
+            message_id=sighting.first.message_id,
+            image_hash=sighting.image_hash,
+            position=sighting.position,
+            neighbours=sighting.gists,
+            label=label,
+            replaces=gist(old) if old else None,
+            value=STORED_VALUE.dump_python(value, mode="json") if value else None,
+        )
+        self._write(CellEdit, row.edits.get(attribute, ()), edit)
+
+    def undo(self, table: str, key: str, column: str) -> None:
+        """Brings back what was read."""
+        draft = self._draft(table)
+        self._write(CellEdit, _row(draft, key).edits.get(_column(draft, column)[0], ()))
+
+    def rename(self, table: str, column: str, name: str) -> None:
+        draft = self._draft(table)
+        attribute, _ = _column(draft, column)
+        name = " ".join(clean(name).split())
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise ThreadbackError(f"A column's name has 1 to {LONGEST_NAME} characters. Type another.")
+        if name.casefold() in (other.name.casefold() for key, other in draft.columns().items() if key != attribute):
+            raise ThreadbackError(f"There is already a column “{name}”. Choose another name, or merge the two.")
+        self._change_columns(draft, [attribute], name, f"Renamed “{column}” to “{name}”")
+
+    def merge(self, table: str, column: str, into: str) -> None:
+        """Where a row has both, the value of `into` stands, and is doubted if the other differs."""
+        draft = self._draft(table)
+        (source, moved), (target, kept) = _column(draft, column), _column(draft, into)
+        if source == target:
+            raise ThreadbackError("A column cannot be merged into itself. Choose two columns.")
+        if TYPE_NAMES[moved.type] != TYPE_NAMES[kept.type] and {moved.type, kept.type} != {"money", "number"}:
+            raise ThreadbackError(
+                f"“{column}” holds {TYPE_NAMES[moved.type]} and “{into}” holds {TYPE_NAMES[kept.type]}. "
+                "Choose columns of one type."
+            )
+        self._change_columns(draft, [target, source], into, f"Merged “{column}” into “{into}”")
+
+    def undo_column_change(self, change_id: int) -> None:
+        self._write(ColumnEdit, [change_id])
+
+    def _draft(self, table: str) -> Draft:
+        if draft := load_catalogue(self._archive).drafts.get(table):
+            return draft
+        raise ThreadbackError(f"There is no table “{table}”. An import may have renamed it: choose it again.")
+
+    def _change_columns(self, draft: Draft, attributes: list[str], name: str, summary: str) -> None:
+        keys = sorted(row.sightings[0].key for row in draft.rows)[:REMEMBERED_ROWS]
+        labels = [draft.labels[attribute] for attribute in attributes]
+        self._write(ColumnEdit, (), ColumnEdit(rows=keys, labels=labels, name=name, summary=summary))
+
+    def _write(self, kind: type[CellEdit | ColumnEdit], dropped: Collection[int], *added: SQLModel) -> None:
+        with self._archive.session() as session, session.begin():
+            session.exec(delete(kind).where(col(kind.id).in_(dropped)))
+            session.add_all(added)
+
+
+def _row(draft: Draft, key: str) -> DraftRow:
+    for row in draft.rows:
+        if any(sighting.key == key for sighting in row.sightings):
+            return row
+    raise ThreadbackError("That row is no longer in the table. Select it again.")
+
+
+def _column(draft: Draft, name: str) -> tuple[str, Column]:
+    columns = draft.columns()
+    for attribute, column in columns.items():
+        if column.name == name:
+            return attribute, column
+    raise ThreadbackError(f"There is no column “{name}”. Choose one of: {', '.join(c.name for c in columns.values())}.")
+
+
+def _typed_in(written: str, column: Column, row: DraftRow, cell: Cell | None) -> Value:
+    if not 0 < len(written) <= LONGEST_VALUE:
+        raise ThreadbackError(f"A value has 1 to {LONGEST_VALUE} characters. Type one, or empty the cell instead.")
+    if column.type not in _EXAMPLES:
+        # Read freely, so that a column which stray words had widened to text gets its type back.
+        reading = read_value(written)
+        return reading.value if reading else Value("text", written)
+    first = row.sightings[0].first
+    reading = read_value(written, conventions_of(written, None if first.undated else first.sent.date()), column.type)
+    if reading is None or reading.doubt:
+        fault = "can be read in two ways" if reading else f"is not {TYPE_NAMES[column.type]}"
+        raise ThreadbackError(f"“{written}” {fault}. Write it like {_EXAMPLES[column.type]}.")
+    old = cell and (cell.value or cell.original)
+    usual = column.units[0] if len(column.units) == 1 else None
+    return replace(reading.value, unit=reading.value.unit or (old.unit if old and old.type == column.type else usual))

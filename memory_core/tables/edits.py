@@ -1,0 +1,89 @@
+"""Lays the user's edits over freshly induced tables.
+
+Imports may rename a table and a second reading may reorder or relabel its records, so an edit finds its place by what
+it was made on: a cell edit by its record's values, and a column edit by its table's rows.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+from sqlmodel import Session, col, select
+
+from memory_core.store.models import Message
+from memory_core.store.table_models import CellEdit, ColumnEdit
+from memory_core.tables.drafts import Draft, DraftRow
+from memory_core.tables.records import Value
+from memory_core.tables.sightings import Sighting, gist
+from memory_core.tables.table import Cell
+
+STORED_VALUE = TypeAdapter(Value)
+_Place = tuple[Draft, DraftRow, Sighting]
+
+
+def apply_edits(session: Session, drafts: list[Draft]) -> None:
+    places: dict[str, list[_Place]] = defaultdict(list)
+    for draft in drafts:
+        for row in draft.rows:
+            for sighting in row.sightings:
+                places[sighting.source].append((draft, row, sighting))
+    for edit, fingerprint in session.exec(
+        select(CellEdit, Message.fingerprint).join(Message).order_by(col(CellEdit.id))
+    ):
+        if place := _edited_record(edit, places[edit.image_hash or fingerprint]):
+            _edit_cell(edit, *place)
+    homes_by_key = {sighting.key: draft for found in places.values() for draft, _, sighting in found}
+    for change in session.exec(select(ColumnEdit).order_by(col(ColumnEdit.id))):
+        # One image may feed two tables, as a receipt and its lines do. The keys then decide between them.
+        homes = Counter(homes_by_key.get(key) for key in change.rows)
+        homes.update(draft for key in change.rows for draft in {place[0] for place in places[key.partition(":")[0]]})
+        if fitting := [draft for draft in drafts if homes[draft] and draft.attribute(change.labels[0])]:
+            _edit_columns(change, max(fitting, key=homes.__getitem__))
+
+
+def _edited_record(edit: CellEdit, places: list[_Place]) -> _Place | None:
+    def likeness(place: _Place) -> tuple[int, int]:
+        sighting = place[2]
+        return len(set(edit.neighbours) & set(sighting.gists)), -abs(sighting.position - edit.position)
+
+    best = max(places, key=likeness, default=None)
+    # One value in common, such as a quantity of 1, must not move a correction to the next row of a list.
+    return best if best and likeness(best)[0] >= min(len(edit.neighbours), len(best[2].cells)) / 2 else None
+
+
+def _edit_cell(edit: CellEdit, draft: Draft, row: DraftRow, sighting: Sighting) -> None:
+    attribute = draft.attribute([edit.label])
+    if attribute not in row.cells:
+        relabelled = [name for name, value in sighting.values.items() if gist(value) == edit.replaces]
+        attribute = relabelled[0] if len(relabelled) == 1 else attribute
+    attribute = attribute or edit.label
+    draft.labels.setdefault(attribute, [edit.label])
+    cell = row.cells.get(attribute) or Cell(None, sighting.first.message_id, sighting.image_hash)
+    value = STORED_VALUE.validate_python(edit.value) if edit.value else None
+    original = cell.original if cell.corrected else cell.value
+    row.cells[attribute] = replace(cell, value=value, doubt=None, corrected=True, original=original)
+    row.edits.setdefault(attribute, []).append(edit.id)
+
+
+def _edit_columns(change: ColumnEdit, draft: Draft) -> None:
+    kept, *others = (draft.attribute(labels) for labels in change.labels)
+    assert kept is not None
+    draft.names[kept] = change.name
+    draft.changes[change.id] = change.summary
+    for other in others:
+        if other and other != kept:
+            for row in draft.rows:
+                _move_cell(row, other, kept, draft.labels[other][0])
+            draft.labels[kept] += draft.labels.pop(other)
+            draft.names.pop(other, None)
+
+
+def _move_cell(row: DraftRow, source: str, target: str, label: str) -> None:
+    if (moved := row.cells.pop(source, None)) is None:
+        return
+    edits = row.edits.pop(source, [])
+    held = row.cells.get(target)
+    if held is None:
+        row.cells[target], row.edits[target] = moved, edits
+    elif not held.corrected and held.value and moved.value and gist(held.value) != gist(moved.value):
+        row.cells[target] = replace(held, doubt=f"The merged column “{label}” says {moved.value.written}.")

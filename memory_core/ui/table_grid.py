@@ -1,0 +1,121 @@
+"""A table's rows on the page: the filters, and the grid in which a cell is selected."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from memory_core.tables.export import plain_value, unit_header
+from memory_core.tables.naming import unused_name
+from memory_core.tables.records import Value
+from memory_core.tables.table import Cell, Column, Row, Table
+from memory_core.ui import plain
+
+DOUBTED, CORRECTED = "background-color: rgba(217, 119, 6, 0.22)", "background-color: rgba(20, 163, 148, 0.22)"
+MOST_TINTED_CELLS = 20_000
+"""Tinting takes pandas seconds beyond this. The filter for doubtful rows still works."""
+EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
+
+
+def filtered_rows(table: Table) -> list[Row]:
+    """Draws the controls, and returns the rows that they let through."""
+    words = st.text_input(
+        "Search", placeholder="Search the rows", label_visibility="collapsed", key=f"search {table.name}"
+    ).casefold()
+    rows = [row for row in table.rows if not words or all(word in _searchable(row) for word in words.split())]
+    with st.popover("Filter", icon=":material/filter_list:"):
+        if st.toggle("Only rows with a doubt", key=f"doubted {table.name}"):
+            rows = [row for row in rows if any(cell.doubt for cell in row.cells.values())]
+        columns = {column.name: column for column in table.columns}
+        for name in st.multiselect("Filter by", list(columns), key=f"filters {table.name}", width=360):
+            rows = _filter(table, columns[name], rows)
+    return rows
+
+
+def show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
+    """Returns the cell that is selected."""
+    names = [column.name for column in table.columns]
+    data: dict[str, list[Any]] = {}
+    owners: dict[str, Column] = {}
+    formats: dict[str, Any] = {}
+    for column in table.columns:
+        values = [row.value(column.name) for row in rows]
+        data[column.name], owners[column.name] = [value and _sortable(value) for value in values], column
+        formats[column.name] = _format(column)
+        if len(column.units) > 1 and (header := unit_header(column, names)):
+            data[header], owners[header] = [value and value.unit for value in values], column
+    if not any(column.type == "date" for column in table.columns):
+        data[when := unused_name("sent", data)] = [row.time for row in rows]
+        formats[when] = st.column_config.DatetimeColumn(format="D MMM YYYY, HH:mm")
+    data[unused_name("file", data)] = [row.file for row in rows]
+    frame = pd.DataFrame(data)
+    tints = {name: [_tint(row.cells.get(name)) for row in rows] for name in names}
+    tinted = frame.size <= MOST_TINTED_CELLS and any(map(any, tints.values()))
+    event = st.dataframe(
+        frame.style.apply(lambda cells: tints[cells.name], subset=names) if tinted else frame,
+        column_config=formats,
+        hide_index=True,
+        placeholder="",
+        height=min(35 * len(rows) + 38, 528),
+        on_select="rerun",
+        selection_mode="single-cell",
+        # A selection is a position, so it must not outlive the rows that it was made among.
+        key=f"grid {table.name} {hash(tuple(row.key for row in rows))}",
+        lazy=False,
+    )
+    for position, name in event.selection.cells:
+        return rows[position], owners.get(name, table.columns[0])
+    return None
+
+
+def _searchable(row: Row) -> str:
+    values = [cell.value for cell in row.cells.values() if cell.value]
+    return " ".join([row.file, *(f"{value.written} {plain_value(value)}" for value in values)]).casefold()
+
+
+def _filter(table: Table, column: Column, rows: list[Row]) -> list[Row]:
+    """A row that lacks the value passes no condition on it."""
+    key, label = f"filter {table.name} {column.name}", plain.label(column.name)
+    if column.type in ("money", "number", "date"):
+        if len(column.units) > 1:
+            unit = st.selectbox(f"{label} in", column.units, format_func=lambda u: u or "unknown", key=f"{key} unit")
+            rows = [row for row in rows if (value := row.value(column.name)) and value.unit == unit]
+        with st.container(horizontal=True, width=360):
+            low, high = (_bound(column, f"{label} {side}", f"{key} {side}") for side in ("from", "to"))
+        if low is None and high is None:
+            return rows
+        found = [(row, value.day or value.number) for row in rows if (value := row.value(column.name))]
+        return [row for row, at in found if (low is None or low <= at) and (high is None or at <= high)]
+    options = sorted({value.written for row in table.rows if (value := row.value(column.name))})
+    chosen = st.multiselect(label, options, key=key, width=360)
+    return [row for row in rows if not chosen or ((value := row.value(column.name)) and value.written in chosen)]
+
+
+def _bound(column: Column, label: str, key: str) -> Any:
+    if column.type == "date":
+        return st.date_input(label, None, EARLIEST, LATEST, key=key)
+    number = st.number_input(label, value=None, key=key)
+    return None if number is None else Decimal(str(number))
+
+
+def _sortable(value: Value) -> Any:
+    return float(value.number) if value.number is not None else value.day or value.clock or value.written
+
+
+def _format(column: Column) -> Any:
+    label = f"{column.name} ({column.units[0]})" if len(column.units) == 1 and column.units[0] else column.name
+    match column.type:
+        case "money" | "number":
+            return st.column_config.NumberColumn(label, format="%,.2f" if column.type == "money" else "localized")
+        case "date":
+            return st.column_config.DateColumn(label, format="D MMM YYYY")
+        case "time":
+            return st.column_config.TimeColumn(label, format="HH:mm")
+    return st.column_config.TextColumn(label)
+
+
+def _tint(cell: Cell | None) -> str:
+    return "" if cell is None else DOUBTED if cell.doubt else CORRECTED if cell.corrected else ""

@@ -1,0 +1,63 @@
+"""The Tables page."""
+
+import streamlit as st
+
+from memory_core import Memory
+from memory_core.language.wording import counted
+from memory_core.tables.export import as_csv
+from memory_core.tables.table import Table
+from memory_core.ui import plain, shell
+from memory_core.ui.progress import show_progress
+from memory_core.ui.table_cell import show_cell, show_column_forms
+from memory_core.ui.table_chart import show_chart
+from memory_core.ui.table_grid import filtered_rows, show_grid
+
+LISTED_RECORDS = 50
+
+
+def show_table(memory: Memory, table: Table) -> None:
+    plain.text(table.description, "muted")
+    left, right = st.columns([2, 1], gap="medium")
+    with left:
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            rows = filtered_rows(table)
+            with st.popover("Columns", icon=":material/view_column:"):
+                show_column_forms(memory, table)
+            st.download_button("CSV", as_csv(table, rows), "table.csv", "text/csv", icon=":material/download:")
+        if not rows:
+            st.info("No row passes these filters.")
+            return
+        selected = show_grid(table, rows)
+        st.caption(f"{len(rows):,} of {counted(len(table.rows), 'row')}. Click a heading to sort.")
+        show_chart(table, rows)
+    with right, st.container(border=True):
+        if selected:
+            show_cell(memory, table, *selected)
+        else:
+            st.markdown("**Select a cell** to see where it was read, or to correct it.")
+            st.caption("Amber cells are in doubt, and green ones are your corrections. An empty cell is never zero.")
+
+
+def show_unplaced(memory: Memory) -> None:
+    if records := memory._editor.unplaced():
+        with st.expander(f"{counted(len(records), 'record')} in no table yet"):
+            st.caption("A record gets a table when a second one like it arrives. Search finds it meanwhile.")
+            for cells in records[:LISTED_RECORDS]:
+                plain.text(" · ".join(f"{name}: {cell.value.written}" for name, cell in cells.items() if cell.value))
+
+
+with shell.page("Tables") as memory:
+    st.title("Tables", anchor=False)
+    with st.container():
+        show_progress(memory)
+    if tables := {table.name: table for table in memory.tables()}:
+        name = st.selectbox("Table", list(tables), label_visibility="collapsed", width=360, key="table")
+        show_table(memory, tables[name])
+    else:
+        st.markdown(
+            "Receipts, order screenshots and messages with labelled values become tables here, by themselves. "
+            "Two records of one kind make the first, such as:"
+        )
+        st.code("Hive: 3, Weight: 41.5 kg\nHive: 4, Weight: 38 kg", language=None, width=360)
+        shell.link("Import", "Import chats or screenshots")
+    show_unplaced(memory)
