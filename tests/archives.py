@@ -7,10 +7,11 @@ import zlib
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from memory_core.encoders import Encoders, TextPiece
+from memory_core.encoders import Encoders, ModelUnavailable, TextPiece
 from memory_core.language.terms import index_terms, query_terms
+from memory_core.timeline.building import update_timeline
 
 FLAT = [
     ("2025-01-06T09:00", "Ines Rocha", "I live in Porto, above a bakery."),
@@ -41,6 +42,22 @@ class WordCounts:
     queries = passages
 
 
+class Colours:
+    """Vectors that are alike when their images have the same colour, or their descriptions name it."""
+
+    def images(self, pictures):
+        return self._vectors([picture.resize((1, 1)).getpixel((0, 0)) for picture in pictures])
+
+    def descriptions(self, texts):
+        names = (next((word for word in text.split() if word in ImageColor.colormap), "grey") for text in texts)
+        return self._vectors([ImageColor.getrgb(name) for name in names])
+
+    @staticmethod
+    def _vectors(colours):
+        vectors = np.array([[*(level - 128 for level in colour), 64] for colour in colours], dtype=np.float32)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
 def rerank(question, passages):
     asked = set(query_terms(question))
     return [-11 + 24 * len(asked.intersection(index_terms(passage))) / max(len(asked), 1) for passage in passages]
@@ -51,12 +68,18 @@ def read_printed(picture):
     return [TextPiece(line, (20, 60 * row, 400, 60 * row + 40), 0.99) for row, line in enumerate(lines)]
 
 
-ENCODERS = Encoders(text=lambda name: WordCounts(), reranker=lambda: rerank, ocr=read_printed)
+def unavailable(name):
+    raise ModelUnavailable(name)
 
 
-def screenshot(*lines, format="PNG"):
+ENCODERS = Encoders(
+    text=lambda name: WordCounts(), reranker=lambda: rerank, ocr=read_printed, image=lambda name: Colours()
+)
+
+
+def screenshot(*lines, format="PNG", colour="white"):
     """An image that really shows these lines. The stand-in OCR knows them when the format is lossless."""
-    picture = Image.new("RGB", (640, 40 + 60 * len(lines)), "white")
+    picture = Image.new("RGB", (640, 40 + 60 * len(lines)), colour)
     for row, line in enumerate(lines):
         ImageDraw.Draw(picture).text((20, 20 + 60 * row), line, "black", ImageFont.load_default(32))
     _printed[hashlib.sha256(picture.tobytes()).digest()] = lines
@@ -82,6 +105,13 @@ def texts(trace):
 
 def id_of(memory, words):
     return next(item.id for item in memory.ask(words).evidence if words in item.text)
+
+
+def build_timeline(memory, message_ids=None, encoders=ENCODERS):
+    """Runs the timeline stage by itself, over every message unless told which."""
+    ids = list(message_ids or range(1, memory.status().messages + 1))
+    with memory._archive.session() as session, session.begin():
+        update_timeline(memory._archive, encoders, session, ids)
 
 
 def wait_until_idle(memory):

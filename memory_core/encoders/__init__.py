@@ -6,10 +6,20 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from memory_core.encoders.hub import ModelUnavailable
+from memory_core.encoders.image import ImageEncoder, choose_image_model, load_image_encoder
 from memory_core.encoders.ocr import TextPiece, read_text
 from memory_core.encoders.text import Reranker, TextEncoder, choose_text_model, load_reranker, load_text_encoder
 
-__all__ = ["Encoders", "ModelUnavailable", "Reranker", "TextEncoder", "TextPiece", "choose_text_model"]
+__all__ = [
+    "Encoders",
+    "ImageEncoder",
+    "ModelUnavailable",
+    "Reranker",
+    "TextEncoder",
+    "TextPiece",
+    "choose_image_model",
+    "choose_text_model",
+]
 
 
 @dataclass(frozen=True)
@@ -19,3 +29,4 @@ class Encoders:
     text: Callable[[str], TextEncoder] = load_text_encoder
     reranker: Callable[[], Reranker] = load_reranker
     ocr: Callable[[Image], list[TextPiece]] = read_text
+    image: Callable[[str], ImageEncoder] = load_image_encoder

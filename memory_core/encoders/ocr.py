@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean
 from typing import Any
 
 from PIL.Image import Image
@@ -12,6 +13,7 @@ from PIL.Image import Image
 # RapidOCR shrinks anything larger, which makes a long scrolling screenshot unreadable.
 TILE_SIDE = 2000
 TILE_OVERLAP = 200
+_LEGIBLE = 0.8
 
 _running = threading.Lock()
 
@@ -22,20 +24,35 @@ class TextPiece:
     box: tuple[int, int, int, int]
     """Left, top, right and bottom, in pixels."""
     confidence: float
+    slope: float = 0.0
+    """How far the line falls for each pixel to the right, as on a skewed scan."""
 
 
 def read_text(picture: Image) -> list[TextPiece]:
+    # The classifier that turns lines over also turns upright figures (8.90 becomes 06.8), so it is a second resort.
+    pieces = _read(picture, turn_lines=False)
+    if pieces and fmean(piece.confidence for piece in pieces) < _LEGIBLE:
+        return max(pieces, _read(picture, turn_lines=True), key=_legible_characters)
+    return pieces
+
+
+def _legible_characters(pieces: list[TextPiece]) -> int:
+    return sum(len(piece.text) for piece in pieces if piece.confidence >= _LEGIBLE)
+
+
+def _read(picture: Image, *, turn_lines: bool) -> list[TextPiece]:
     pieces = []
     for top, bottom, owned in _tiles(*picture.size):
         with _running:
-            result = _engine()(picture.crop((0, top, picture.width, bottom)))
+            result = _engine()(picture.crop((0, top, picture.width, bottom)), use_cls=turn_lines)
         if not getattr(result, "txts", None):
             continue
         for text, corners, confidence in zip(result.txts, result.boxes, result.scores, strict=True):
             (left, upper), (right, lower) = corners.min(axis=0), corners.max(axis=0)
             if text.strip() and top + int(upper + lower) // 2 in owned:
                 box = (int(left), top + int(upper), int(right), top + int(lower))
-                pieces.append(TextPiece(text.strip(), box, float(confidence)))
+                run, fall = corners[1] + corners[2] - corners[0] - corners[3]
+                pieces.append(TextPiece(text.strip(), box, float(confidence), float(fall / max(run, 1))))
     return pieces
 
 

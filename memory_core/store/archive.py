@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from sqlmodel import Session
 
 from memory_core.errors import ThreadbackError
+from memory_core.store import timeline_models  # noqa: F401  Its tables belong to the schema, whoever uses them.
 from memory_core.store.database import open_database
 from memory_core.store.models import Setting
 from memory_core.store.vectors import VectorCollection
@@ -17,6 +18,8 @@ DATABASE_FILE = "archive.db"
 PASSAGES = "passages"
 TEXT_MODEL = "text_model"
 """The setting that names the model behind the passage vectors. Vectors of two models must never mix."""
+IMAGES = "images"
+IMAGE_MODEL = "image_model"
 
 
 class ArchiveBusy(ThreadbackError):

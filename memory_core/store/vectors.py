@@ -31,7 +31,8 @@ class VectorCollection:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._lock = threading.Lock()
+        self._draft = folder.with_suffix(".draft")
+        self._lock = threading.RLock()
         self._shard = edge.EdgeShard.load(str(folder)) if folder.exists() else None
 
     def upsert(self, ids: Sequence[int], vectors: Vectors, origins: Sequence[Origin]) -> None:
@@ -49,6 +50,26 @@ class VectorCollection:
     def similarities(self, vector: Vectors, ids: Collection[int]) -> dict[int, float]:
         return self._query(vector, len(ids), [edge.HasIdCondition(set(ids))]) if ids else {}
 
+    def vectors(self, ids: Collection[int]) -> dict[int, Vectors]:
+        """The stored vectors of those points that exist."""
+        with self._lock:
+            records = self._shard.retrieve(list(ids), with_payload=False, with_vector=True) if self._shard else []
+        return {int(record.id): np.asarray(record.vector, dtype=np.float32) for record in records}
+
+    def delete(self, ids: Collection[int]) -> None:
+        with self._lock:
+            if self._shard and ids:
+                self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
+                self._shard.flush()
+
+    def clear(self) -> None:
+        """Removes the shard, so that the next vectors may be of any size."""
+        with self._lock:
+            self.close()
+            if self._folder.exists():
+                shutil.rmtree(self._draft, ignore_errors=True)
+                shutil.rmtree(self._folder.rename(self._draft))
+
     def close(self) -> None:
         with self._lock:
             if self._shard:
@@ -64,7 +85,7 @@ class VectorCollection:
 
     def _create(self, size: int) -> edge.EdgeShard:
         # Made aside and renamed, so that a folder that exists is always a whole shard.
-        draft = self._folder.with_suffix(".draft")
+        draft = self._draft
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         edge.EdgeShard.create(str(draft), edge.EdgeConfig(edge.EdgeVectorParams(size, edge.Distance.Cosine))).close()

@@ -1,0 +1,99 @@
+"""Images and descriptions of them as vectors in one space, through open_clip."""
+
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from memory_core.encoders.hub import ModelUnavailable, fetch_pretrained, load_pretrained
+
+SIGLIP2 = "hf-hub:timm/ViT-B-16-SigLIP2"
+"""open_clip's `ViT-B-16-SigLIP2:webli`. Named by its repository, its weights can be sought without importing torch."""
+MODEL_VARIABLE = "THREADBACK_IMAGE_MODEL"
+OFF = "off"
+
+_HUB, _FOLDER = "hf-hub:", "local-dir:"
+_WEIGHTS = "open_clip_model.safetensors"
+_FORMS = f"Set {MODEL_VARIABLE} to NAME:TAG, {_HUB}OWNER/REPOSITORY, {_FOLDER}FOLDER or {OFF}."
+
+_running = threading.Lock()
+
+
+class ImageEncoder(Protocol):
+    """Both methods return one unit vector per item."""
+
+    def images(self, pictures: Sequence[Image]) -> NDArray[np.float32]: ...
+
+    def descriptions(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+
+
+def choose_image_model(recorded: str | None) -> str:
+    """The user's choice, or else the model that the archive already uses."""
+    name = os.environ.get(MODEL_VARIABLE, "").strip() or recorded or SIGLIP2
+    if name.casefold() == OFF:
+        raise ModelUnavailable("for images", f"{MODEL_VARIABLE} turns it off.")
+    return name
+
+
+def load_image_encoder(name: str) -> ImageEncoder:
+    folder = Path(name.removeprefix(_FOLDER)).expanduser() if name.startswith(_FOLDER) else _download(name)
+    advice = f"Check that {folder} holds open_clip_config.json, the weights and the tokenizer."
+    if not (folder / "open_clip_config.json").is_file():
+        raise ModelUnavailable(name, advice)
+    encoder: ImageEncoder = load_pretrained(name, lambda *_, **__: _OpenClip(folder), advice)
+    return encoder
+
+
+def _download(name: str) -> Path:
+    def fetch(repository: str, **options: Any) -> Path:
+        from huggingface_hub import hf_hub_download, snapshot_download
+
+        # The weights come last, so that a folder that has them is complete.
+        snapshot_download(repository, allow_patterns=["*.json", "*.txt", "*.model"], **options)
+        return Path(hf_hub_download(repository, _WEIGHTS, **options)).parent
+
+    return fetch_pretrained(name.removeprefix(_HUB) if name.startswith(_HUB) else _repository(name), fetch)
+
+
+def _repository(name: str) -> str:
+    import open_clip
+
+    architecture, _, tag = name.partition(":")
+    if location := open_clip.get_pretrained_cfg(architecture, tag).get("hf_hub"):
+        return "/".join(location.split("/")[:2])
+    raise ModelUnavailable(name, _FORMS)
+
+
+class _OpenClip:
+    def __init__(self, folder: Path) -> None:
+        import open_clip
+        import torch
+
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        # Without `require_pretrained`, missing weights are replaced by random ones with only a warning.
+        self._model, _, self._prepare = open_clip.create_model_and_transforms(
+            f"{_FOLDER}{folder}", device=self._device, require_pretrained=True
+        )
+        self._model.eval()
+        self._tokenize = open_clip.get_tokenizer(f"{_FOLDER}{folder}")
+
+    def images(self, pictures: Sequence[Image]) -> NDArray[np.float32]:
+        import torch
+
+        with _running:
+            return self._encode(self._model.encode_image, torch.stack([self._prepare(one) for one in pictures]))
+
+    def descriptions(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        with _running:
+            return self._encode(self._model.encode_text, self._tokenize(list(texts)))
+
+    def _encode(self, encode: Any, batch: Any) -> NDArray[np.float32]:
+        import torch
+
+        with torch.inference_mode():
+            return np.asarray(encode(batch.to(self._device), normalize=True).cpu().numpy(), dtype=np.float32)

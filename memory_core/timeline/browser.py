@@ -1,0 +1,101 @@
+"""What the Browse page reads. Every query is limited."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+
+from PIL import ImageOps
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from memory_core.encoders import Encoders
+from memory_core.pictures import open_picture
+from memory_core.store.archive import Archive
+from memory_core.store.messages import Message, load_messages
+from memory_core.store.models import Attachment
+from memory_core.store.models import Message as MessageRow
+from memory_core.store.scope import Scope
+from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
+from memory_core.timeline.episodes import Episode, find_episodes, load_episodes
+from memory_core.timeline.images import ImageHit, ImageResults, search_images
+
+THUMBNAIL_SIDE = 360
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: int
+    description: str
+    first_time: datetime | None
+    last_time: datetime | None
+    episodes: int
+    messages: int
+
+
+class Browser:
+    def __init__(self, archive: Archive, encoders: Encoders) -> None:
+        self._archive = archive
+        self._encoders = encoders
+
+    def count_topics(self) -> int:
+        with self._archive.session() as session:
+            return session.exec(select(func.count()).select_from(TimelineTopic)).one()
+
+    def largest_topics(self, offset: int, limit: int) -> list[Topic]:
+        order = col(TimelineTopic.episodes).desc(), col(TimelineTopic.messages).desc(), col(TimelineTopic.id)
+        with self._archive.session() as session:
+            return list(map(_topic, session.exec(select(TimelineTopic).order_by(*order).offset(offset).limit(limit))))
+
+    def topics_of(self, episodes: list[Episode]) -> list[Topic]:
+        with self._archive.session() as session:
+            rows = (session.get(TimelineTopic, id_) for id_ in dict.fromkeys(one.topic_id for one in episodes))
+            return [_topic(row) for row in rows if row]
+
+    def episodes_in(self, topic: Topic, limit: int) -> list[Episode]:
+        """Newest first."""
+        query = select(TimelineEpisode.id).where(TimelineEpisode.topic_id == topic.id).limit(limit)
+        with self._archive.session() as session:
+            ids = session.exec(query.order_by(col(TimelineEpisode.first_time).desc(), col(TimelineEpisode.id))).all()
+            return load_episodes(session, ids, Scope())
+
+    def find_episodes(self, query: str, limit: int) -> list[Episode]:
+        with self._archive.session() as session:
+            return find_episodes(self._archive, self._encoders, session, query, Scope(), limit)
+
+    def messages(self, ids: list[int]) -> dict[int, Message]:
+        with self._archive.session() as session:
+            return load_messages(session, ids)
+
+    def count_images(self) -> int:
+        with self._archive.session() as session:
+            return session.exec(select(func.count(col(Attachment.image_hash)))).one()
+
+    def newest_images(self, offset: int, limit: int) -> list[ImageHit]:
+        held = select(Attachment).join(MessageRow).where(col(Attachment.image_hash).is_not(None))
+        held = held.order_by(col(MessageRow.time).desc(), col(Attachment.id)).offset(offset).limit(limit)
+        with self._archive.session() as session:
+            return [ImageHit(row.message_id, row.image_hash, 0.0) for row in session.exec(held) if row.image_hash]
+
+    def find_images(self, description: str, example: bytes | None, limit: int) -> ImageResults:
+        with self._archive.session() as session:
+            return search_images(
+                self._archive,
+                self._encoders,
+                session,
+                description=description,
+                example=example,
+                scope=Scope(),
+                limit=limit,
+            )
+
+    def thumbnail(self, image_hash: str) -> bytes:
+        """A square JPEG. A tall screenshot is known by its top."""
+        picture = ImageOps.fit(
+            open_picture(self._archive.get_image(image_hash)), (THUMBNAIL_SIDE,) * 2, centering=(0.5, 0)
+        )
+        picture.save(data := BytesIO(), "JPEG", quality=85)
+        return data.getvalue()
+
+
+def _topic(row: TimelineTopic) -> Topic:
+    return Topic(row.id, row.description, row.first_time, row.last_time, row.episodes, row.messages)

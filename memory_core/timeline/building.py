@@ -1,0 +1,119 @@
+"""Keeps the timeline in step with the messages."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import delete, insert
+from sqlmodel import Session, col, select
+
+from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.language.wording import shortened
+from memory_core.store.archive import IMAGES, TEXT_MODEL, Archive
+from memory_core.store.messages import episodes_of, load_messages
+from memory_core.store.models import Attachment, Message, Passage
+from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineEvent
+from memory_core.timeline.cutting import cut_at_changes
+from memory_core.timeline.describing import describe, episode_cues
+from memory_core.timeline.events import Background, Event, image_vectors, load_events, mean, packed
+from memory_core.timeline.topics import TopicFinder, refresh_topics
+
+NO_SUBJECT = "Brief exchange"
+
+
+def update_timeline(archive: Archive, encoders: Encoders, session: Session, message_ids: list[int]) -> None:
+    """Redoes the episodes around these messages, where anything has changed. The caller commits."""
+    loose = select(Message.id).where(col(Message.id).in_(message_ids), col(Message.episode_id).is_(None))
+    runs = episodes_of(session, message_ids) + [[message_id] for message_id in session.exec(loose)]
+    events = load_events(archive, session, [message_id for run in runs for message_id in run])
+    _encode_missing(archive, encoders, session, events)
+    parts = {_fingerprint(part): part for run in runs for part in cut_at_changes([events[id_] for id_ in run])}
+    known = _episodes_holding(session, events)
+    outdated = [episode for episode in known if parts.pop(episode.fingerprint, None) is None]
+    if not parts:
+        return
+    background = Background(archive, session)
+    drafts = [(_draft(session, part, background), [event.id for event in part]) for part in parts.values()]
+
+    _remove(session, outdated)
+    topics = TopicFinder(session, background)
+    for episode, members in drafts:
+        topics.place(episode)
+        rows = [{"message_id": message_id, "episode_id": episode.id} for message_id in members]
+        session.connection().execute(insert(TimelineEvent), rows)
+    update_visual_vectors(archive, session, events)
+
+
+def update_visual_vectors(archive: Archive, session: Session, message_ids: Collection[int]) -> None:
+    """For the episodes and topics of those messages that have embedded images."""
+    embedded = select(Attachment.message_id).join(EmbeddedImage).where(col(Attachment.message_id).in_(message_ids))
+    episodes = _episodes_holding(session, session.exec(embedded).all())
+    for episode in episodes:
+        members = session.exec(select(TimelineEvent.message_id).where(TimelineEvent.episode_id == episode.id)).all()
+        episode.visual_vector = packed(mean(image_vectors(archive, session, members)))
+    refresh_topics(session, {episode.topic_id for episode in episodes})
+
+
+def remove_from_timeline(archive: Archive, session: Session, message_ids: Collection[int]) -> list[int]:
+    """Removes every trace of messages that are about to be deleted, their image vectors included.
+
+    Returns the other messages of their episodes, which need `update_timeline` after the deletion.
+    """
+    episodes = _episodes_holding(session, message_ids)
+    members = select(TimelineEvent.message_id).where(col(TimelineEvent.episode_id).in_([e.id for e in episodes]))
+    others = sorted(set(session.exec(members)).difference(message_ids))
+    _remove(session, episodes)
+    attachments = session.exec(select(Attachment.id).where(col(Attachment.message_id).in_(message_ids))).all()
+    session.exec(delete(EmbeddedImage).where(col(EmbeddedImage.attachment_id).in_(attachments)))
+    archive.collection(IMAGES).delete(attachments)
+    return others
+
+
+def _encode_missing(archive: Archive, encoders: Encoders, session: Session, events: dict[int, Event]) -> None:
+    """Vectors are missing only while the text model is unavailable, or when their folder has been lost."""
+    missing = [id_ for event in events.values() for id_, vector in event.passages.items() if vector is None]
+    if not missing:
+        return
+    if not (model := archive.setting(TEXT_MODEL)):
+        raise ModelUnavailable("for text")
+    encoder = encoders.text(model)
+    passages = session.exec(select(Passage).where(col(Passage.id).in_(missing))).all()
+    messages = load_messages(session, {passage.message_id for passage in passages})
+    texts = [messages[p.message_id].spoken(messages[p.message_id].text_at(p)) for p in passages]
+    for passage, vector in zip(passages, encoder.passages(texts), strict=True):
+        events[passage.message_id].passages[passage.id] = vector
+
+
+def _fingerprint(events: Sequence[Event]) -> str:
+    made_from = [(event.id, sorted(event.passages), event.cues) for event in events]
+    return hashlib.sha256(ascii(made_from).encode()).hexdigest()
+
+
+def _draft(session: Session, events: Sequence[Event], background: Background) -> TimelineEpisode:
+    cues = episode_cues(events, background)
+    times = [event.time for event in events if event.time]
+    return TimelineEpisode(
+        conversation_id=events[0].conversation_id,
+        fingerprint=_fingerprint(events),
+        description=describe(cues) or _image_name(session, events) or NO_SUBJECT,
+        cues=cues,
+        text_vector=packed(mean(event.vector for event in events)),
+        first_time=min(times, default=None),
+        last_time=max(times, default=None),
+        messages=len(events),
+    )
+
+
+def _image_name(session: Session, events: Sequence[Event]) -> str:
+    names = select(Attachment.name).where(col(Attachment.message_id).in_([event.id for event in events]))
+    return shortened(session.exec(names.order_by(col(Attachment.id))).first() or "", 60)
+
+
+def _episodes_holding(session: Session, message_ids: Collection[int]) -> Sequence[TimelineEpisode]:
+    holding = select(TimelineEvent.episode_id).where(col(TimelineEvent.message_id).in_(message_ids))
+    return session.exec(select(TimelineEpisode).where(col(TimelineEpisode.id).in_(holding))).all()
+
+
+def _remove(session: Session, episodes: Sequence[TimelineEpisode]) -> None:
+    for episode in episodes:
+        session.delete(episode)
+    refresh_topics(session, {episode.topic_id for episode in episodes})

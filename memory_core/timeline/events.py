@@ -1,0 +1,97 @@
+"""A message as the timeline sees it: a time, a vector and cues, all from what earlier stages stored."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from memory_core.store.archive import IMAGES, PASSAGES, Archive
+from memory_core.store.models import Attachment, Cue, Link, Message, Passage
+from memory_core.store.timeline_models import EmbeddedImage
+from memory_core.store.vectors import Vectors
+
+BACKGROUND_SAMPLE = 1000
+
+
+@dataclass
+class Event:
+    id: int
+    conversation_id: int
+    time: datetime | None
+    passages: dict[int, Vectors | None] = field(default_factory=dict)
+    """None where the vector is not stored yet."""
+    cues: list[tuple[str, str]] = field(default_factory=list)
+    """Head word and label. People are left out: they are who talks, not what is talked about."""
+
+    @property
+    def vector(self) -> Vectors | None:
+        return mean(self.passages.values())
+
+
+def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dict[int, Event]:
+    rows = select(Message.id, Message.conversation_id, Message.time).where(col(Message.id).in_(ids))
+    events = {row[0]: Event(*row) for row in session.exec(rows)}
+    own_words = select(Passage.id, Passage.message_id).where(col(Passage.statement).is_(None))
+    passages = dict(session.exec(own_words.where(col(Passage.message_id).in_(ids))).all())
+    vectors = archive.collection(PASSAGES).vectors(passages)
+    for passage_id, message_id in passages.items():
+        events[message_id].passages[passage_id] = vectors.get(passage_id)
+    cues = select(Link.message_id, Cue.head, Cue.label).join(Cue).distinct().order_by(col(Cue.key))
+    cues = cues.where(col(Link.message_id).in_(ids), col(Cue.kind).in_(["thing", "name"]), col(Cue.same_as).is_(None))
+    for message_id, head, label in session.exec(cues):
+        events[message_id].cues.append((head, label))
+    return events
+
+
+def image_vectors(archive: Archive, session: Session, message_ids: Collection[int]) -> list[Vectors]:
+    embedded = select(Attachment.id).join(EmbeddedImage).where(col(Attachment.message_id).in_(message_ids))
+    return list(archive.collection(IMAGES).vectors(session.exec(embedded).all()).values())
+
+
+class Background:
+    """What is ordinary in this archive, from an even sample of it. Everything is measured against this."""
+
+    def __init__(self, archive: Archive, session: Session) -> None:
+        last = session.exec(select(func.max(Message.id))).one() or 0
+        sample = load_events(archive, session, range(1, last + 1, last // BACKGROUND_SAMPLE + 1)).values()
+        self._size = len(sample)
+        self._mentions = Counter(head for event in sample for head in dict(event.cues))
+        self._centre = mean(event.vector for event in sample)
+
+    def rarity(self, head: str) -> float:
+        return math.log(1 + self._size / (self._mentions[head] + 1))
+
+    def direction(self, vectors: Vectors) -> Vectors:
+        """How vectors differ from the ordinary, at unit length.
+
+        Some models put every text near 0.8 from every other. From here, unrelated texts are near 0 under any model.
+        """
+        return unit(vectors if self._centre is None else vectors - self._centre)
+
+
+def mean(vectors: Iterable[Vectors | None]) -> Vectors | None:
+    present = [vector for vector in vectors if vector is not None]
+    return np.stack(present).mean(axis=0) if present else None
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6), dtype=np.float32)
+
+
+def spread(similarities: dict[int, float]) -> dict[int, float]:
+    """From 0 to 1, since the range of a cosine depends on the model."""
+    low, high = min(similarities.values(), default=0.0), max(similarities.values(), default=0.0)
+    return {id_: (value - low) / (high - low) if high > low else 1.0 for id_, value in similarities.items()}
+
+
+def packed(vector: Vectors | None) -> bytes | None:
+    return None if vector is None else vector.astype("<f4").tobytes()
+
+
+def unpacked(data: bytes | None) -> Vectors | None:
+    return None if data is None else np.frombuffer(data, dtype="<f4")

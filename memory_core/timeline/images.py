@@ -1,0 +1,175 @@
+"""Image vectors, and search by description or by example. Without the image model, the text in images still serves."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from PIL.Image import Image
+from sqlalchemy import delete, func, update
+from sqlmodel import Session, col, select
+
+from memory_core.encoders import Encoders, ImageEncoder, ModelUnavailable, choose_image_model
+from memory_core.errors import ThreadbackError
+from memory_core.language.terms import query_terms
+from memory_core.language.wording import counted
+from memory_core.pictures import open_picture
+from memory_core.store import keywords
+from memory_core.store.archive import IMAGE_MODEL, IMAGES, Archive, ArchiveBusy
+from memory_core.store.models import Attachment, Message, Passage
+from memory_core.store.scope import Scope
+from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineTopic
+from memory_core.store.vectors import Origin, Vectors
+from memory_core.timeline.building import update_visual_vectors
+from memory_core.timeline.events import spread
+
+TEXT_ONLY = "Image search is using OCR text only, with any captions."
+VISUAL_DEPTH = 200
+# The keyword index holds every message, and most have no image.
+KEYWORD_DEPTH = 5000
+MOST_TERMS = 200
+# The share of a score that comes from looks, beside words. An example says more by its looks than a description does.
+VISUAL_SHARE_OF_DESCRIPTION = 0.5
+VISUAL_SHARE_OF_EXAMPLE = 0.7
+
+
+@dataclass(frozen=True)
+class ImageHit:
+    message_id: int
+    image_hash: str
+    score: float
+    """It orders the hits of one search, and is no measure of confidence."""
+
+
+@dataclass(frozen=True)
+class ImageResults:
+    hits: list[ImageHit]
+    """Best first."""
+    notice: str | None = None
+
+
+def embed_pending_images(archive: Archive, encoders: Encoders, limit: int) -> int:
+    """Handles up to `limit` images and commits. Returns how many, so 0 means done. Raises ModelUnavailable."""
+    recorded = archive.setting(IMAGE_MODEL)
+    with archive.session() as session:
+        if not session.exec(select(Attachment.id).where(col(Attachment.image_hash).is_not(None))).first():
+            return 0
+        model = choose_image_model(recorded)
+        if model != recorded:
+            encoders.image(model)  # The old vectors stay unless the new model really loads.
+            _start_over(archive, model)
+        pending = session.exec(_pending(select(Attachment, Message).join(Message)).limit(limit)).all()
+        if not pending:
+            return 0
+        encoder, collection = encoders.image(model), archive.collection(IMAGES)
+        for attachment, message in pending:
+            with suppress(ThreadbackError):  # The OCR stage reports an image that is damaged or gone.
+                vectors = encoder.images([open_picture(archive.get_image(attachment.image_hash))])
+                origin = Origin(message.speaker, message.conversation_id, message.time.date() if message.time else None)
+                collection.upsert([attachment.id], vectors, [origin])
+        session.add_all(EmbeddedImage(attachment_id=attachment.id) for attachment, _ in pending)
+        update_visual_vectors(archive, session, [message.id for _, message in pending])
+        session.commit()
+    return len(pending)
+
+
+def count_pending_images(session: Session) -> int:
+    return int(session.exec(_pending(select(func.count()).select_from(Attachment))).one())
+
+
+def search_images(
+    archive: Archive,
+    encoders: Encoders,
+    session: Session,
+    *,
+    description: str | None = None,
+    example: bytes | None = None,
+    scope: Scope,
+    limit: int,
+) -> ImageResults:
+    """Given both, an image scores on each. Raises ThreadbackError if there is neither, or the example is damaged."""
+    description = (description or "").strip()
+    if not description and example is None:
+        raise ThreadbackError("There is nothing to search for. Describe the image, or give an example.")
+    picture = None if example is None else open_picture(example)
+    scores: dict[int, float] = defaultdict(float)
+    encoder, notice = _visual_search(archive, encoders, session)
+
+    def blend(words: str, encode: Callable[[ImageEncoder], Vectors], visual_share: float) -> None:
+        looks = (
+            archive.collection(IMAGES).nearest(encode(encoder)[0], max(VISUAL_DEPTH, limit), scope) if encoder else {}
+        )
+        for found, share in ((spread(looks), visual_share), (_by_words(session, words, scope), 1 - visual_share)):
+            for attachment_id, score in found.items():
+                scores[attachment_id] += share * score
+
+    if description:
+        blend(description, lambda model: model.descriptions([description]), VISUAL_SHARE_OF_DESCRIPTION)
+    if example is not None and picture is not None:
+        blend(_text_in(picture, encoders), lambda model: model.images([picture]), VISUAL_SHARE_OF_EXAMPLE)
+        same_file = select(Attachment.id).join(Message).where(*scope.conditions())
+        for attachment_id in session.exec(
+            same_file.where(Attachment.image_hash == hashlib.sha256(example).hexdigest())
+        ):
+            scores[attachment_id] += 2  # More than both blends together can give.
+    return ImageResults(_hits(session, scores)[:limit], notice)
+
+
+def _pending(query: Any) -> Any:
+    done = select(EmbeddedImage.attachment_id)
+    return query.where(col(Attachment.image_hash).is_not(None), col(Attachment.id).not_in(done))
+
+
+def _start_over(archive: Archive, model: str) -> None:
+    """Vectors of two models must never mix. No model is on record until the old ones are gone, even after a crash."""
+    collection = archive.collection(IMAGES)
+    archive.set_setting(IMAGE_MODEL, None)
+    with archive.session() as session, session.begin():
+        session.exec(delete(EmbeddedImage))
+        for table in (TimelineEpisode, TimelineTopic):
+            session.exec(update(table).where(col(table.visual_vector).is_not(None)).values(visual_vector=None))
+    collection.clear()
+    archive.set_setting(IMAGE_MODEL, model)
+
+
+def _visual_search(archive: Archive, encoders: Encoders, session: Session) -> tuple[ImageEncoder | None, str | None]:
+    """The model behind the stored vectors, and what the user should know. Without such vectors, nothing is loaded."""
+    recorded = archive.setting(IMAGE_MODEL)
+    try:
+        choose_image_model(recorded)
+        if not recorded:
+            return None, f"{TEXT_ONLY} The image model has not run on this archive: it needs a download at import."
+        archive.collection(IMAGES)
+        encoder = encoders.image(recorded)
+    except (ModelUnavailable, ArchiveBusy) as error:
+        return None, f"{TEXT_ONLY} {error}"
+    pending = count_pending_images(session)
+    return encoder, f"For {counted(pending, 'image')}, image search is using OCR text only so far." if pending else None
+
+
+def _text_in(picture: Image, encoders: Encoders) -> str:
+    return "\n".join(piece.text for piece in encoders.ocr(picture))
+
+
+def _by_words(session: Session, words: str, scope: Scope) -> dict[int, float]:
+    """Up to 1 by attachment, from the text in the image and the text of its message."""
+    matches = keywords.search_passages(session, query_terms(words)[:MOST_TERMS], scope, KEYWORD_DEPTH)
+    shown = select(Attachment.id, Passage.id).join(Passage, col(Passage.message_id) == Attachment.message_id)
+    shown = shown.where(col(Passage.id).in_(matches), col(Attachment.image_hash).is_not(None))
+    scores: dict[int, float] = defaultdict(float)
+    for source in (col(Passage.image_hash).is_(None), col(Passage.image_hash) == Attachment.image_hash):
+        best: dict[int, float] = defaultdict(float)
+        for attachment_id, passage_id in session.exec(shown.where(source)):
+            best[attachment_id] = max(best[attachment_id], matches[passage_id])
+        for attachment_id, score in best.items():
+            scores[attachment_id] += score
+    top = max(scores.values(), default=1.0)
+    return {attachment_id: score / top for attachment_id, score in scores.items()}
+
+
+def _hits(session: Session, scores: dict[int, float]) -> list[ImageHit]:
+    attachments = session.exec(select(Attachment).where(col(Attachment.id).in_(scores)).order_by(col(Attachment.id)))
+    hits = [ImageHit(row.message_id, row.image_hash, scores[row.id]) for row in attachments if row.image_hash]
+    return sorted(hits, key=lambda hit: -hit.score)
