@@ -1,5 +1,6 @@
 """Arranges the pieces that OCR found into lines, so that a label and the value beside it read together."""
 
+from statistics import median
 from typing import Any
 
 from memory_core.encoders import TextPiece
@@ -7,14 +8,8 @@ from memory_core.encoders import TextPiece
 
 def lay_out(pieces: list[TextPiece]) -> tuple[str, list[dict[str, Any]]]:
     """The image's text, and for each piece its span in that text, its box and its confidence."""
-    rows: list[list[TextPiece]] = []
-    for piece in sorted(pieces, key=_middle):
-        if rows and _level(rows[-1][0], piece):
-            rows[-1].append(piece)
-        else:
-            rows.append([piece])
     text, placed = "", []
-    for row in rows:
+    for row in _rows(pieces):
         for index, piece in enumerate(sorted(row, key=lambda piece: piece.box[0])):
             text += " " if index else "\n" if text else ""
             span = {"start": len(text), "end": len(text) + len(piece.text)}
@@ -23,10 +18,23 @@ def lay_out(pieces: list[TextPiece]) -> tuple[str, list[dict[str, Any]]]:
     return text, placed
 
 
-def _middle(piece: TextPiece) -> float:
-    return (piece.box[1] + piece.box[3]) / 2
+def _rows(pieces: list[TextPiece]) -> list[list[TextPiece]]:
+    # Only a long piece shows its slope well.
+    slopes = [piece.slope for piece in pieces if piece.box[2] - piece.box[0] > 4 * _height(piece)]
+    slope = median(slopes) if slopes else 0.0
+
+    def level(piece: TextPiece) -> float:
+        left, top, right, bottom = piece.box
+        return (top + bottom - slope * (left + right)) / 2
+
+    rows: list[list[TextPiece]] = []
+    for piece in sorted(pieces, key=level):
+        if rows and level(piece) - level(rows[-1][0]) <= min(_height(piece), _height(rows[-1][0])) / 2:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return rows
 
 
-def _level(one: TextPiece, other: TextPiece) -> bool:
-    height = min(one.box[3] - one.box[1], other.box[3] - other.box[1])
-    return abs(_middle(one) - _middle(other)) <= height / 2
+def _height(piece: TextPiece) -> int:
+    return piece.box[3] - piece.box[1]

@@ -53,7 +53,9 @@ def observe_text(text: str, said: date | None) -> list[Record]:
 def _blocks(text: str) -> Iterator[list[_Pair]]:
     block: list[_Pair] = []
     for line in re.finditer(r"^.*$", text, re.MULTILINE):
-        pairs = [] if len(line[0]) > _LONGEST_LINE or _CODE.search(line[0]) else list(_pairs(text, *line.span()))
+        pairs = (
+            [] if len(line[0]) > _LONGEST_LINE or _CODE.search(line[0]) else list(labelled_spans(text, *line.span()))
+        )
         # Blank lines between single fields are only spacing.
         if not pairs and block and (line[0].strip() or len(block) > 1):
             yield block
@@ -63,7 +65,9 @@ def _blocks(text: str) -> Iterator[list[_Pair]]:
         yield block
 
 
-def _pairs(text: str, start: int, end: int) -> Iterator[_Pair]:
+def labelled_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[_Pair]:
+    """Each label in one line of a text in its `plain_forms`, with where its value lies. That may be empty."""
+    end = len(text) if end is None else end
     marks = [match.start() for match in _SEPARATOR.finditer(text, start, end)]
     if not marks:
         return

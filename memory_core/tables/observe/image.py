@@ -1,19 +1,80 @@
-"""Records in the text read from an image."""
+"""Records in the text read from an image: a bill, or else grids, lists and labelled values."""
 
+from dataclasses import replace
 from datetime import date
+from statistics import median
 from typing import Any
 
-from memory_core.tables.observe.labels import is_label, read_labelled
+from memory_core.tables.observe.bills import read_bills
+from memory_core.tables.observe.cards import find_cards
+from memory_core.tables.observe.fields import Field, find_fields, group_fields
+from memory_core.tables.observe.grids import Rows, find_grids
+from memory_core.tables.observe.labels import is_label
+from memory_core.tables.observe.page import Line, content_of, distinct, lines_of, observe, without
 from memory_core.tables.records import Observation, Record
 from memory_core.tables.values import conventions_of
 
+# This many dated rows are a statement, even with a total under them.
+_ROWS_IN_A_STATEMENT = 3
+
 
 def observe_image(text: str, pieces: list[dict[str, Any]], size: tuple[int, int], said: date | None) -> list[Record]:
-    conventions = conventions_of(text, said)
-    found: dict[str, Observation] = {}
-    for left, right in zip(pieces, pieces[1:], strict=False):
-        label, span = text[left["start"] : left["end"]], (right["start"], right["end"])
-        if text[left["end"]] == " " and is_label(label):
-            if reading := read_labelled(label, text[span[0] : span[1]], conventions):
-                found[label] = Observation(label, reading.value, span, tuple(right["box"]), reading.doubt)
-    return [Record(tuple(found.values()))] if found else []
+    """`text` and `pieces` are what `ingest.image_text.lay_out` gave for an image of this width and height."""
+    lines = content_of(lines_of(text, pieces, conventions_of(text, said)), size)
+    width = size[0]
+    lists = list(find_grids(lines))
+    has_wide_grid = size[0] > size[1] and any(len(grid.records) >= _ROWS_IN_A_STATEMENT for grid in lists)
+    lists += find_cards(_rest(lines, lists), width)
+    rows = [record for found in lists for record in found.records]
+    dated = sum(any(observation.value.day for observation in row.observations) for row in rows)
+    bills = read_bills(lines, width)
+    kinds = [bill.kind for bill in bills if bill.kind != "item"]
+    is_statement = dated >= _ROWS_IN_A_STATEMENT and dated > len(kinds)
+    if kinds and not is_statement and not (has_wide_grid and kinds == ["order"]):
+        return bills
+    rest = _rest(lines, lists)
+    title = _title(lines, rest, width)
+    return [replace(record, kind=title) for record in (*rows, *_labelled(rest, width)) if record.observations]
+
+
+def _rest(lines: list[Line], lists: list[Rows]) -> list[Line]:
+    return without(lines, (piece for found in lists for piece in found.pieces))
+
+
+def _labelled(lines: list[Line], width: int) -> list[Record]:
+    fields = find_fields(lines, width)
+    own, *tiles = group_fields(fields)
+    unlabelled = [piece for line in without(lines, (p for field in fields for p in field.pieces)) for piece in line]
+    found = _observed(own, unlabelled)
+    # Words such as "Today" are as likely a tab as the page's date.
+    dates = [piece for piece in unlabelled if piece.value.day and any(map(str.isdigit, piece.text))]
+    amounts = [piece for piece in unlabelled if piece.value.type == "money"]
+    if len(amounts) == 1:
+        found.append(observe("amount", amounts[0]))
+    if found and len(dates) == 1:
+        found.insert(0, observe("date", dates[0]))
+    return [Record(distinct(group)) for group in (*(_observed(tile, unlabelled) for tile in tiles), found)]
+
+
+def _observed(fields: list[Field], unlabelled: Line) -> list[Observation | None]:
+    """The fields of one panel, after the words that head it."""
+    if not fields:
+        return []
+    first = fields[0].pieces[0]
+    headings = [
+        piece
+        for piece in unlabelled
+        if len(fields) > 1 and not piece.is_figure and abs(piece.left - first.left) < first.height / 2
+        if 0 <= first.top - piece.bottom < 2 * piece.height
+    ]
+    found = [observe(field.label, field.value) for field in fields]
+    return [*(observe("name", heading) for heading in headings[-1:]), *found]
+
+
+def _title(lines: list[Line], rest: list[Line], width: int) -> str | None:
+    """The largest words near the top, if they stand out."""
+    pieces = [piece for line in rest[:4] for piece in line if piece.top < width / 2 and not piece.is_figure]
+    usual = median(piece.height for line in lines for piece in line) if lines else 0
+    pieces = [piece for piece in pieces if piece.height > 1.15 * usual and piece.confidence > 0.9]
+    titles = [piece for piece in pieces if is_label(piece.text) and len(piece.text) > 1 and ":" not in piece.plain]
+    return max(titles, key=lambda piece: piece.height).text if titles else None

@@ -16,6 +16,15 @@ _NAMES_AN_ID = re.compile(
     re.IGNORECASE,
 )
 _NAMES_A_DATE = re.compile(r"\b(?:date|due)\b|日付|日期|期限", re.IGNORECASE)
+_NAMES_A_FIELD = re.compile(
+    r"\b(?:name|title|item|product|description|category|type|status|reason|method|address|customer|date|time"
+    r"|day|month|start|end|amount|total|subtotal|price|cost|fee|tax|balance|limit|due|paid|qty|quantity|count|score"
+    r"|average|steps|distance|duration|calories|weight|rate|id|no|number)\b"
+    r"|^(?:from|to)$|名称|名前|品名|商品|类型|種類|状态|状態|原因|方式|方法|地址|住所|日期|日付|时间|时长|時間|時刻|日時|金额|金額|[价価]格"
+    r"|[单単][价価]|余额|残高|数量|合[计計]|[编单]号|番号|[歩步]数|距[离離]|体重",
+    re.IGNORECASE,
+)
+_NAMES_A_SUM = re.compile(r"(?:grand |sub ?)?totals?|sum|[合总總小][计計]", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\uff08]([^()]+)[)\uff09]\Z")
 
 
@@ -32,6 +41,15 @@ def is_label(text: str) -> bool:
         and len(text) <= 40
         and not re.search(r'[!?"“”。{}<>\[\]\uff01\uff1f]', text)
     )
+
+
+def names_a_field(text: str) -> bool:
+    """Whether it has a word that forms and tables of any subject use as a label."""
+    return _NAMES_A_FIELD.search(text) is not None
+
+
+def is_sum_label(text: str) -> bool:
+    return _NAMES_A_SUM.fullmatch(text.strip(" :：")) is not None
 
 
 def read_labelled(label: str, written: str, conventions: Conventions) -> Reading | None:

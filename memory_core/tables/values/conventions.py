@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memory_core.language.dates.grammar import is_japanese
 from memory_core.tables.records import Value
-from memory_core.tables.values.currencies import SIGN, currency_of, is_shared
+from memory_core.tables.values.currencies import SIGN, currency_of, is_familiar, is_shared
 
 
 class Reading(NamedTuple):
@@ -29,25 +29,31 @@ UNKNOWN = Conventions()
 
 # Beside an amount, or alone in brackets as in a column's heading.
 _PRICED = re.compile(
-    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}-?\d[\d,.]*+(?![A-Za-z/-])|\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
+    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}-?\d[\d,.]*+(?![A-Za-z/-])|(?:[.,]\d)?\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
 )
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2(?:19|20)\d\d")
 _CENTS = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*([.,])\d\d?(?![.,]?\d)")
 _SIMPLIFIED = re.compile("[计额单价订费总买购货车务币账优实]")
+_NOT_AMERICAN = re.compile(r"\b(?:GST|VAT|MwSt|TVA|IVA)\b")
 _MONTH_FIRST = {"USD", "PHP"}
 _EITHER_ORDER = {None, "CAD", "JPY", "CNY", "KRW", "TWD"}
 
 
 def conventions_of(text: str, said: date | None = None) -> Conventions:
     text = unicodedata.normalize("NFKC", text)
-    signs = ["".join(groups) for groups in _PRICED.findall(text)]
+    # A rare code beside a whole number is more often a product's name, as in RON 95.
+    found = (("".join(match.groups("")), match[0]) for match in _PRICED.finditer(text))
+    signs = [sign for sign, priced in found if is_familiar(sign) or re.search(r"[.,]\d\d|\(", priced)]
+    is_outside_us = _NOT_AMERICAN.search(text) is not None
     named = Counter(currency_of(sign) for sign in signs if not is_shared(sign))
     currency = named.most_common(1)[0][0] if named else None
     if signs and not named:
         currency = currency_of(Counter(signs).most_common(1)[0][0], _yen_or_yuan(text))
+        currency = None if currency == "USD" and is_outside_us else currency
     marks = set(_CENTS.findall(text))
     # "$" is written in countries of both orders, so only a named currency is evidence.
     day_first = _day_first(text, currency if named else None)
+    day_first = True if day_first is None and is_outside_us and currency != "CAD" else day_first
     return Conventions(said, currency, day_first, marks == {","} if len(marks) == 1 else None)
 
 

@@ -52,6 +52,10 @@ _SHARED = {
 SIGN = rf"(?:{any_of(CODES)}|(?i:{any_of(map(re.escape, {*_SIGNS, *_SHARED}))}))"
 
 
+def is_familiar(sign: str) -> bool:
+    return sign.lower() in _SIGNS or is_shared(sign)
+
+
 def is_shared(sign: str) -> bool:
     return sign.lower() in _SHARED
 
