@@ -1,7 +1,8 @@
 """Image vectors, and search by description or by example. Without the image model, the text in images still serves."""
 
 import hashlib
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ImageEncoder, ModelUnavailable, choose_image_model
 from memory_core.errors import ThreadbackError
-from memory_core.language.terms import query_terms
+from memory_core.language.terms import index_terms, query_terms
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
 from memory_core.store.archive import IMAGE_MODEL, IMAGES, Archive, ArchiveBusy
 from memory_core.store.models import Attachment, Message, Passage
+from memory_core.store.models import Image as ImageRow
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineTopic
 from memory_core.store.vectors import Origin, Vectors
@@ -26,10 +28,11 @@ from memory_core.timeline.building import update_visual_vectors
 from memory_core.timeline.events import spread
 
 TEXT_ONLY = "Image search is using OCR text only, with any captions."
-VISUAL_DEPTH = 200
+CANDIDATES = 200
 # The keyword index holds every message, and most have no image.
 KEYWORD_DEPTH = 5000
 MOST_TERMS = 200
+TIE_BREAK = 0.01
 # The share of a score that comes from looks, beside words. An example says more by its looks than a description does.
 VISUAL_SHARE_OF_DESCRIPTION = 0.5
 VISUAL_SHARE_OF_EXAMPLE = 0.7
@@ -98,9 +101,7 @@ def search_images(
     encoder, notice = _visual_search(archive, encoders, session)
 
     def blend(words: str, encode: Callable[[ImageEncoder], Vectors], visual_share: float) -> None:
-        looks = (
-            archive.collection(IMAGES).nearest(encode(encoder)[0], max(VISUAL_DEPTH, limit), scope) if encoder else {}
-        )
+        looks = archive.collection(IMAGES).nearest(encode(encoder)[0], max(CANDIDATES, limit), scope) if encoder else {}
         for found, share in ((spread(looks), visual_share), (_by_words(session, words, scope), 1 - visual_share)):
             for attachment_id, score in found.items():
                 scores[attachment_id] += share * score
@@ -140,7 +141,7 @@ def _visual_search(archive: Archive, encoders: Encoders, session: Session) -> tu
     try:
         choose_image_model(recorded)
         if not recorded:
-            return None, f"{TEXT_ONLY} The image model has not run on this archive: it needs a download at import."
+            return None, f"{TEXT_ONLY} No image here has a visual vector: the image model has not been loaded yet."
         archive.collection(IMAGES)
         encoder = encoders.image(recorded)
     except (ModelUnavailable, ArchiveBusy) as error:
@@ -154,17 +155,29 @@ def _text_in(picture: Image, encoders: Encoders) -> str:
 
 
 def _by_words(session: Session, words: str, scope: Scope) -> dict[int, float]:
-    """Up to 1 by attachment, from the text in the image and the text of its message."""
-    matches = keywords.search_passages(session, query_terms(words)[:MOST_TERMS], scope, KEYWORD_DEPTH)
+    """Up to 1 by attachment, for the words that are in the image or in its message, by their rarity among images.
+
+    BM25 only proposes candidates and breaks ties: it would put a common word in a short caption above a rare one
+    on a crowded screen.
+    """
+    terms = query_terms(words)[:MOST_TERMS]
+    matches = keywords.search_passages(session, terms, scope, KEYWORD_DEPTH)
     shown = select(Attachment.id, Passage.id).join(Passage, col(Passage.message_id) == Attachment.message_id)
     shown = shown.where(col(Passage.id).in_(matches), col(Attachment.image_hash).is_not(None))
-    scores: dict[int, float] = defaultdict(float)
-    for source in (col(Passage.image_hash).is_(None), col(Passage.image_hash) == Attachment.image_hash):
-        best: dict[int, float] = defaultdict(float)
-        for attachment_id, passage_id in session.exec(shown.where(source)):
-            best[attachment_id] = max(best[attachment_id], matches[passage_id])
-        for attachment_id, score in best.items():
-            scores[attachment_id] += score
+    shown = shown.where(col(Passage.image_hash).is_(None) | (col(Passage.image_hash) == Attachment.image_hash))
+    ranked = sorted(session.exec(shown), key=lambda pair: -matches[pair[1]])
+    candidates = list(dict.fromkeys(attachment_id for attachment_id, _ in ranked))[:CANDIDATES]
+
+    texts = select(Attachment.id, Message.text, ImageRow.text).select_from(Attachment).join(Message).join(ImageRow)
+    held = {
+        attachment_id: set(terms).intersection(index_terms(f"{caption}\n{text or ''}"))
+        for attachment_id, caption, text in session.exec(texts.where(col(Attachment.id).in_(candidates)))
+    }
+    holders = Counter(term for found in held.values() for term in found)
+    scores = {
+        id_: math.fsum(math.log(1 + len(held) / holders[term]) for term in held[id_]) + TIE_BREAK / (1 + rank)
+        for rank, id_ in enumerate(candidates)
+    }
     top = max(scores.values(), default=1.0)
     return {attachment_id: score / top for attachment_id, score in scores.items()}
 

@@ -1,7 +1,6 @@
 """Topics and their episodes along time, and the messages of the episode that is picked."""
 
 import html
-from datetime import datetime
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -47,7 +46,7 @@ def _show(memory: Memory, browser: Browser, topics: list[Topic], episodes: list[
     # In the keys, this makes a new search or page begin at its first episode.
     view = hash((shell.current_archive(), *(episode.id for episode in episodes)))
     chart, (left, right) = st.container(), st.columns([2, 3], gap="medium")
-    titles = {topic.id: _title(topic) for topic in topics}
+    titles = {topic.id: f"{topic.description} ({counted(topic.episodes, 'episode')})" for topic in topics}
     topic_id = left.selectbox("Topic", list(titles), format_func=titles.__getitem__, key=f"topic_{view}")
     topic = next(topic for topic in topics if topic.id == topic_id)
     own = {episode.id: episode for episode in episodes if episode.topic_id == topic_id}
@@ -140,14 +139,7 @@ def _escaped(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def _title(topic: Topic) -> str:
-    return f"{topic.description} ({counted(topic.episodes, 'episode')}, {_span(topic.first_time, topic.last_time)})"
-
-
 def _about(episode: Episode) -> str:
-    span = _span(episode.first_time, episode.last_time)
+    first, last = episode.first_time, episode.last_time
+    span = days(first.date(), last.date()) if first and last else "No date"
     return f"{span} · {episode.conversation} · {counted(len(episode.message_ids), 'message')}"
-
-
-def _span(first: datetime | None, last: datetime | None) -> str:
-    return str(days(first.date(), last.date())) if first and last else "no date"

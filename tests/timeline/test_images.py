@@ -62,6 +62,17 @@ def test_without_the_model_nothing_is_pending_and_search_says_that_it_reads_text
     assert search(memory, BLIND, example=SHOTS[1][3])[0] == [KAYAK]
 
 
+def test_a_rare_word_on_a_crowded_screen_beats_a_common_one_in_a_caption(memory, tmp_path):
+    (folder := tmp_path / "orders").mkdir()
+    filler = [f"Line {number} of the small print, as ever" for number in range(8)]
+    (folder / "plain.png").write_bytes(screenshot("Order"))
+    (folder / "crowded.png").write_bytes(screenshot("Order", "Hammock", *filler))
+    turns = [("2025-07-01T09:00", "Ines", "Order!", "plain.png"), ("2025-07-02T09:00", "Ines", "Yes", "crowded.png")]
+    write_chat(folder / "chat.jsonl", turns)
+    memory.ingest(folder)
+    assert search(memory, BLIND, description="hammock order")[0] == [7, 6]
+
+
 def test_images_are_embedded_a_few_at_a_time_and_once(memory):
     assert embed(memory, limit=3) == 3
     assert "For 1 image" in search(memory, description="red")[1]
