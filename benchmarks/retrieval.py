@@ -22,7 +22,6 @@ ADDITIONS = {
     "+ the person named": ["person", "about_listener"],
     "+ dates": ["said_then", "said_soon_after", "happened_then", "recent"],
     "+ the kind of answer wanted": ["tells_when", "kind_of_answer"],
-    "+ hop from cue through tag": ["branch"],
     "+ hop from person through aspect": ["fact"],
 }
 WITHOUT_RERANKER = {**WEIGHTS, "close_reading": 0}

@@ -20,7 +20,6 @@ WEIGHTS: Mapping[str, float] = {
     "recent": 1.5,
     "tells_when": 2.2,
     "kind_of_answer": 1.2,
-    "branch": 0.3,
     "fact": 0.9,
     "close_reading": 0.15,
 }

@@ -39,8 +39,7 @@ def walk(inquiry: Inquiry, weights: Mapping[str, float] = WEIGHTS, *, clues: boo
     """A hop whose signals all weigh nothing is not taken."""
     scores = Scores(weights)
     _search(inquiry, scores)
-    if scores.uses("branch"):
-        _follow_cues(inquiry, scores)
+    _follow_cues(inquiry, scores)
     if scores.uses("fact"):
         _follow_people(inquiry, scores)
     if scores.signals and scores.uses("answers_match", "after_match"):
@@ -83,7 +82,7 @@ def _search(inquiry: Inquiry, scores: Scores) -> None:
 
 
 def _follow_cues(inquiry: Inquiry, scores: Scores) -> None:
-    """Cue -> tag -> event. A tag that the question also mentions marks the very branch it asks about."""
+    """Cue -> tag -> event. It brings in messages that lie beyond a search's depth, and adds nothing to their score."""
     asked = set(inquiry.reading.terms)
     for cue in inquiry.reading.cues:
         branches = inquiry.call(CueTags(cue=cue.label, reason="The question mentions it.")).branches
@@ -95,7 +94,6 @@ def _follow_cues(inquiry: Inquiry, scores: Scores) -> None:
         reason = "These tags fit the question best."
         events = inquiry.call(TagEvents(cue=cue.label, tags=tags, reason=reason)).events[:EVENTS_PER_HOP]
         _reach(inquiry, scores, events)
-        scores.mark("branch", (branch.message_id for branch in apt if branch.message_id in events))
 
 
 def _follow_people(inquiry: Inquiry, scores: Scores) -> None:
