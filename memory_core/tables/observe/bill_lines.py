@@ -34,17 +34,18 @@ _TOTAL = r"(?:(?:total){e<=1}|\bttl|[合总總][计計额額]|总金额|总价|j
 _TAX = r"(?:[gc]st|sst|vat|tax|mwst|tva|税)"
 _PATTERNS: tuple[tuple[Role, str], ...] = (
     ("count", rf"(?:qty|quantit|items?|points?|pcs|count|点数|数量|件数|积分|ポイント)s?$|{_TOTAL}(?:qty|quantit|point)"),
-    ("change", r"(?<!ex)(?:change){s<=1}(?<!charge)|^chg|baki|kembali|釣|つり|找零|找[赎续]"),
-    ("final", rf"(?:after|aft|incl?|with)(?:round|rnd|adj)|rounded|{_TOTAL}(?:amt|amount)?(?:round|rnd)"),
-    ("rounding", r"(?:rounding){e<=1}|round|^rnd|^adj|抹零|端数"),
+    ("change", r"(?<!ex)(?:change){s<=1}(?<!charge)|^chg|^bal(?:ance)?$|baki|kembali|釣|つり|找零|找[赎续]"),
+    ("subtotal", r"(?:before|b4|pre)(?:round|rnd|adj)"),
+    ("final", rf"(?:after|aft|incl?|with)(?:round|rnd|adj)|(?<![gu])rounded(?:$|t|am)|{_TOTAL}(?:amt|amount)?(?:round|rnd)"),
+    ("rounding", r"(?:rounding){e<=1}|^round(?:off|adj|up|down|am|$)|^rnd|^adj|抹零|端数"),
     ("total", rf"{_TOTAL}.*after"),
     ("discount", r"disc|saving|saved|coupon|voucher|promo|rebate|[値割]引|优惠|折扣|立减"),
     ("subtotal", rf"su[bh8]{_TOTAL}|(?:subtotal){{e<=1}}|小[计計]|商品(?:[合总][计計额价]|金额)|税抜|items?total"),
     ("subtotal", rf"(?:{_TOTAL}|amount|amt|sales).*(?:exc|before|w/?o{_TAX})|^exc|gross|taxable|対象"),
-    ("tax", rf"^{_TAX}.*{_TOTAL}|{_TOTAL}includes|{_TOTAL}(?:of)?{_TAX}(?!.*inc)|^{_TAX}(?:payable|due|amount|amt)"),
-    ("final", rf"(?:grand|nett?|final){_TOTAL}|payable|topay|(?:{_TOTAL}|amount|amt|balance)due|^nett?(?:amount|amt|$)"),
+    ("tax", rf"^{_TAX}(?:.*in)?{_TOTAL}|{_TOTAL}includes|{_TOTAL}(?:of)?{_TAX}(?!.*inc)|^{_TAX}(?:payable|due|amount|amt)"),
+    ("final", rf"(?:grand|nett?|final){_TOTAL}|payable|to(?:be)?pa(?:y|id)|(?:{_TOTAL}|amount|amt|balance)due|^nett?(?:amount|amt|$)"),
     ("final", r"^due$|[实實应應][付收]|請求|総合計|お会計|お買上げ?(?:計|金額)|支払い?金?額|支付金额"),
-    ("paid", rf"{_TOTAL}(?:paid|tender|payment|received)|(?:amount|amt)(?:paid|tender|received)"),
+    ("paid", rf"{_TOTAL}(?:paid|tender|payment|received|cash)|^cash{_TOTAL}|(?:amount|amt)(?:paid|tender|received)"),
     ("total", rf"{_TOTAL}|^(?:amount|amt|sales).*inc"),
     ("cash", r"cash(?!ier|ew)|^(?:cash){s<=1}$|tender|tunai|received|預|[现現]金"),
     ("paid", r"paid|pay|visa|master|amex|credit|debit|card|wallet|クレジット|カード|微信|支付宝"),
@@ -59,12 +60,11 @@ _TAX_SUMMARY = regex.compile(rf"{_TAX}(?:(?:summary){{e<=2}}|analysis|rate|code)
 _BEFORE = rf"(?P<minus>-)? ?(?P<sign>{SIGN})? ?(?P<inner>-)?"
 _AFTER = rf"(?![.,]?\d| ?%)(?P<trail>-)?(?: ?(?P<after>{SIGN})(?![A-Za-z]| ?\d))?"
 _WITH_CENTS = re.compile(
-    rf"{_BEFORE}(?<![\d.,])(?P<whole>\d{{1,3}}(?:[.,]\d{{3}})+|\d{{0,7}})(?:\. ?|(?<=\d),)(?P<cents>\d\d){_AFTER}"
+    rf"{_BEFORE}(?<!\d)(?<!\d[.,])(?P<whole>\d{{1,3}}(?:[.,]\d{{3}})+|\d{{0,7}})(?:\. ?|(?<=\d),)(?P<cents>\d\d){_AFTER}"
 )
 _WHOLE = re.compile(
     rf"{_BEFORE}(?<![\d.,#:/])(?P<whole>\d{{1,3}}(?:[.,]\d{{3}})+|[1-9]\d{{0,6}}|0)(?P<cents>)(?![:/点件個个]){_AFTER}"
 )
-_LARGEST_ROUNDING = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def amounts_of(lines: list[Line]) -> list[Amount]:
                 label += " " + piece.plain[done:start]
                 # A figure alone on its line belongs to a label that is alone on the line above.
                 role = role_of(label if _squeezed(label) or found else waiting)
-                role = "final" if role == "rounding" and amount.number >= _LARGEST_ROUNDING and has_cents else role
+                role = _by_size(role, amount) if has_cents else role
                 found.append(replace(amount, role=role, in_tax_summary=in_summary))
                 label, done = "", end
             label += " " + piece.plain[done:]
@@ -115,6 +115,15 @@ def amounts_of(lines: list[Line]) -> list[Amount]:
     # Above the first sum, "gift card" and "cash box" are things bought.
     first = next((amount.line for amount in amounts if amount.role in SUMS), 0)
     return [replace(a, role=None) if a.line < first and a.role in ("cash", "paid", "change") else a for a in amounts]
+
+
+def _by_size(role: Role | None, amount: Amount) -> Role | None:
+    """Tills put the same words beside an adjustment and beside its result."""
+    if role == "rounding" and amount.number >= 1:
+        return "final"
+    if role == "final" and 0 < amount.number < Decimal("0.1"):
+        return "rounding"
+    return role
 
 
 def _amounts_in(piece: Piece, line: int, has_cents: bool) -> list[tuple[int, int, Amount]]:

@@ -5,7 +5,7 @@ from datetime import date
 from statistics import median
 from typing import Any
 
-from memory_core.tables.observe.bills import read_bills
+from memory_core.tables.observe.bills import ITEM, read_bills
 from memory_core.tables.observe.cards import find_cards
 from memory_core.tables.observe.fields import Field, find_fields, group_fields
 from memory_core.tables.observe.grids import Rows, find_grids
@@ -26,9 +26,9 @@ def observe_image(text: str, pieces: list[dict[str, Any]], size: tuple[int, int]
     has_wide_grid = size[0] > size[1] and any(len(grid.records) >= _ROWS_IN_A_STATEMENT for grid in lists)
     lists += find_cards(_rest(lines, lists), width)
     rows = [record for found in lists for record in found.records]
-    dated = sum(any(observation.value.day for observation in row.observations) for row in rows)
+    dated = len({next((o.span for o in row.observations if o.value.day), None) for row in rows} - {None})
     bills = read_bills(lines, width)
-    kinds = [bill.kind for bill in bills if bill.kind != "item"]
+    kinds = [bill.kind for bill in bills if bill.kind != ITEM]
     is_statement = dated >= _ROWS_IN_A_STATEMENT and dated > len(kinds)
     if kinds and not is_statement and not (has_wide_grid and kinds == ["order"]):
         return bills

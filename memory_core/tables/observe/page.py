@@ -72,7 +72,9 @@ class Piece:
         text = self.text[start:end]
         return Piece(text, self.start + start, left, self.top, right, self.bottom, self.confidence, self.conventions)
 
-    def observed(self, attribute: str, reading: Reading) -> Observation:
+    def observed(self, attribute: str, reading: Reading | None = None) -> Observation:
+        """As plain text, unless a reading is given."""
+        reading = reading or Reading(Value("text", self.text))
         doubt = reading.doubt or ("The text is hard to read here." if self.confidence < _LEGIBLE else None)
         box = (self.left, self.top, self.right, self.bottom)
         return Observation(attribute, reading.value, (self.start, self.end), box, doubt)
@@ -91,6 +93,10 @@ def lines_of(text: str, pieces: Sequence[dict[str, Any]], conventions: Conventio
         words = text[start : piece["end"]]
         lines[-1].append(Piece(words, start, left, top, right, bottom, piece["confidence"], conventions))
     return lines
+
+
+def text_of(line: Line) -> str:
+    return " ".join(piece.plain for piece in line)
 
 
 def content_of(lines: list[Line], size: tuple[int, int]) -> list[Line]:

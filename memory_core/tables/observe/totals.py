@@ -27,10 +27,19 @@ def choose_total(amounts: list[Amount]) -> tuple[Amount, str | None] | None:
         if scores[best] == scores[ranked[1]]:
             return None
         doubt = f"The total could also be {ranked[1]}."
-    elif proof[best] <= 0 and (other := next(iter(_settled(body) or _built_up(body)), best)) != best:
-        doubt = f"The other amounts come to {other}."
+    elif not proof[best] and (others := _settled(body) or _built_up(body)):
+        doubt = f"The other amounts come to {others[0]}."
     same = [amount for amount in body if amount.number == best]
     return max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0)), doubt
+
+
+def guess_total(amounts: list[Amount]) -> tuple[Amount, str] | None:
+    """For a slip whose total has no legible label: the largest amount, if it is printed more than once."""
+    body = [amount for amount in amounts if amount.role not in ("cash", "change") and not amount.in_tax_summary]
+    largest = max(body, key=lambda amount: (amount.number, amount.line), default=None)
+    if largest and largest.number and sum(amount.number == largest.number for amount in amounts) > 1:
+        return largest, "No line is labelled as the total. This is the largest amount that the bill repeats."
+    return None
 
 
 def _numbers(amounts: list[Amount], *roles: Role) -> list[Decimal]:
@@ -55,7 +64,7 @@ def _arithmetic(amounts: list[Amount], body: list[Amount]) -> defaultdict[Decima
     checks = [
         (4, _settled(body)),
         (2, [] if any(change) else tendered),
-        (2, [number for number in _built_up(body) if not _is_outgrown(number, body)]),
+        (2, _built_up(body)),
         (1, [one.number + two.number for one, two in pairwise(amounts) if two.in_tax_summary and one.line == two.line]),
     ]
     for weight, numbers in checks:
@@ -86,7 +95,8 @@ def _built_up(body: list[Amount]) -> list[Decimal]:
     bases = _numbers(body, "subtotal") + _numbers(body, "total")[:-1]
     bases += _numbers(body, "total")[-1:] if _numbers(body, "final") else []
     sizes = range(len(signed), 0, -1)
-    return [base + sum(some) for size in sizes for base in bases for some in combinations(signed, size)]
+    sums = [base + sum(some) for size in sizes for base in bases for some in combinations(signed, size)]
+    return [number for number in sums if not _is_outgrown(number, body)]
 
 
 def _roundings(body: list[Amount]) -> set[tuple[Decimal, Decimal]]:

@@ -14,7 +14,7 @@ _MONTHS = [name[:3].lower() for name in MONTH_NAMES]
 _MONTH = f"(?:{'|'.join((*MONTH_NAMES, 'sept', *_MONTHS))})"
 _YEAR = r"(?:19|20)\d\d"
 # OCR often loses the space between a date and its time.
-_END = r"(?:(?=\d\d?:\d\d)|(?![\d:]|[./-]\d))"
+_END = r"(?:(?=[/-]?\d\d?:\d\d)|(?!\d|[:./-]\d))"
 _DATE = re.compile(
     rf"(?<!\d)(?<!\d[./-])(?:(?P<y1>{_YEAR}) ?[./年-] ?(?P<m1>\d\d?) ?[./月-] ?(?P<d1>\d\d?)(?: ?[日号]|{_END})"
     rf"|(?P<first>\d\d?) ?(?P<mark>[./-]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<y2>{_YEAR}|\d\d){_END}"
