@@ -16,6 +16,7 @@ from memory_core.ui.progress import show_progress
 METHODS: dict[Method, str] = {
     "auto": "Search here first, for free. A model, if one is set, starts from that evidence.",
     "reconstruct": "A model walks the graph itself, from the question's cues. Slower, and costs more.",
+    "analytic": "Count, add up or rank over the tables, and nothing else. A model, if one is set, plans the steps.",
 }
 PAST_QUESTIONS = 25
 

@@ -1,23 +1,29 @@
 """Writes findings out for the model, and remembers what it has been shown so that nothing is paid for twice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from sqlalchemy import func
 from sqlmodel import col, select
 
 from memory_core.ask import prompts
+from memory_core.ask.computation import figure_in_words, heading, row_evidence, source_of
 from memory_core.ask.evidence import gather
-from memory_core.ask.finding import Finding
+from memory_core.ask.finding import Computed, Finding
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.trace import Evidence
 from memory_core.graph.times import archive_span
 from memory_core.language.wording import counted, shortened
 from memory_core.llm import estimate_tokens
 from memory_core.store.models import Conversation, Message
+from memory_core.tables.operations import Result, shown
+from memory_core.tables.operations.result import is_doubtful
+from memory_core.tables.table import Row
 
 OPENING_MESSAGES, OPENING_TOKENS = 20, 1700
 RESULT_TOKENS, TOKENS_PER_MESSAGE = 700, 85
 SPEAKERS_LISTED = 8
+ROWS_SHOWN, CITED_PER_RESULT = 5, 3
 
 
 class Briefing:
@@ -27,21 +33,37 @@ class Briefing:
         self._excerpts: set[str] = set()
         self._notes: set[str] = set()
         self.shown: dict[int, Evidence] = {}
+        self.results: dict[str, list[int]] = {}
+        """The results that the model was shown, each with the messages that a citation of it stands for."""
 
     @property
     def progress(self) -> int:
         """Grows whenever the model is told something new."""
         return len(self._excerpts) + len(self._notes)
 
-    def opening(self, ranked: list[int], cues: Sequence[Finding] = ()) -> str:
+    def opening(
+        self,
+        ranked: list[int],
+        cues: Sequence[Finding] = (),
+        *,
+        analytic: Mapping[str, list[str]] | None = None,
+        room: int | None = None,
+    ) -> str:
+        """`analytic` holds further sections. `room` is the most tokens that the messages may take."""
         inquiry = self._inquiry
+        evidence = gather(inquiry, ranked[:OPENING_MESSAGES])
+        if room is not None:
+            evidence = [item for item in evidence if estimate_tokens(self._line(item)) <= room]
         sections = {
+            **(analytic or {}),
             "cues": [prompts.CUES_EXPLAINED, *map(self.describe, cues)] if cues else [],
-            "messages": self._lines(gather(inquiry, ranked[:OPENING_MESSAGES]), OPENING_MESSAGES, OPENING_TOKENS),
+            "messages": self._lines(evidence, OPENING_MESSAGES, min(room or OPENING_TOKENS, OPENING_TOKENS)),
         }
         return prompts.opening(inquiry.trace.question, self._archive(), inquiry.trace.as_of, sections)
 
     def describe(self, finding: Finding) -> str:
+        if isinstance(finding, Computed):
+            return self.describe_result(finding)
         self._notes.update(finding.notes)
         most = min(finding.worth_reading, OPENING_MESSAGES)
         considered = gather(self._inquiry, finding.events[: most + len(self.shown)], finding.matches)
@@ -51,6 +73,29 @@ class Briefing:
         if any(event not in self.shown for event in finding.events):
             ending.append("Repeat the call for weaker results.")
         return "\n".join([*map(prompts.data, [finding.summary, *finding.notes]), *lines, *ending])
+
+    def describe_result(self, computed: Computed, tokens: int = RESULT_TOKENS) -> str:
+        """Its figures, and then its first rows, as far as they fit."""
+        result = computed.result
+        opening = prompts.data(shortened(f"{heading(result)}. Covers {result.coverage()}", tokens))
+        figures = [prompts.data(figure_in_words(result, figure)) for figure in result.figures]
+        figures = _fitting(figures, tokens - estimate_tokens(opening))
+        lines = [f"[{computed.handle}] {opening}", *figures]
+        if result.kind != "rows" and (not figures or len(figures) < len(result.figures)):
+            lines.append(
+                f"{counted(len(result.figures) - len(figures), 'value')} not shown." if figures else "No value."
+            )
+        self._notes.add(opening)
+        rows = result.ranked_rows()[:ROWS_SHOWN]
+        leading = [figure.rows[0] for figure in result.figures if figure.rows] if result.kind == "cells" else []
+        sources = row_evidence(self._inquiry, result, leading or rows, CITED_PER_RESULT)
+        self.results[computed.handle] = [item.id for item in sources]
+        new = [(row, line) for row in rows if (line := _row_line(result, row)) not in self._excerpts]
+        row_lines = _fitting([line for _, line in new], tokens - sum(map(estimate_tokens, lines)))
+        self._excerpts.update(row_lines)
+        seen = [row for row in rows if _row_line(result, row) in self._excerpts]
+        self.shown |= {item.id: item for item in [*row_evidence(self._inquiry, result, seen, ROWS_SHOWN), *sources]}
+        return "\n".join([*lines, *row_lines])
 
     def _lines(self, evidence: list[Evidence], most: int, tokens: int) -> list[str]:
         """The best new excerpts that fit, in the order in which they were said, since turns explain each other."""
@@ -64,7 +109,8 @@ class Briefing:
                 break
             chosen.append((item, line))
             self._excerpts.add(line)
-            self.shown[item.id] = item
+            if not any(item.id in ids for ids in self.results.values()):  # Those stay quoted at their cells.
+                self.shown[item.id] = item
         chosen.sort(key=lambda pair: (str(pair[0].time), pair[0].id))
         return [line for _, line in chosen]
 
@@ -81,3 +127,18 @@ class Briefing:
         if speakers:
             parts.append(f"main speakers {prompts.data(', '.join(speakers))}")
         return "; ".join(parts)
+
+
+def _row_line(result: Result, row: Row) -> str:
+    cells = [
+        f"{column.name}: {shortened(shown(value), 60)}{' (doubtful)' * is_doubtful(row, column.name)}"
+        for column in result.table.columns
+        if (value := row.value(column.name))
+    ]
+    day = f"{row.time:%Y-%m-%d}" if row.time else "undated"
+    return f"[m{source_of(result, row)[0]}] {day} | {prompts.data('; '.join(cells))}"
+
+
+def _fitting(lines: list[str], tokens: int) -> list[str]:
+    sizes = accumulate(map(estimate_tokens, lines))
+    return [line for line, size in zip(lines, sizes, strict=True) if size <= tokens]

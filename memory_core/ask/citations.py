@@ -1,14 +1,16 @@
 """Checks a model's citations against what it was shown, and numbers them for the reader."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from memory_core.ask.trace import Evidence
 from memory_core.language.terms import index_terms, query_terms
 
 # [m12], (m12, m15), 【m12】, and a free-standing [12]. Not items[0], which is code.
 _CITATION = re.compile(r"( ?)(?:[\[(【（]\s*m\d+(?:\s*[,;、，]\s*m?\d+)*\s*[\])】）]|(?<![\w\])])\[\d+(?:, ?\d+)*\])")
+_WITH_RESULT = re.compile(r"[\[(【（]\s*[mr]\d+(?:\s*[,;、，]\s*[mr]\d+)*\s*[\])】）]")
 # The share of an uncited answer's own words that one message must hold to count as its source.
 SUPPORTED = 0.6
 
@@ -22,6 +24,26 @@ class Cited:
     """Citations of messages that the model was never shown."""
     surplus: int = 0
     """Citations beyond the limit on evidence."""
+
+
+def cite_results(text: str, sources: Mapping[str, Sequence[int]]) -> tuple[str, list[str]]:
+    """Turns [r2] into citations of that result's leading messages, and lists the results that were cited."""
+    cited: list[str] = []
+
+    def expand(match: re.Match[str]) -> str:
+        names = re.findall(r"[mr]\d+", match[0])
+        cited.extend(name for name in names if name in sources)
+        # No message is numbered 0, so a result that does not exist is rejected as an unseen message is.
+        ids = [id_ for name in names for id_ in sources.get(name, [name[1:] if name[0] == "m" else 0])]
+        return f"[{', '.join(f'm{id_}' for id_ in ids)}]" if ids else ""
+
+    return _WITH_RESULT.sub(expand, text), list(dict.fromkeys(cited))
+
+
+def states_number(text: str, number: str) -> bool:
+    """Whether the text holds the number, however it groups thousands or pads decimals."""
+    written = re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", _WITH_RESULT.sub("", text))
+    return abs(Decimal(number.replace(",", ""))) in {Decimal(digits.replace(",", "")) for digits in written}
 
 
 def number_citations(text: str, shown: Collection[int], limit: int) -> Cited:

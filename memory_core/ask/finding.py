@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from memory_core.ask.retrieval import Match
 from memory_core.errors import ThreadbackError
 from memory_core.graph.nodes import Node
+from memory_core.tables.operations import Result
 
 Place = Node | int
 """A node of the hop graph, or the id of a message."""
@@ -26,3 +27,12 @@ class Finding:
     """From a search: how each message fits its query."""
     worth_reading: int = 8
     """How many of the events a model is shown at once."""
+
+
+@dataclass(kw_only=True)
+class Computed(Finding):
+    """From a table. Later steps take its handle, and so work on all its rows, however few a model is shown."""
+
+    handle: str
+    result: Result
+    node: Node

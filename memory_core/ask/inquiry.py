@@ -1,6 +1,6 @@
 """One question in progress: what its tools may read, and the trace that they leave."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,10 +10,13 @@ from memory_core.ask.finding import Finding, Place
 from memory_core.ask.reading import read_question
 from memory_core.ask.retrieval import Match, Retriever, blended
 from memory_core.ask.trace import Hop, Step, Trace
-from memory_core.encoders import Encoders
+from memory_core.ask.workbench import Workbench
+from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.encoders.text import ENGLISH_MODEL
 from memory_core.graph import nodes
 from memory_core.graph.nodes import Node
-from memory_core.store.archive import Archive
+from memory_core.language.english import may_be_english
+from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.messages import Message, load_messages
 from memory_core.store.models import Message as Row
 from memory_core.store.scope import Scope
@@ -39,6 +42,9 @@ class Inquiry:
         self.retriever = Retriever(archive, encoders, session, self.notice)
         self.matches: dict[int, Match] = {}
         """How each message met so far fits the question."""
+        self.workbench = Workbench(archive, session, trace.as_of)
+        self._archive = archive
+        self._encoders = encoders
         self._on_step = on_step
         self._messages: dict[int, Message] = {}
         self._findings: list[tuple[Step, Finding]] = []
@@ -84,6 +90,18 @@ class Inquiry:
             self.matches |= self.retriever.compare(self.reading.subject, unmet)
         scores = blended(self.matches)
         return sorted(wanted, key=lambda id_: -scores.get(id_, 0))
+
+    def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """Cosines for texts that are in no index, such as a table's cells. None when the archive's model cannot say."""
+        model = self._archive.setting(TEXT_MODEL)
+        if not texts or not model or (model == ENGLISH_MODEL and not may_be_english(query)):
+            return None
+        try:
+            encoder = self._encoders.text(model)
+        except ModelUnavailable as error:
+            self.notice(f"{error} Tables were matched by their words but not their meaning.")
+            return None
+        return [float(cosine) for cosine in encoder.passages(texts) @ encoder.queries([query])[0]]
 
     def draw_hops(self, kept: Collection[int]) -> None:
         """Puts in the trace the hops that led to the kept messages. A search alone reaches hundreds of others."""

@@ -1,6 +1,6 @@
-"""The bounded tool-calling loop."""
+"""The bounded tool-calling loop, in which the model either chooses its own way or follows its plan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,10 +10,11 @@ from memory_core.ask import prompts
 from memory_core.ask.briefing import RESULT_TOKENS, Briefing
 from memory_core.ask.finding import ToolError
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.tools import TOOLS, Tool
+from memory_core.ask.plan import MOST_STEPS, Plan, PlannedStep, plan_in_words, planning_prompt, read_plan, step_prompt
+from memory_core.ask.tools import TABLE_TOOLS, TOOLS, Tool
 from memory_core.ask.trace import Step
 from memory_core.errors import ThreadbackError
-from memory_core.language.wording import shortened
+from memory_core.language.wording import counted, shortened
 from memory_core.llm import (
     AssistantMessage,
     ModelError,
@@ -25,6 +26,8 @@ from memory_core.llm import (
     estimate_request_tokens,
     estimate_tokens,
 )
+
+Toolbox = Mapping[str, type[Tool[Any]]]
 
 MOST_OUTPUT_TOKENS = 4096
 LEAST_OUTPUT_TOKENS = 256
@@ -56,10 +59,10 @@ class Dialogue:
         self._calls_left = budget.tool_calls
         self._last_estimate = 0
 
-    def with_tools(self, opening: str) -> str:
+    def with_tools(self, opening: str, *, with_tables: bool = False) -> str:
         """Lets the model call tools until it answers or must."""
-        system, specs = prompts.system_prompt(with_tools=True), tuple(tool.spec() for tool in TOOLS.values())
-        turns: list[Turn] = [UserMessage(opening)]
+        first, tools = first_request(opening, with_tables=with_tables), _tools(with_tables)
+        system, specs, turns = first.system, first.tools, list(first.turns)
         stop = None
         for _ in range(self._budget.rounds):
             request = Request(system, tuple(turns), specs)
@@ -69,15 +72,58 @@ class Dialogue:
             if not reply.tool_calls:
                 return reply.text
             progress = self._briefing.progress
-            turns += [reply, *(self._answer(call) for call in reply.tool_calls)]
+            turns += [reply, *(self._answer(call, tools) for call in reply.tool_calls)]
             if self._briefing.progress == progress and not self._deserves_another_try(turns, reply):
                 stop = "a round found nothing new"
                 break
         self._inquiry.notice(f"The model's search was stopped because {stop or 'it used all its rounds'}.")
         return self._send(Request(system, (*turns, UserMessage(prompts.ANSWER_NOW)), specs, may_call_tools=False)).text
 
-    def without_tools(self, opening: str) -> str:
-        return self._send(Request(prompts.system_prompt(with_tools=False), (UserMessage(opening),))).text
+    def plan(self, opening: str) -> list[PlannedStep] | None:
+        """None when the reply is not a plan."""
+        schema = Plan.model_json_schema()
+        plan = read_plan(self._send(Request(planning_prompt(), (UserMessage(opening),), response_schema=schema)).text)
+        if plan is None:
+            return None
+        steps = plan.steps[:MOST_STEPS]
+        step = Step(
+            tool="plan",
+            arguments={"steps": plan_in_words(steps)},
+            reason="List the goals, from the tables' descriptions alone.",
+            summary=" → ".join(step.tool for step in steps) or "No step would help",
+            seconds=0,
+            call=len(self._inquiry.trace.calls) - 1,
+        )
+        self._inquiry.record(step)
+        return steps
+
+    def by_plan(self, opening: str, steps: list[PlannedStep]) -> str:
+        """Has the model fill in each step, with one more try after a mistake, and then answer."""
+        system = prompts.system_prompt(with_tools=False, with_tables=True)
+        specs = tuple(tool.spec() for tool in TABLE_TOOLS.values())
+        turns: list[Turn] = [UserMessage(opening)]
+        done, rounds, mistakes, stop = 0, 0, 0, None
+        while done < len(steps) and not stop:
+            request = Request(system, (*turns, UserMessage(step_prompt(done + 1, steps[done]))), specs)
+            if stop := "it used all its rounds" if rounds == self._budget.rounds else self._reason_to_stop(request):
+                break
+            reply = self._send(request)
+            if not reply.tool_calls:
+                return reply.text
+            results = [self._answer(call, TABLE_TOOLS) for call in reply.tool_calls]
+            turns, rounds = [*request.turns, reply, *results], rounds + 1
+            if any(result.is_error for result in results):
+                mistakes += 1
+                stop = "its calls kept failing" if mistakes > 1 else None
+            else:
+                done += 1
+        if stop:
+            self._inquiry.notice(f"The model's plan was stopped after {counted(done, 'step')} because {stop}.")
+        return self._send(Request(system, (*turns, UserMessage(prompts.ANSWER_NOW)), specs, may_call_tools=False)).text
+
+    def without_tools(self, opening: str, *, with_tables: bool = False) -> str:
+        system = prompts.system_prompt(with_tools=False, with_tables=with_tables)
+        return self._send(Request(system, (UserMessage(opening),))).text
 
     def _reason_to_stop(self, request: Request) -> str | None:
         if self._calls_left <= 0:
@@ -114,14 +160,14 @@ class Dialogue:
         usage = self._inquiry.trace.usage
         return self._budget.tokens - usage.input_tokens - usage.output_tokens
 
-    def _answer(self, call: ToolCall) -> ToolResult:
+    def _answer(self, call: ToolCall, tools: Toolbox) -> ToolResult:
         trace = self._inquiry.trace
         asked_by = len(trace.calls) - 1
         self._calls_left -= 1
         try:
             if self._calls_left < 0:
                 raise ToolError("Not run: this question has no tool calls left.")
-            text = self._briefing.describe(self._inquiry.call(_parse(call), asked_by))
+            text = self._briefing.describe(self._inquiry.call(_parse(call, tools), asked_by))
         except ToolError as error:
             text = prompts.data(str(error))
             arguments = _as_written(call)
@@ -133,11 +179,20 @@ class Dialogue:
         return ToolResult(call.id, text, is_error=step.failed)
 
 
-def _parse(call: ToolCall) -> Tool[Any]:
-    if call.name not in TOOLS:
-        raise ToolError(f"There is no tool “{shortened(call.name, 40)}”. The tools are {', '.join(TOOLS)}.")
+def first_request(opening: str, *, with_tables: bool) -> Request:
+    specs = tuple(tool.spec() for tool in _tools(with_tables).values())
+    return Request(prompts.system_prompt(with_tools=True, with_tables=with_tables), (UserMessage(opening),), specs)
+
+
+def _tools(with_tables: bool) -> Toolbox:
+    return TOOLS | TABLE_TOOLS if with_tables else TOOLS
+
+
+def _parse(call: ToolCall, tools: Toolbox) -> Tool[Any]:
+    if call.name not in tools:
+        raise ToolError(f"There is no tool “{shortened(call.name, 40)}”. The tools are {', '.join(tools)}.")
     try:
-        return TOOLS[call.name].model_validate_json(call.arguments or "{}")
+        return tools[call.name].model_validate_json(call.arguments or "{}")
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}" for item in error.errors()[:3])
         raise ToolError(f"Invalid call. {'; '.join(problems)}.") from None

@@ -5,106 +5,162 @@ from collections.abc import Callable
 from functools import cached_property
 
 from memory_core.ask import prompts
-from memory_core.ask.briefing import Briefing
-from memory_core.ask.citations import likely_source, number_citations
+from memory_core.ask.acceptance import accept
+from memory_core.ask.briefing import OPENING_MESSAGES, Briefing
+from memory_core.ask.calculation import answer_from, read_query, run_query
+from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.loop import Budget, Dialogue
-from memory_core.ask.quotation import answer_locally, say_not_found
+from memory_core.ask.loop import Budget, Dialogue, first_request
+from memory_core.ask.metadata import describe_tables, matching_tables
+from memory_core.ask.plan import plan_in_words
+from memory_core.ask.quotation import answer_locally
 from memory_core.ask.tools import CueTags
 from memory_core.ask.walk import Walked, walk
-from memory_core.language.wording import counted
-from memory_core.llm import AssistantMessage, ModelError, Request
+from memory_core.llm import AssistantMessage, ModelError, Request, estimate_request_tokens
+from memory_core.tables.query import Interpretation
 
 Complete = Callable[[Request], AssistantMessage]
 
 MOST_OPENING_CUES = 4
+FIRST_REQUEST_TOKENS = 3500
+OPENING_TABLE_TOKENS, OPENING_RESULT_TOKENS, PLANNING_TABLE_TOKENS = 360, 200, 1200
 
-_NOT_FOUND = re.compile(rf"\W*{prompts.NOT_FOUND}\b[\s:：.*-]*", re.IGNORECASE)
 # Some servers hand a small model's attempt at a tool call back as its answer.
 _TOOL_CALL_AS_TEXT = re.compile(r'<tool_call>|"name"\s*:\s*"\w+"\s*,\s*"(arguments|parameters)"')
 
 
 def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budget) -> None:
     """Fills in the inquiry's trace."""
-    trace = inquiry.trace
-    attempt = _ModelAttempt(inquiry, limit, complete, budget) if complete else None
-    if attempt is None:
-        answer_locally(inquiry, walk(inquiry), limit)
+    trace, local = inquiry.trace, _LocalWork(inquiry)
+    if complete is None or (trace.method == "analytic" and not inquiry.workbench.tables):
+        local.answer(limit)
     else:
         try:
-            attempt.run()
+            _ModelAttempt(inquiry, local, limit, complete, budget).run()
         except ModelError as error:
             trace.error = str(error)
-            answer_locally(inquiry, attempt.walked, limit)
+            local.answer(limit)
     inquiry.draw_hops([item.id for item in trace.evidence])
 
 
-class _ModelAttempt:
-    def __init__(self, inquiry: Inquiry, limit: int, complete: Complete, budget: Budget) -> None:
+class _LocalWork:
+    """What can be found without a model. Each part is done once, when first needed."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._limit = limit
-        self._complete = complete
-        self._budget = budget
 
     @cached_property
     def walked(self) -> Walked:
         return walk(self._inquiry)
 
+    @cached_property
+    def parsed(self) -> tuple[Interpretation, Computed | None]:
+        reading = Interpretation() if self._inquiry.trace.method == "reconstruct" else read_query(self._inquiry)
+        try:
+            return reading, run_query(self._inquiry, reading.query) if reading.query else None
+        except ToolError as error:
+            return Interpretation(problem=str(error), table=reading.query and reading.query.table), None
+
+    def answer(self, limit: int) -> None:
+        inquiry, trace = self._inquiry, self._inquiry.trace
+        reading, computed = self.parsed
+        if reading.query and computed and (computed.result.figures or trace.method == "analytic"):
+            answer_from(inquiry, reading.query, computed.result, limit, reading.rivals)
+        elif trace.method == "analytic":
+            trace.answer = f"Not found. Nothing was computed. {reading.problem}"
+        else:
+            if computed:
+                inquiry.notice(f"“{computed.result.table.name}” has no value for this, so the messages were searched.")
+            elif reading.table:
+                inquiry.notice(
+                    f"Nothing was computed from “{reading.table}”, so the messages were searched. {reading.problem}"
+                )
+            answer_locally(inquiry, self.walked, limit)
+
+
+class _ModelAttempt:
+    def __init__(self, inquiry: Inquiry, local: _LocalWork, limit: int, complete: Complete, budget: Budget) -> None:
+        self._inquiry = inquiry
+        self._local = local
+        self._limit = limit
+        self._complete = complete
+        self._budget = budget
+
     def run(self) -> None:
         if self._try_with_tools():
             return
+        if self._inquiry.trace.method == "analytic" and not self._local.parsed[1]:
+            # Without a result, it could only add up the few messages that it would be shown.
+            raise ModelError("malformed", "The model did not manage a plan, tools or citations. Try a larger model.")
         self._inquiry.notice(
             "The model did not manage tools or citations, so it was asked again with the local evidence."
         )
         briefing = Briefing(self._inquiry)
-        dialogue = Dialogue(self._inquiry, briefing, self._complete, self._budget)
-        if not self._accept(dialogue.without_tools(briefing.opening(self.walked.ranked)), briefing):
+        computed = self._computed(briefing)
+        opening = briefing.opening(self._local.walked.ranked, analytic={"computed": computed})
+        text = self._dialogue(briefing).without_tools(opening, with_tables=bool(computed))
+        if not accept(self._inquiry, text, briefing, self._limit):
             raise ModelError(
                 "malformed", "The model's answer rests on no message that it was shown. Try a larger model."
             )
 
     def _try_with_tools(self) -> bool:
-        inquiry = self._inquiry
-        briefing = Briefing(inquiry)
-        if inquiry.trace.method == "auto":
-            opening = briefing.opening(self.walked.ranked)
-        else:
-            cues = [*inquiry.reading.people, *inquiry.reading.cues][:MOST_OPENING_CUES]
-            opening = briefing.opening(
-                [], [inquiry.call(CueTags(cue=c.label, reason="The question names it.")) for c in cues]
-            )
+        briefing = Briefing(self._inquiry)
+        methods = {"auto": self._auto, "reconstruct": self._reconstruct, "analytic": self._analytic}
         try:
-            text = Dialogue(inquiry, briefing, self._complete, self._budget).with_tools(opening)
+            return methods[self._inquiry.trace.method](briefing)
         except ModelError as error:
             if error.kind == "no_tools":
                 return False
             raise
-        return not _TOOL_CALL_AS_TEXT.search(text) and self._accept(text, briefing)
+
+    def _auto(self, briefing: Briefing) -> bool:
+        tables = matching_tables(self._inquiry, only_relevant=True)
+        if computed := self._local.parsed[1]:
+            tables = [computed.result.table, *(table for table in tables if table is not computed.result.table)]
+        ranked = self._local.walked.ranked
+        if not tables:
+            return self._accept(self._dialogue(briefing).with_tools(briefing.opening(ranked)), briefing)
+        sections = {"tables": describe_tables(tables, OPENING_TABLE_TOKENS), "computed": self._computed(briefing)}
+        bare = first_request(briefing.opening([], analytic=sections), with_tables=True)
+        room = FIRST_REQUEST_TOKENS - estimate_request_tokens(bare) - OPENING_MESSAGES  # For line breaks and tags.
+        opening = briefing.opening(ranked, analytic=sections, room=room)
+        return self._accept(self._dialogue(briefing).with_tools(opening, with_tables=True), briefing)
+
+    def _reconstruct(self, briefing: Briefing) -> bool:
+        inquiry = self._inquiry
+        cues = [*inquiry.reading.people, *inquiry.reading.cues][:MOST_OPENING_CUES]
+        opening = briefing.opening(
+            [], [inquiry.call(CueTags(cue=c.label, reason="The question names it.")) for c in cues]
+        )
+        return self._accept(self._dialogue(briefing).with_tools(opening), briefing)
+
+    def _analytic(self, briefing: Briefing) -> bool:
+        dialogue = self._dialogue(briefing)
+        tables = describe_tables(matching_tables(self._inquiry, only_relevant=False), PLANNING_TABLE_TOKENS)
+        steps = dialogue.plan(briefing.opening([], analytic={"tables": tables}))
+        if steps is None:
+            return False
+        if not steps:
+            self._inquiry.trace.answer = (
+                "Not found. The model saw no way to answer from the tables. Try the auto method."
+            )
+            return True
+        plan = [prompts.data(line) for line in plan_in_words(steps)]
+        opening = briefing.opening([], analytic={"tables": tables, "plan": plan})
+        return self._accept(dialogue.by_plan(opening, steps), briefing)
+
+    def _computed(self, briefing: Briefing) -> list[str]:
+        reading, computed = self._local.parsed
+        if computed is None:
+            return []
+        rivals = (
+            [prompts.data(f"It also fits, and leaves out: {', '.join(reading.rivals[:3])}")] if reading.rivals else []
+        )
+        return [prompts.COMPUTED_EXPLAINED, briefing.describe_result(computed, OPENING_RESULT_TOKENS), *rivals]
+
+    def _dialogue(self, briefing: Briefing) -> Dialogue:
+        return Dialogue(self._inquiry, briefing, self._complete, self._budget)
 
     def _accept(self, text: str, briefing: Briefing) -> bool:
-        """Makes the model's text the answer, if it rests on something that the model was shown."""
-        inquiry, trace, shown = self._inquiry, self._inquiry.trace, briefing.shown
-        declined = _NOT_FOUND.match(text)
-        cited = number_citations(text[declined.end() if declined else 0 :], shown, self._limit)
-        if cited.rejected:
-            inquiry.notice(f"Removed {counted(cited.rejected, 'citation')} of messages that the model was never shown.")
-        if cited.surplus:
-            inquiry.notice(
-                f"Left out {counted(cited.surplus, 'citation')} beyond the limit on evidence. Raise it to see them."
-            )
-        if declined and shown:
-            say_not_found(inquiry, cited.text)
-        elif declined:
-            return False
-        else:
-            if not cited.message_ids:
-                source = likely_source(cited.text, trace.question, shown)
-                if source is None:
-                    return False
-                inquiry.notice("The model cited nothing, so its answer was matched to a message by their shared words.")
-                cited.text, cited.message_ids = f"{cited.text} [1]", [source]
-            trace.answer, trace.answer_kind = cited.text, "model"
-        trace.citations = list(range(1, len(cited.message_ids) + 1))
-        trace.evidence = [shown[id_] for id_ in dict.fromkeys([*cited.message_ids, *shown])][: self._limit]
-        trace.messages_read = len(shown)
-        return True
+        return not _TOOL_CALL_AS_TEXT.search(text) and accept(self._inquiry, text, briefing, self._limit)

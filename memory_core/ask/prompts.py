@@ -1,6 +1,7 @@
 """What the answering model reads."""
 
 import json
+import re
 from datetime import date
 
 from memory_core.ask.trace import Evidence
@@ -29,12 +30,18 @@ all the calls you need in one round, each with a short reason, and follow new cl
 results. You see a selection of the archive: a list or a count over time deserves one round of searches in other \
 words, and say that it may be incomplete."""
 
+_TABLE_RULES = """
+Tables hold every record read from the archive, so use them for counts, sums and rankings, and do no arithmetic \
+yourself. A table tool's source is a table's name or a result such as r1, which stands for all its rows, shown or not. \
+Every table has the date column "when". Cite a result like [r1], and say what it left out."""
+
+COMPUTED_EXPLAINED = "A rule-based reading of the question gave this. Use it if it is what was asked."
 CUES_EXPLAINED = "Cues in the question, each with its tags (and their messages). Follow the apt ones with tag_events."
 ANSWER_NOW = "No more tool calls are possible. Answer from the messages above, with citations."
 
 
-def system_prompt(*, with_tools: bool) -> str:
-    return _RULES + _TOOL_RULES if with_tools else _RULES
+def system_prompt(*, with_tools: bool, with_tables: bool = False) -> str:
+    return _RULES + _TOOL_RULES * with_tools + _TABLE_RULES * with_tables
 
 
 def opening(question: str, archive: str, as_of: date | None, sections: dict[str, list[str]]) -> str:
@@ -59,8 +66,9 @@ def excerpt(item: Evidence, *, name_conversation: bool) -> str:
 
 
 def data(text: str) -> str:
-    """Archive text on one line, unable to close a tag or to pass for another message."""
-    return json.dumps(text, ensure_ascii=False)[1:-1].replace("</", "<\\/").replace("[m", "(m").replace("\u2028", " ")
+    """Archive text on one line, unable to close a tag or to pass for another message or a result."""
+    line = json.dumps(text, ensure_ascii=False)[1:-1].replace("</", "<\\/").replace("\u2028", " ")
+    return re.sub(r"\[(?=m|r\d)", "(", line)
 
 
 def _quoted(text: str) -> str:

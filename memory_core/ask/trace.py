@@ -9,8 +9,9 @@ from memory_core.graph.nodes import Node
 from memory_core.llm import ModelCall, TotalUsage
 from memory_core.store.messages import Message
 from memory_core.store.models import now
+from memory_core.tables.query import Query
 
-Method = Literal["auto", "reconstruct"]
+Method = Literal["auto", "reconstruct", "analytic"]
 
 
 class Hop(BaseModel, frozen=True):
@@ -64,6 +65,41 @@ class Evidence(Message):
     """What it states that a later message changed."""
 
 
+class ComputedRow(BaseModel):
+    message_id: int
+    quote: Quote | None
+    day: date | None
+    cells: list[str | None]
+    doubts: list[str]
+
+
+class Point(BaseModel):
+    label: str
+    """On a line, an ISO time."""
+    number: float
+    deciding: bool
+
+
+class Chart(BaseModel):
+    kind: Literal["bars", "line"]
+    unit: str | None
+    points: list[Point]
+    total: int
+    """How many points there were before they were cut to fit."""
+
+
+class Computation(BaseModel):
+    """A result from a table, as it stood when the question was asked."""
+
+    title: str
+    coverage: str
+    columns: list[str]
+    rows: list[ComputedRow]
+    """The deciding ones first. Fewer than `row_count` when there were too many to keep."""
+    row_count: int
+    charts: list[Chart]
+
+
 class Trace(BaseModel):
     id: int | None = None
     question: str
@@ -73,8 +109,16 @@ class Trace(BaseModel):
     as_of: date | None = None
     answer: str = ""
     """Plain text. [1] refers to the first piece of evidence."""
-    answer_kind: Literal["quotation", "model", "not_found"] = "not_found"
+    answer_kind: Literal["quotation", "model", "computed", "not_found"] = "not_found"
     value: float | None = None
+    """The answer, when it was computed and is one number."""
+    query: Query | None = None
+    """How the question was read, when no model read it."""
+    reading: str | None = None
+    """The query in plain words."""
+    revises: int | None = None
+    """The question whose reading the user changed to make this one."""
+    computations: list[Computation] = []
     citations: list[int] = []
     evidence: list[Evidence] = []
     """Best first. When nothing was found, these are the closest messages."""

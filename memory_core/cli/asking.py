@@ -77,6 +77,8 @@ def _read_questions(path: Path) -> list[str]:
 
 def _print(trace: Trace) -> None:
     say(f"{trace.question}\n\n{trace.answer}\n")
+    for computation in [] if trace.query else trace.computations:
+        say(f"{computation.title}. Covers {computation.coverage}\n")
     for number, item in enumerate(trace.evidence, 1):
         origin = [f"{item.time:%Y-%m-%d}" if item.time else None, item.speaker, *item.images]
         words = item.text_at(item.quote) if item.quote else item.text

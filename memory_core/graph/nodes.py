@@ -9,7 +9,10 @@ from memory_core.language.wording import shortened
 from memory_core.store.messages import Message
 from memory_core.store.models import Cue, Tag, Topic
 
-NodeKind = Literal["question", "search", "cue", "tag", "aspect", "fact", "topic", "period", "message", "image"]
+NodeKind = Literal[
+    "question", "search", "cue", "tag", "aspect", "fact", "topic", "period", "table", "filter", "result", "message",
+    "image",
+]  # fmt: skip
 
 
 class Node(BaseModel, frozen=True):
@@ -51,6 +54,18 @@ def search(label: str) -> Node:
 
 def period(label: str) -> Node:
     return Node(id=f"period:{label}", kind="period", label=label)
+
+
+def table(name: str) -> Node:
+    return Node(id=f"table:{name}", kind="table", label=name)
+
+
+def selection(handle: str, label: str) -> Node:
+    return Node(id=f"filter:{handle}", kind="filter", label=label)
+
+
+def result(handle: str, label: str) -> Node:
+    return Node(id=f"result:{handle}", kind="result", label=label)
 
 
 def message(row: Message) -> Node:

@@ -8,13 +8,18 @@ import streamlit as st
 from memory_core import Memory, Trace
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.ui import cost, messages, plain
+from memory_core.ui.computed import show_computations
 from memory_core.ui.hops import show_hops
+from memory_core.ui.query_editor import show_query_editor
 
 
 def show_trace(memory: Memory, trace: Trace) -> None:
     left, right = st.columns([9, 11], gap="medium")
     with left:
         _show_answer(memory, trace)
+        if trace.query or trace.method == "analytic":
+            show_query_editor(memory, trace)
+        show_computations(memory, trace)
         _show_evidence(memory, trace)
     with right:
         cost.show_totals(trace)
@@ -47,20 +52,23 @@ def _show_answer(memory: Memory, trace: Trace) -> None:
 
 def _with_citations(trace: Trace) -> str:
     # A quotation's own "[1]" is just text; its citation is the one that ends its line.
-    pattern = r"(?m)\[(\d{1,4})\]$" if trace.answer_kind == "quotation" else r"\[(\d{1,4})\]"
+    patterns = {"quotation": r"(?m)\[(\d{1,4})\]$", "computed": r"(?m)\[(\d{1,4})\](?=(?:\[\d+\])*$)"}
     return re.sub(
-        pattern,
+        patterns.get(trace.answer_kind, r"\[(\d{1,4})\]"),
         lambda mark: f'<span class="tb-cite">{mark[1]}</span>' if int(mark[1]) in trace.citations else mark[0],
         html.escape(trace.answer),
     )
 
 
 def _provenance(trace: Trace) -> str:
+    as_of = [f"as of {day_in_words(trace.as_of)}"] if trace.as_of else []
+    if trace.query:
+        return " · ".join([f"Computed without a model{', from a changed reading' if trace.revises else ''}", *as_of])
     by_model = trace.model and not trace.error
     author = f"Written by {trace.model}" if by_model else "A quotation, chosen without a model"
     author = author if trace.found else f"Checked by {trace.model}" if by_model else "Checked without a model"
     share = f"{'read' if by_model else 'weighed'} {trace.messages_read:,} of {counted(trace.messages_total, 'message')}"
-    return " · ".join([author, share, *([f"as of {day_in_words(trace.as_of)}"] if trace.as_of else [])])
+    return " · ".join([author, share, *as_of])
 
 
 def _show_evidence(memory: Memory, trace: Trace) -> None:
@@ -71,4 +79,4 @@ def _show_evidence(memory: Memory, trace: Trace) -> None:
             cited = number in trace.citations
             if st.button(str(number), key=f"evidence_{number}", type="primary" if cited else "secondary", help="Open"):
                 messages.open_message(memory, item.id, item.quote)
-            st.html(messages.card(item, mark_quote=cited and trace.answer_kind == "quotation"))
+            st.html(messages.card(item, mark_quote=bool(trace.query) or (cited and trace.answer_kind == "quotation")))

@@ -40,7 +40,7 @@ def show_tool_chain(trace: Trace) -> None:
         ):
             facts = [f"{step.seconds * 1000:,.0f} ms"]
             if step.call is None:
-                facts += ["local walk", "no tokens"]
+                facts += ["run locally", "no tokens"]
             else:
                 facts += [f"asked for in model call {step.call + 1}", f"result about {step.result_tokens:,} tokens"]
             st.html(plain.block(step.reason) + plain.block(" · ".join(facts), "muted"))

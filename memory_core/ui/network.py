@@ -24,6 +24,9 @@ STYLES: dict[NodeKind, tuple[str, str]] = {
     "fact": ("Fact", "#a21caf"),
     "topic": ("Topic", "#be123c"),
     "period": ("Date", "#4d7c0f"),
+    "table": ("Table", "#1d4ed8"),
+    "filter": ("Filter", "#9a3412"),
+    "result": ("Result", "#6d28d9"),
     "message": ("Message", "#0f766e"),
     "image": ("Image", "#0369a1"),
 }

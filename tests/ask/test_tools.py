@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from memory_core.ask.tools import TOOLS
+from memory_core.ask.tools import TABLE_TOOLS, TOOLS
 from memory_core.llm import estimate_request_tokens
 from tests.scripted import ScriptedModel, calls
 
@@ -120,7 +120,7 @@ def test_the_first_request_is_small_however_long_the_messages(memory, add):
 
 
 def test_schemas_are_flat_and_ask_for_a_reason():
-    for tool in TOOLS.values():
+    for tool in (TOOLS | TABLE_TOOLS).values():
         schema = tool.spec().parameters
         assert "reason" in schema["required"]
         assert all("type" in field for field in schema["properties"].values())

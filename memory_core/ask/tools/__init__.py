@@ -1,22 +1,31 @@
-"""MRAgent's operations and free-text search. No tool writes, runs code or reaches the network."""
+"""MRAgent's operations, free-text search and AdaMM's operations. No tool writes, runs code or reaches the network."""
 
 from typing import Any
 
+from memory_core.ask.tools.analytic import Compute, Filter, Lookup, Rank
 from memory_core.ask.tools.base import Tool
 from memory_core.ask.tools.episodic import CueTags, EventCues, EventsDuring, EventTimes, Neighbours, TagEvents
+from memory_core.ask.tools.locating import EventLocate, SemanticMatch
 from memory_core.ask.tools.search import Search
 from memory_core.ask.tools.semantic import PersonAspects, PersonFacts, TopicEvents
 
 __all__ = [
+    "TABLE_TOOLS",
     "TOOLS",
+    "Compute",
     "CueTags",
     "EventCues",
+    "EventLocate",
     "EventTimes",
     "EventsDuring",
+    "Filter",
+    "Lookup",
     "Neighbours",
     "PersonAspects",
     "PersonFacts",
+    "Rank",
     "Search",
+    "SemanticMatch",
     "TagEvents",
     "Tool",
     "TopicEvents",
@@ -36,4 +45,7 @@ TOOLS: dict[str, type[Tool[Any]]] = {
         PersonFacts,
         TopicEvents,
     )
+}
+TABLE_TOOLS: dict[str, type[Tool[Any]]] = {
+    tool.name: tool for tool in (Lookup, Filter, Compute, Rank, SemanticMatch, EventLocate)
 }

@@ -15,7 +15,7 @@ from memory_core.store.models import Cue
 F = TypeVar("F", bound=Finding, covariant=True)
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
@@ -26,9 +26,9 @@ def _without_prefix(value: Any) -> Any:
 # Models write "m12" for 12, and one item for a list of one. Sending that back would cost a round and teach nothing.
 EventId = Annotated[int, BeforeValidator(_without_prefix), Field(ge=0, lt=2**63)]
 EventIds = Annotated[
-    list[EventId], BeforeValidator(_listed), Field(min_length=1, max_length=100, description="12 for [m12]")
+    list[EventId], BeforeValidator(listed), Field(min_length=1, max_length=100, description="12 for [m12]")
 ]
-Names = Annotated[list[str], BeforeValidator(_listed)]
+Names = Annotated[list[str], BeforeValidator(listed)]
 
 
 class Tool(BaseModel, Generic[F], extra="forbid"):
@@ -49,16 +49,19 @@ class Tool(BaseModel, Generic[F], extra="forbid"):
     @classmethod
     def spec(cls) -> ToolSpec:
         schema = cls.model_json_schema()
-        properties = {name: _lean(field) for name, field in schema["properties"].items()}
+        properties = {name: _lean(field, schema.get("$defs", {})) for name, field in schema["properties"].items()}
         parameters = {"type": "object", "properties": properties, "required": ["reason", *schema.get("required", [])]}
         return ToolSpec(cls.name, " ".join(schema["description"].split()), parameters)
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """Schemas are paid for in every request, so they keep only what helps a model to write a call."""
     schema = schema | schema.get("anyOf", [{}])[0]
-    lean = {key: schema[key] for key in ("type", "format", "description") if key in schema}
-    return lean | ({"items": _lean(schema["items"])} if "items" in schema else {})
+    schema = schema | definitions.get(schema.get("$ref", "").rpartition("/")[2], {})
+    lean = {key: schema[key] for key in ("type", "format", "description", "enum", "required") if key in schema}
+    if "properties" in schema:
+        lean["properties"] = {name: _lean(field, definitions) for name, field in schema["properties"].items()}
+    return lean | ({"items": _lean(schema["items"], definitions)} if "items" in schema else {})
 
 
 def require_cue(inquiry: Inquiry, name: str) -> Cue:

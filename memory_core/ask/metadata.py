@@ -1,0 +1,65 @@
+"""Chooses the tables that a model is told of, and describes them without their rows."""
+
+from collections import Counter
+
+from memory_core.ask import prompts
+from memory_core.ask.inquiry import Inquiry
+from memory_core.language.wording import counted, shortened
+from memory_core.llm import estimate_tokens
+from memory_core.tables.query import overlap
+from memory_core.tables.table import Column, Table
+
+MOST_TABLES = 3
+MEANING_WEIGHT = 0.5
+# A table that shares no word with the question is relevant if it is closer in meaning than this is.
+SMALL_TALK = "People chatting about what they did, what they think, their plans, friends, family and work."
+CLOSER_BY = 0.05
+
+
+def matching_tables(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
+    """The best few, by cosine blended with shared words."""
+    tables, question = inquiry.workbench.tables, inquiry.trace.question
+    if not tables:
+        return []
+    texts = [f"{t.name}. {t.description} {', '.join(column.name for column in t.columns)}" for t in tables]
+    *cosines, baseline = inquiry.similarities(question, [*texts, SMALL_TALK]) or [0.0] * (len(tables) + 1)
+    floor = min(*cosines, baseline)
+    width = max(*cosines, baseline) - floor or 1
+    scored = []
+    for table, cosine in zip(tables, cosines, strict=True):
+        shared = overlap(question, table)
+        if shared or cosine > baseline + CLOSER_BY or not only_relevant:
+            scored.append((MEANING_WEIGHT * (cosine - floor) / width + (1 - MEANING_WEIGHT) * shared, table))
+    return [table for _, table in sorted(scored, key=lambda pair: -pair[0])[:MOST_TABLES]]
+
+
+def describe_tables(tables: list[Table], tokens: int) -> list[str]:
+    """A line for each, while they fit. A wide table gives up its examples, and then its last columns."""
+    lines = []
+    for place, table in enumerate(tables):
+        share = tokens // min(len(tables) - place, 2)
+        cuts = [(len(table.columns), 5), (len(table.columns), 2), *((n, 0) for n in range(len(table.columns), 0, -1))]
+        drafts = (_line(table, columns, examples) for columns, examples in cuts)
+        if line := next((draft for draft in drafts if estimate_tokens(draft) <= share), None):
+            lines.append(line)
+            tokens -= estimate_tokens(line)
+    return lines
+
+
+def _line(table: Table, columns: int, examples: int) -> str:
+    days = [row.time.date() for row in table.rows if row.time]
+    span = f", when {min(days)} to {max(days)}" if days else ""
+    described = [_column(table, column, examples) for column in table.columns[:columns]]
+    described += [f"{len(table.columns) - columns} more"] if columns < len(table.columns) else []
+    return prompts.data(f"{table.name} ({counted(len(table.rows), 'row')}{span}): {'; '.join(described)}")
+
+
+def _column(table: Table, column: Column, examples: int) -> str:
+    values = [value for row in table.rows if (value := row.value(column.name))]
+    details = [column.type, *filter(None, column.units)]
+    details += [f"in {len(values)} rows"] if len(values) < len(table.rows) else []
+    if examples and column.type in ("category", "text"):
+        counts = Counter(shortened(value.written, 30) for value in values)
+        some = [text for text, _ in counts.most_common(examples if column.type == "category" else min(examples, 2))]
+        details.append(" | ".join(some + ["…"] * (len(counts) > len(some))))
+    return f"{column.name} ({', '.join(details)})"

@@ -1,0 +1,123 @@
+"""Tools over tables. Each takes a table's name or an earlier result's handle, and gives a new handle."""
+
+from abc import abstractmethod
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from memory_core.ask.computation import figure_in_words, source_of
+from memory_core.ask.finding import Computed, Place, ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.tools.base import Tool, listed
+from memory_core.graph import nodes
+from memory_core.graph.nodes import Node
+from memory_core.language.wording import counted, shortened
+from memory_core.tables import operations
+from memory_core.tables.operations import Condition, QueryError, Result, Statistic, Which
+
+MOST_TOP = 50
+FIGURES_IN_SUMMARY = 3
+
+
+class TableTool(Tool[Computed]):
+    source: str
+
+    @abstractmethod
+    def apply(self, inquiry: Inquiry, source: Result) -> Result: ...
+
+    def origins(self, inquiry: Inquiry) -> list[Node]:
+        """What else this step follows from."""
+        return []
+
+    def run(self, inquiry: Inquiry) -> Computed:
+        bench = inquiry.workbench
+        source, origin = bench.open(self.source)
+        try:
+            result = self.apply(inquiry, source)
+        except QueryError as error:
+            raise ToolError(str(error)) from None
+        handle, summary = f"r{len(bench.results) + 1}", _summary(result)
+        if result.kind == "rows":
+            node = nodes.selection(handle, " and ".join(result.filters[len(source.filters) :]))
+        else:
+            node = nodes.result(handle, summary)
+        origins = [origin, *self.origins(inquiry)]
+        for earlier in bench.results.values():
+            if earlier.node in origins:  # Its messages are now reached through this step.
+                earlier.hops = [hop for hop in earlier.hops if isinstance(hop[1], Node)]
+        events = list(dict.fromkeys(source_of(result, row)[0] for row in result.ranked_rows()))
+        hops: list[tuple[Place, Place]] = [(start, node) for start in origins]
+        hops += [(node, event) for event in events]
+        bench.results[handle] = Computed(summary, events, hops=hops, handle=handle, result=result, node=node)
+        return bench.results[handle]
+
+
+def _summary(result: Result) -> str:
+    if result.kind == "rows":
+        return f"{len(result.rows):,} of {counted(len(result.table.rows), 'row')}"
+    if not 0 < len(result.figures) <= FIGURES_IN_SUMMARY:
+        return f"{counted(len(result.figures), 'value')}: {result.title}"
+    figures = (figure_in_words(result, f) if f.group else operations.shown(f.value) for f in result.figures)
+    return f"{shortened('; '.join(figures), 200)} ({result.title})"
+
+
+class Filter(TableTool):
+    """Keep the rows that meet every condition. Dates: 2026-03-18, 2026-03 or 2026. Text may give choices: "a | b"."""
+
+    name = "filter"
+    where: Annotated[list[Condition], BeforeValidator(listed), Field(min_length=1, max_length=20)]
+
+    def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        if source.group_by:
+            raise ToolError("A filter tests rows, not groups. Filter first and then group, or rank the groups.")
+        return operations.filter_rows(source, self.where)
+
+    def origins(self, inquiry: Inquiry) -> list[Node]:
+        values = " ".join(condition.value for condition in self.where)
+        located = inquiry.workbench.located.items()
+        return [node for day, node in located if any(str(day + timedelta(n)) in values for n in (-1, 0, 1))]
+
+
+class Compute(TableTool):
+    """Work out a figure over all the source's rows or, with no column, over a grouped result's figures.
+    difference: highest less lowest, or source less the result `minus`. change: latest less earliest."""
+
+    name = "compute"
+    statistic: Statistic
+    column: str | None = None
+    group_by: str | None = Field(default=None, description="a column, day, week, month or year")
+    minus: str | None = None
+
+    def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        if self.minus is None:
+            return operations.compute(source, self.statistic, self.column, self.group_by)
+        if self.statistic != "difference" or self.group_by:
+            raise ToolError("minus goes with the statistic difference, and without group_by.")
+        return operations.subtract(source, inquiry.workbench.open(self.minus)[0])
+
+    def origins(self, inquiry: Inquiry) -> list[Node]:
+        return [inquiry.workbench.open(self.minus)[1]] if self.minus else []
+
+
+class Rank(TableTool):
+    """Find the top rows by a column or, with no column, the top groups of a computed result."""
+
+    name = "rank"
+    column: str | None = None
+    order: Literal["highest", "lowest"] = "highest"
+    top: int = Field(default=1, ge=1, le=MOST_TOP)
+
+    def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        return operations.rank(source, self.column, lowest=self.order == "lowest", top=self.top)
+
+
+class Lookup(TableTool):
+    """Read a column's values in order of time."""
+
+    name = "lookup"
+    column: str
+    which: Which = "all"
+
+    def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        return operations.lookup(source, self.column, self.which)

@@ -1,0 +1,100 @@
+"""The two tools that join tables to meaning: rows that fit a phrase, and the day on which something happened."""
+
+from dataclasses import replace
+from statistics import median
+
+from pydantic import Field
+
+from memory_core.ask.finding import Finding, ToolError
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.tools.analytic import TableTool
+from memory_core.ask.tools.base import Tool
+from memory_core.ask.tools.search import Search
+from memory_core.graph import nodes
+from memory_core.graph.times import event_times, period_of
+from memory_core.language.dates.period import days
+from memory_core.language.terms import index_terms, query_terms
+from memory_core.language.wording import counted, shortened
+from memory_core.tables.operations import Result, column_of
+from memory_core.tables.table import Row
+
+MOST_TEXTS = 2000
+TEXTS_LISTED = 12
+# How far a text must be along the way from a typical text to the closest one. No one cosine suits every model.
+CLOSE_ENOUGH = 0.6
+CANDIDATES, CLOSELY_READ = 4, 12
+
+
+class SemanticMatch(TableTool):
+    """Keep the rows whose text fits a phrase by meaning. Approximate: check the texts it lists."""
+
+    name = "semantic_match"
+    phrase: str = Field(max_length=300)
+    column: str | None = None
+
+    def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        columns = [column_of(source.table, self.column)] if self.column else source.table.columns
+        names = [column.name for column in columns if column.type in ("category", "text")]
+        if not names:
+            raise ToolError("There is no text there to match. Name a column of text, or use filter.")
+
+        def texts_of(row: Row) -> list[str]:
+            return [value.written for name in names if (value := row.value(name))]
+
+        texts = list(dict.fromkeys(text for row in source.rows for text in texts_of(row)))
+        if len(texts) > MOST_TEXTS:
+            raise ToolError(f"There are over {MOST_TEXTS:,} different texts. Filter first, or name one column.")
+        fitting, others = self._divide(inquiry, texts)
+        kept = set(fitting)
+        rows = tuple(row for row in source.rows if kept.intersection(texts_of(row)))
+        notes = [f"Taken to fit “{self.phrase}”: {_listed(fitting, TEXTS_LISTED) or 'nothing'}."]
+        notes += [f"Next closest, and left out: {_listed(others[:4], 4)}."] if others else []
+        if textless := sum(not texts_of(row) for row in source.rows):
+            notes.append(f"Left out {counted(textless, 'row')} with no text.")
+        return Result(source.table, rows, (*source.filters, f"the text fits “{self.phrase}”"), (*source.notes, *notes))
+
+    def _divide(self, inquiry: Inquiry, texts: list[str]) -> tuple[list[str], list[str]]:
+        """The texts that fit and those that do not, each closest first."""
+        terms = set(query_terms(self.phrase))
+        fitting = {text for text in texts if terms and terms.issubset(index_terms(text))}
+        if cosines := inquiry.similarities(self.phrase, texts):
+            typical = median(cosines) if len(cosines) > 2 else min(cosines)
+            least = typical + CLOSE_ENOUGH * (max(cosines) - typical)
+            fitting |= {text for text, cosine in zip(texts, cosines, strict=True) if cosine > least + 1e-4}
+            texts = [text for _, text in sorted(zip(cosines, texts, strict=True), reverse=True)]
+        return [text for text in texts if text in fitting], [text for text in texts if text not in fitting]
+
+
+def _listed(texts: list[str], most: int) -> str:
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(f"“{shortened(text, 40)}”" for text in texts[:most]) + more
+
+
+class EventLocate(Tool[Finding]):
+    """Find when something told of in the chats happened, as days to filter on."""
+
+    name = "event_locate"
+    event: str = Field(max_length=1000)
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        found = Search(query=self.event).run(inquiry)
+        messages = inquiry.messages(found.events[:CLOSELY_READ])
+        texts = [message.spoken(message.searchable(found.matches[id_].passage)) for id_, message in messages.items()]
+        logits = inquiry.retriever.rerank(self.event, texts) or [0.0] * len(texts)
+        events = sorted(messages, key=dict(zip(messages, logits, strict=True)).__getitem__, reverse=True)[:CANDIDATES]
+        times = event_times(inquiry.session, events)
+        finding = Finding("", events, matches=found.matches, worth_reading=CANDIDATES)
+        best = None
+        for event in events:
+            message = messages[event]
+            dated = [(period_of(row), f"“{shortened(message.text_at(row), 40)}”") for row in times.get(event, [])[:3]]
+            dated += [(days(message.time.date(), message.time.date()), "the day it was said")] if message.time else []
+            spans = [f"{p.start}{'' if p.start == p.end else f'..{p.end}'} ({why})" for p, why in dated]
+            finding.notes.append(f"m{event}: {'; '.join(spans) or 'undated'}")
+            finding.hops.append((nodes.search(self.event), event))
+            for period, _ in dated:
+                node, best = nodes.period(str(period)), best or period
+                finding.hops.append((event, node))
+                inquiry.workbench.located = {period.start: node, period.end: node} | inquiry.workbench.located
+        summary = f"The closest message points to {best}" if best else "No dated message fits"
+        return replace(finding, summary=summary)

@@ -1,0 +1,138 @@
+"""Filter. A row that cannot be tested passes no condition, not even "is not", and is counted in a note."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from memory_core.language.dates.period import Period, Unit, around, days
+from memory_core.language.wording import counted, shortened
+from memory_core.tables.operations.result import (
+    MEASURES,
+    WHEN,
+    QueryError,
+    Result,
+    column_of,
+    comparable,
+    is_doubtful,
+    value_of,
+)
+from memory_core.tables.operations.units import cell_figures, noted, usual_unit
+from memory_core.tables.records import Value
+from memory_core.tables.table import Column, Table
+from memory_core.tables.values import parse_value
+
+Operator = Literal["=", "!=", ">", ">=", "<", "<=", "contains"]
+Test = Callable[[Value], bool | None]
+"""None when the value is in another unit."""
+
+_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le,
+}  # fmt: skip
+_WORDS = {"=": "is", "!=": "is not", ">": "is over", ">=": "is at least", "<": "is under", "<=": "is at most"}
+_DATE_WORDS = {">": "is after", ">=": "is from", "<": "is before", "<=": "is up to"}
+_CALENDAR_UNITS: tuple[Unit, ...] = ("year", "month", "day")
+
+
+class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbid"):
+    column: str
+    operator: Operator = "="
+    value: str
+    """A date is 2026, 2026-03, 2026-03-18, or two of those joined by "..". Text may give choices, as in "a | b"."""
+
+    def in_words(self, table: Table) -> str:
+        column = column_of(table, self.column)
+        name, verb = "date" if column.name == WHEN else column.name, _WORDS.get(self.operator, self.operator)
+        if column.type == "date":
+            return f"{name} {_DATE_WORDS.get(self.operator, verb)} {_period(self.value)}"
+        if column.type in (*MEASURES, "time"):
+            return f"{name} {verb} {self.value}"
+        return f"{name} {verb} {' or '.join(f'“{choice}”' for choice in self.value.split(' | '))}"
+
+
+def filter_rows(source: Result, conditions: Sequence[Condition]) -> Result:
+    table, notes = source.table, list(source.notes)
+    columns = [column_of(table, condition.column) for condition in conditions]
+    tests = [(column.name, _test(table, column, c)) for column, c in zip(columns, conditions, strict=True)]
+    kept = []
+    untested: dict[str, set[str]] = {}
+    for row in source.rows:
+        verdicts = [test(value) if (value := value_of(row, name)) else None for name, test in tests]
+        if all(verdicts):
+            kept.append(row)
+        elif False not in verdicts:
+            name = tests[verdicts.index(None)][0]
+            noun = "date" if name == WHEN else name
+            why = f"its {noun} in another unit" if value_of(row, name) else f"no {noun}"
+            untested.setdefault(why, set()).add(row.key)
+    notes += [f"Left out {counted(len(keys), 'row')} with {why}." for why, keys in untested.items()]
+    for column in columns:
+        notes += cell_figures(table, kept, column.name)[1]
+        if doubtful := sum(is_doubtful(row, column.name) for row in source.rows):
+            notes.append(f"The filter read {counted(doubtful, 'doubtful value')} of {column.name}.")
+    filters = (*source.filters, *(condition.in_words(table) for condition in conditions))
+    return Result(table, tuple(kept), filters, noted(notes))
+
+
+def _test(table: Table, column: Column, condition: Condition) -> Test:
+    textual = column.type in ("category", "text")
+    allowed = ("=", "!=", "contains") if textual else tuple(_COMPARE)
+    if condition.operator not in allowed:
+        raise QueryError(f"“{column.name}” holds {column.type} values. Compare it with one of: {', '.join(allowed)}.")
+    if textual:
+        return _text_test(condition)
+    if column.type == "date":
+        return _date_test(condition)
+    compare, wanted = _COMPARE[condition.operator], _quantity(column, condition.value)
+    usual = usual_unit(table, column.name)
+    units = {value.unit or usual for row in table.rows if (value := value_of(row, column.name))}
+    # Where no value has a unit, there is none for the condition's to differ from.
+    unit = None if units <= {None} else wanted.unit or usual
+    if (units and unit not in units) or (unit is None and len(units) > 1):
+        names = ", ".join(sorted(filter(None, units)))
+        raise QueryError(f"“{column.name}” is in {names}, and nothing is converted. Give the amount in one of those.")
+    return lambda value: compare(comparable(value), comparable(wanted)) if (value.unit or usual) == unit else None
+
+
+def _quantity(column: Column, text: str) -> Value:
+    if column.type in MEASURES and re.fullmatch(r"-?\d+(\.\d+)?", text.strip()):
+        return Value(column.type, text, Decimal(text.strip()))
+    value = parse_value(text)
+    if value is None or (value.clock if column.type == "time" else value.number) is None:
+        example = "14:30" if column.type == "time" else "100 or 12.50"
+        raise QueryError(f"“{column.name}” cannot be compared with “{shortened(text, 40)}”. Write, say, {example}.")
+    return value
+
+
+def _text_test(condition: Condition) -> Test:
+    choices = [str(comparable(Value("text", text))) for text in (condition.value, *condition.value.split(" | "))]
+    if not all(choices):
+        raise QueryError(f"The filter on “{condition.column}” has no value. Give one, or remove the filter.")
+    if condition.operator == "contains":
+        return lambda value: any(choice in str(comparable(value)) for choice in choices)
+    return lambda value: (comparable(value) in choices) == (condition.operator == "=")
+
+
+def _date_test(condition: Condition) -> Test:
+    period = _period(condition.value)
+    if condition.operator in ("=", "!="):
+        return lambda value: value.day and (period.start <= value.day <= period.end) == (condition.operator == "=")
+    edge = period.end if condition.operator in (">", "<=") else period.start
+    return lambda value: value.day and _COMPARE[condition.operator](value.day, edge)
+
+
+def _period(text: str) -> Period:
+    try:
+        ends = []
+        for end in text.split("..", 1):
+            parts = [int(part) for part in end.split("-", 2)]
+            ends.append(around(date(*[*parts, 1, 1][:3]), _CALENDAR_UNITS[len(parts) - 1]))
+        return ends[0] if len(ends) == 1 else days(ends[0].start, ends[1].end)
+    except (ValueError, OverflowError):
+        raise QueryError(
+            f"“{shortened(text, 40)}” is not a date. Write 2026-03-18, 2026-03, 2026 or 2026-03-01..2026-04-15."
+        ) from None

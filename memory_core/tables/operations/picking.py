@@ -1,0 +1,49 @@
+"""Rank and Lookup, which pick values out instead of working new ones out."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from memory_core.language.wording import counted
+from memory_core.tables.operations.result import WHEN, Figure, QueryError, Result, column_of, comparable
+from memory_core.tables.operations.units import by_unit, cell_figures, noted
+
+Which = Literal["all", "latest", "earliest"]
+
+
+def rank(source: Result, column: str | None = None, *, lowest: bool = False, top: int = 1) -> Result:
+    """The first `top` in each unit, with any that tie with the last. With no column, ranks the source's figures."""
+    if column:
+        found = column_of(source.table, column)
+        if found.type in ("category", "text"):
+            raise QueryError(f"“{found.name}” holds text, which has no order. Rank by a number or a date.")
+        source = lookup(source, found.name)
+    elif source.kind == "rows" or any(figure.value.type in ("category", "text") for figure in source.figures):
+        raise QueryError("There is nothing to rank by. Name a column of numbers or dates.")
+    groups, notes = by_unit(source.figures)
+    among: list[Figure] = []
+    best: list[Figure] = []
+    for group in groups:
+        ordered = sorted(group, key=_size, reverse=not lowest)
+        among += ordered
+        best += ordered[:top] + [figure for figure in ordered[top:] if _size(figure) == _size(ordered[top - 1])]
+    title = f"{f'{top} ' if top > 1 else ''}{'lowest' if lowest else 'highest'} {source.title}"
+    return replace(source, title=title, figures=tuple(best), among=tuple(among), notes=noted(source.notes, notes))
+
+
+def lookup(source: Result, column: str = WHEN, which: Which = "all") -> Result:
+    """A column's values in order of time, or only the latest or earliest, with any of the very same time."""
+    name = column_of(source.table, column).name
+    figures, notes = cell_figures(source.table, sorted(source.rows, key=lambda row: row.order), name)
+    title = "date" if name == WHEN else name
+    result = Result(source.table, source.rows, source.filters, noted(source.notes, notes), title, name, kind="cells")
+    if which == "all":
+        return replace(result, figures=tuple(figures))
+    dated = [figure for figure in figures if figure.rows[0].time][:: -1 if which == "latest" else 1]
+    best = tuple(figure for figure in dated if figure.rows[0].time == dated[0].rows[0].time)
+    undated = len(figures) - len(dated)
+    notes = noted(result.notes, [f"Left out {counted(undated, 'value')} with no date."] if undated else [])
+    return replace(result, title=f"{which} {title}", figures=best, among=tuple(dated), notes=notes)
+
+
+def _size(figure: Figure) -> Any:
+    return comparable(figure.value)

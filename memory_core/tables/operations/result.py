@@ -1,0 +1,120 @@
+"""What the operations take and give: rows of a table, and the figures worked out from them."""
+
+from dataclasses import dataclass
+from datetime import date, time
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal, Self
+
+from memory_core.errors import ThreadbackError
+from memory_core.language.wording import counted, day_in_words, shortened
+from memory_core.tables.records import Value
+from memory_core.tables.table import Column, Row, Table
+
+WHEN = "when"
+"""The column that every table has: `Row.time`, as a day."""
+MEASURES = ("money", "number")
+_MOST_DECIMALS = 3
+
+
+class QueryError(ThreadbackError):
+    """An operation that does not suit its table."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: Value
+    rows: tuple[Row, ...]
+    """The rows that it rests on, the deciding one first."""
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    table: Table
+    rows: tuple[Row, ...]
+    """Every row that passed the filters."""
+    filters: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    title: str = ""
+    """What the figures are, such as "sum of total by month"."""
+    column: str | None = None
+    group_by: str | None = None
+    figures: tuple[Figure, ...] = ()
+    kind: Literal["rows", "statistic", "cells"] = "rows"
+    """Whether there are no figures yet, or they were worked out, or each is one row's own cell."""
+    among: tuple[Figure, ...] = ()
+    """All the figures from which these were picked, in the order of the pick."""
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        return cls(table, table.rows)
+
+    @property
+    def number(self) -> Decimal | None:
+        """The result, if it is one number. Rows that tie are."""
+        values = {(figure.value.number, figure.value.unit) for figure in self.figures}
+        return next(iter(values))[0] if len(values) == 1 and (self.among or len(self.figures) == 1) else None
+
+    def ranked_rows(self) -> list[Row]:
+        """Those that decide a figure, then the others behind the figures, then the rest."""
+        deciding = [figure.rows[0] for figure in self.figures if figure.rows]
+        behind = [row for figure in (*self.figures, *self.among) for row in figure.rows]
+        return list({row.key: row for row in (*deciding, *behind, *self.rows)}.values())
+
+    def coverage(self) -> str:
+        parts = [counted(len(self.rows), "row")]
+        if self.column:
+            noun = "date" if self.column == WHEN else self.column
+            present = [row for row in self.rows if value_of(row, self.column)]
+            if missing := len(self.rows) - len(present):
+                parts.append(f"{missing:,} with no {noun}")
+            if doubtful := sum(is_doubtful(row, self.column) for row in present):
+                parts.append(f"{doubtful:,} with a doubtful {noun}")
+        if repeated := sum(len(row.message_ids) > 1 for row in self.rows):
+            parts.append(f"{repeated:,} seen more than once and counted once")
+        return " ".join([f"{', '.join(parts)}.", *self.notes])
+
+
+def column_of(table: Table, name: str) -> Column:
+    columns = [*table.columns, Column(WHEN, "date")]
+    wanted = name.strip().casefold()
+    named = [column for column in columns if column.name == name]
+    named += [column for column in columns if column.name.casefold() == wanted]
+    named += [column for column in columns if wanted in map(str.casefold, column.aliases)]
+    if not named:
+        names = ", ".join(column.name for column in columns)
+        raise QueryError(f"“{table.name}” has no column “{shortened(name, 40)}”. Its columns are {names}.")
+    return named[0]
+
+
+def value_of(row: Row, column: str) -> Value | None:
+    if column == WHEN and WHEN not in row.cells:
+        return Value("date", row.time.date().isoformat(), day=row.time.date()) if row.time else None
+    return row.value(column)
+
+
+def is_doubtful(row: Row, column: str) -> bool:
+    cell = row.cells.get(column)
+    return bool(cell and cell.doubt and not cell.corrected)
+
+
+def comparable(value: Value) -> Decimal | date | time | str:
+    """What makes two values of a column equal, or one the greater."""
+    if value.number is not None:
+        return value.number
+    if value.day is not None:
+        return value.day
+    return value.clock if value.clock is not None else " ".join(value.written.casefold().split())
+
+
+def shown(value: Value) -> str:
+    if value.number is None:
+        return day_in_words(value.day) if value.day else value.written
+    number = value.number
+    decimals = max(-int(number.as_tuple().exponent), 0)
+    if decimals > _MOST_DECIMALS:
+        decimals = max(2, min(decimals, 2 - number.adjusted()))
+    elif value.type == "money" and decimals:
+        decimals = max(decimals, 2)
+    rounded = number.scaleb(decimals).to_integral_value(ROUND_HALF_UP).scaleb(-decimals)
+    return " ".join(filter(None, [f"{rounded:,.{decimals}f}", value.unit]))

@@ -1,0 +1,11 @@
+"""Reads a question about a table into a `Query`, by rules, in English, Japanese and Chinese.
+
+Every word must be accounted for. When one is not, the reading has no query and names the words: a filter is never
+dropped in order to give a number.
+"""
+
+from memory_core.tables.query.choosing import Interpretation, interpret
+from memory_core.tables.query.naming import overlap
+from memory_core.tables.query.structure import OPERATIONS, Query
+
+__all__ = ["OPERATIONS", "Interpretation", "Query", "interpret", "overlap"]

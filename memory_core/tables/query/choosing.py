@@ -1,0 +1,57 @@
+"""Decides which table a question is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from memory_core.tables.operations import QueryError, Result, filter_rows
+from memory_core.tables.query.naming import records_spending
+from memory_core.tables.query.parser import Parse, Unclear
+from memory_core.tables.query.structure import Query
+from memory_core.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    query: Query | None = None
+    problem: str = ""
+    """Why there is no query."""
+    table: str | None = None
+    """The table that a question for arithmetic seemed to be about, although it gave no query."""
+    rivals: tuple[str, ...] = ()
+    """Other tables that the question fits as well, and that have rows for it."""
+
+
+def interpret(question: str, tables: Sequence[Table], today: date | None = None) -> Interpretation:
+    """Words such as "last month" count from `today`, or else from a table's last row."""
+    parses = [parse for table in tables if (parse := Parse(question, table, today)).anchors]
+    if not parses:
+        names = ", ".join(f"“{table.name}”" for table in tables[:8])
+        return Interpretation(problem=f"The question names no table or column. The tables are {names}.")
+    parses.sort(key=lambda parse: (len("".join(parse.unread)), -parse.anchors))
+    read: list[tuple[Parse, Query, int]] = []
+    problems = []
+    for parse in parses:
+        try:
+            query = parse.query()
+            read.append((parse, query, len(filter_rows(Result.of(parse.table), query.filters).rows)))
+        except (Unclear, QueryError) as error:
+            problems.append(str(error))
+    if not read:
+        return Interpretation(problem=problems[0], table=parses[0].table.name if parses[0].computational else None)
+    read.sort(
+        key=lambda item: (-item[0].anchors, not item[2], not _has_totals(item[0].table), -len(item[0].table.rows))
+    )
+    (best, query, _), *others = read
+    # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
+    rivals = [parse.table for parse, _, rows in others if rows and parse.anchors == best.anchors]
+    return Interpretation(query, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
+
+
+def _sources(table: Table) -> set[int]:
+    return {id_ for row in table.rows for id_ in row.message_ids}
+
+
+def _has_totals(table: Table) -> bool:
+    """Whole purchases go before their lines, which leave out tax and delivery."""
+    return records_spending(table) and any(column.name.casefold() == "total" for column in table.columns)

@@ -1,0 +1,60 @@
+"""A question whose words are crossed out as they are understood."""
+
+import re
+from functools import lru_cache
+
+import regex
+
+from memory_core.language.dates.phrases import plain_forms
+
+Span = tuple[int, int]
+TAKEN = "\0"
+_LETTER = r"[\p{Latin}\d]"
+_UNREAD = regex.compile(r"[\p{L}\p{N}\p{Sc}%<>≠≥≤=]+(?:[ '.,-]+[\p{L}\p{N}\p{Sc}%]+)*")
+
+
+def folded(text: str) -> str:
+    """In lower case and narrow forms, with every character still in its place."""
+    return "".join(character.lower()[0] for character in plain_forms(text))
+
+
+@lru_cache(maxsize=4096)
+def phrase(pattern: str) -> regex.Pattern[str]:
+    """Matches whole words where the script has spaces, and anywhere where it has none."""
+    edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+    return regex.compile(rf"{edge}(?:{pattern}){edge}")
+
+
+def name_pattern(name: str) -> str:
+    """Matches a name in the singular, plural or possessive."""
+    text = " ".join(folded(name).replace("_", " ").split()).strip(" :.")
+    if not re.search("[a-z]{3}$", text):
+        return re.escape(text) or "(?!)"
+    stem = re.sub(r"(?<=ss|sh|ch|.x)es$|(?<!s)s$", "", re.sub("ies$", "y", text))
+    return (f"{re.escape(stem[:-1])}(?:ys?|ies)" if stem.endswith("y") else f"{re.escape(stem)}(?:e?s)?") + "(?:'s)?"
+
+
+class Words:
+    def __init__(self, question: str) -> None:
+        self.question = question
+        self.whole = self.left = regex.sub(r"[\s\0]", " ", folded(question))
+
+    def take(self, pattern: str) -> list[regex.Match[str]]:
+        matches = [match for match in phrase(pattern).finditer(self.left) if match[0]]
+        for match in matches:
+            self.cross_out(match.span())
+        return matches
+
+    def cross_out(self, span: Span) -> None:
+        start, end = span
+        self.left = self.left[:start] + TAKEN * (end - start) + self.left[end:]
+
+    def says(self, pattern: str) -> bool:
+        """Whether the question holds this, crossed out or not."""
+        return phrase(pattern).search(self.whole) is not None
+
+    def unread(self) -> list[Span]:
+        return [match.span() for match in _UNREAD.finditer(self.left)]
+
+    def written(self, span: Span) -> str:
+        return self.question[span[0] : span[1]]
