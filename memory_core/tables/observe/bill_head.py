@@ -23,8 +23,8 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(
-    r"(?:(?P<order>order|注文|订单)|invoice|inv|receipt|bill|doc|伝票|請求書|发票|单据?) ?(?:number|no|id|番号|编?号码?)?"
-    r"[ .:#]*(?P<id>(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{3,}+)(?![.,:]\d)",
+    r"(?:(?P<order>order|注文|订单)|invoice|inv|receipt|bill|doc|伝票|請求書|发票|单据?)"
+    r" ?(?:number|no|id|番号|编?号码?)?[ .:#]*(?P<id>(?=(?:[A-Z/-]*\d){3})[A-Z\d][A-Z\d/-]{3,}+)(?![.,:]\d)",
     re.IGNORECASE,
 )
 _DATED = re.compile(r"date|placed|ordered|issued|tarikh|datum|日付|日時|日期|时间|注文日", re.IGNORECASE)

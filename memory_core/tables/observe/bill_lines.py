@@ -33,18 +33,22 @@ SUMS = ("final", "total", "subtotal")
 _TOTAL = r"(?:(?:total){e<=1}|\bttl|[合总總][计計额額]|总金额|总价|jumlah|summe|gesamt)"
 _TAX = r"(?:[gc]st|sst|vat|tax|mwst|tva|税)"
 _PATTERNS: tuple[tuple[Role, str], ...] = (
-    ("count", rf"(?:qty|quantit|items?|points?|pcs|count|点数|数量|件数|积分|ポイント)s?$|{_TOTAL}(?:qty|quantit|point)"),
+    ("count", rf"(?:qty|quantity|item|point|pc|(?<!dis|ac)count)s?$|{_TOTAL}(?:qty|quantit|point)"),
+    ("count", r"(?:点数|数量|件数|积分|ポイント)$"),
     ("change", r"(?<!ex)(?:change){s<=1}(?<!charge)|^chg|^bal(?:ance)?$|baki|kembali|釣|つり|找零|找[赎续]"),
     ("subtotal", r"(?:before|b4|pre)(?:round|rnd|adj)"),
-    ("final", rf"(?:after|aft|incl?|with)(?:round|rnd|adj)|(?<![gu])rounded(?:$|t|am)|{_TOTAL}(?:amt|amount)?(?:round|rnd)"),
+    ("final", r"(?:after|aft|incl?|with)(?:round|rnd|adj)|(?<![gu])rounded(?:$|t|am)"),
+    ("final", rf"{_TOTAL}(?:amt|amount)?(?:round|rnd)"),
     ("rounding", r"(?:rounding){e<=1}|^round(?:off|adj|up|down|am|$)|^rnd|^adj|抹零|端数"),
     ("total", rf"{_TOTAL}.*after"),
     ("discount", r"disc|saving|saved|coupon|voucher|promo|rebate|[値割]引|优惠|折扣|立减"),
     ("subtotal", rf"su[bh8]{_TOTAL}|(?:subtotal){{e<=1}}|小[计計]|商品(?:[合总][计計额价]|金额)|税抜|items?total"),
     ("subtotal", rf"(?:{_TOTAL}|amount|amt|sales).*(?:exc|before|w/?o{_TAX})|^exc|gross|taxable|対象"),
-    ("tax", rf"^{_TAX}(?:.*in)?{_TOTAL}|{_TOTAL}includes|{_TOTAL}(?:of)?{_TAX}(?!.*inc)|^{_TAX}(?:payable|due|amount|amt)"),
-    ("final", rf"(?:grand|nett?|final){_TOTAL}|payable|to(?:be)?pa(?:y|id)|(?:{_TOTAL}|amount|amt|balance)due|^nett?(?:amount|amt|$)"),
-    ("final", r"^due$|[实實应應][付收]|請求|総合計|お会計|お買上げ?(?:計|金額)|支払い?金?額|支付金额"),
+    ("tax", rf"^{_TAX}(?:.*in)?{_TOTAL}|{_TOTAL}includes|{_TOTAL}(?:of)?{_TAX}(?!.*inc)"),
+    ("tax", rf"^{_TAX}(?:payable|due|amount|amt)"),
+    ("final", rf"(?:grand|nett?|final){_TOTAL}|payable|to(?:be)?pa(?:y|id)|(?:{_TOTAL}|amount|amt|balance)due"),
+    ("final", r"^nett?(?:amount|amt|$)|^due$"),
+    ("final", r"[实實应應][付收]|請求|総合計|お会計|お買上げ?(?:計|金額)|支払い?金?額|支付金额"),
     ("paid", rf"{_TOTAL}(?:paid|tender|payment|received|cash)|^cash{_TOTAL}|(?:amount|amt)(?:paid|tender|received)"),
     ("total", rf"{_TOTAL}|^(?:amount|amt|sales).*inc"),
     ("cash", r"cash(?!ier|ew)|^(?:cash){s<=1}$|tender|tunai|received|預|[现現]金"),
@@ -57,13 +61,14 @@ _ROLES = [(role, regex.compile(pattern)) for role, pattern in _PATTERNS]
 _SPELLED = str.maketrans("0àáâäèéòóö", "oaaaaeeooo")
 _TAX_SUMMARY = regex.compile(rf"{_TAX}(?:(?:summary){{e<=2}}|analysis|rate|code)|{_TAX}.*(?:amt|amount).*{_TAX}")
 
-_BEFORE = rf"(?P<minus>-)? ?(?P<sign>{SIGN})? ?(?P<inner>-)?"
-_AFTER = rf"(?![.,]?\d| ?%)(?P<trail>-)?(?: ?(?P<after>{SIGN})(?![A-Za-z]| ?\d))?"
+_GROUPED = r"\d{1,3}(?:[.,]\d{3})+"
+_BEFORE = rf"(?P<minus>(?<![:-])-)? ?(?P<sign>{SIGN})? ?(?P<inner>(?<![:-])-)?"
+_AFTER = rf"(?![.,]?\d| ?%)-?(?: ?(?P<after>{SIGN})(?![A-Za-z]| ?\d))?"
 _WITH_CENTS = re.compile(
-    rf"{_BEFORE}(?<!\d)(?<!\d[.,])(?P<whole>\d{{1,3}}(?:[.,]\d{{3}})+|\d{{0,7}})(?:\. ?|(?<=\d),)(?P<cents>\d\d){_AFTER}"
+    rf"{_BEFORE}(?<!\d)(?<!\d[.,])(?P<whole>{_GROUPED}|\d{{0,7}})(?:\. ?|(?<=\d),)(?P<cents>\d\d){_AFTER}"
 )
 _WHOLE = re.compile(
-    rf"{_BEFORE}(?<![\d.,#:/])(?P<whole>\d{{1,3}}(?:[.,]\d{{3}})+|[1-9]\d{{0,6}}|0)(?P<cents>)(?![:/点件個个]){_AFTER}"
+    rf"{_BEFORE}(?<![\d.,#:/])(?P<whole>{_GROUPED}|[1-9]\d{{0,6}}|0)(?P<cents>)(?![:/点件個个]){_AFTER}"
 )
 
 
@@ -74,6 +79,7 @@ class Amount:
     currency: str | None
     piece: Piece
     line: int
+    has_minus: bool
     role: Role | None = None
     in_tax_summary: bool = False
 
@@ -84,7 +90,9 @@ class Amount:
 
 def role_of(label: str) -> Role | None:
     squeezed = _squeezed(label)
-    return next((role for role, pattern in _ROLES if pattern.search(squeezed)), None) if squeezed else None
+    role = next((role for role, pattern in _ROLES if pattern.search(squeezed)), None) if squeezed else None
+    # A total that names a rate, but no tax, covers only the goods at that rate.
+    return "subtotal" if role == "total" and "%" in label and not re.search(f"{_TAX}|in[cd]", squeezed) else role
 
 
 def _squeezed(label: str) -> str:
@@ -142,5 +150,6 @@ def _amounts_in(piece: Piece, line: int, has_cents: bool) -> list[tuple[int, int
         # The document's own currency outweighs a letter or two that happen to spell another.
         currency = currency_of(sign, local) if sign and local and not sign.isalpha() else local
         start = match.end() - len(match[0].lstrip())
-        found.append((start, match.end(), Amount(number, currency, piece.part(start, match.end()), line)))
+        has_minus = bool(match["minus"] or match["inner"]) and "- " not in match[0]
+        found.append((start, match.end(), Amount(number, currency, piece.part(start, match.end()), line, has_minus)))
     return found

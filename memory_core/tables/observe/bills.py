@@ -43,7 +43,8 @@ def _sections(lines: list[Line]) -> list[list[Line]]:
 def _bill(lines: list[Line], width: int, merchant: Observation | None, kind: str | None = None) -> Iterator[Record]:
     amounts, day = amounts_of(lines), find_date(lines)
     total, kind = choose_total(amounts), kind or _kind(lines, amounts)
-    is_till_slip = day and any(_TILL.search(text_of(line)) for line in lines) and any(a.role for a in amounts)
+    roles = {amount.role for amount in amounts} - {None}
+    is_till_slip = day and roles and ({"cash", "change"} <= roles or any(_TILL.search(text_of(line)) for line in lines))
     total = total or (guess_total(amounts) if is_till_slip else None)
     items = list(_items(lines, amounts, total[0])) if total else []
     # With nothing else to show for it, a total is a bill's if priced items add up to it on one day.
@@ -76,7 +77,8 @@ def _charges(amounts: list[Amount], total: Amount) -> list[Observation]:
     charges: dict[str, Amount] = {}
     for role in _CHARGES:
         stated = [amount for amount in amounts if amount.role == role and not amount.in_tax_summary]
-        if len({amount.number for amount in stated}) == 1 and (role != "tax" or stated[0].number < total.number / 3):
+        is_plausible = role != "tax" or all(a.number < total.number / 3 and not a.has_minus for a in stated)
+        if len({amount.number for amount in stated}) == 1 and is_plausible:
             charges[role] = stated[0]
     signed = {role: -amount.number if role == "discount" else amount.number for role, amount in charges.items()}
     # Prices may already include the tax and the discount.

@@ -52,15 +52,17 @@ def observe_text(text: str, said: date | None) -> list[Record]:
 
 def _blocks(text: str) -> Iterator[list[_Pair]]:
     block: list[_Pair] = []
+    in_paragraph = 0
     for line in re.finditer(r"^.*$", text, re.MULTILINE):
         pairs = (
             [] if len(line[0]) > _LONGEST_LINE or _CODE.search(line[0]) else list(labelled_spans(text, *line.span()))
         )
         # Blank lines between single fields are only spacing.
-        if not pairs and block and (line[0].strip() or len(block) > 1):
+        if not pairs and block and (line[0].strip() or in_paragraph > 1):
             yield block
             block = []
         block += pairs
+        in_paragraph = in_paragraph + len(pairs) if pairs else 0
     if block:
         yield block
 

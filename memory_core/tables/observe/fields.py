@@ -1,9 +1,11 @@
 """Pairs each value in an image with its label: before it in the same piece, beside it, above it or below it."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from memory_core.tables.observe.chat import labelled_spans
@@ -16,6 +18,8 @@ _FIGURE_BEGINS = re.compile(rf"(?<=[ {CJK}])-?[\d$£€¥]")
 _PLACEHOLDER = re.compile(
     r"请选择|请输入|.{0,2}搜索|(?:select|enter|choose|search)\b|.*(?:選択|入力)して", re.IGNORECASE
 )
+_Pair = tuple[Piece, Piece]
+_middle = attrgetter("middle")
 
 
 class Field(NamedTuple):
@@ -28,9 +32,15 @@ class Field(NamedTuple):
 def find_fields(lines: list[Line], width: int) -> list[Field]:
     """Each way of labelling gets only the pieces that the surer ways have left."""
     fields = [field for line in lines for field in _with_colon(line)]
-    fields += _beside(_rest(lines, fields), width)
-    fields += _stacked(_rest(lines, fields))
-    fields += [field for line in _rest(lines, fields) for piece in line if (field := _run_together(piece))]
+    rest = without(lines, (piece for field in fields for piece in field.pieces))
+    pieces = [piece for line in rest for piece in line]
+    (figures_beside, words_beside), (figures_stacked, words_stacked) = _beside(rest, width), _stacked(pieces)
+    pairs = (_field(*pair) for pair in (*figures_beside, *figures_stacked, *words_beside, *words_stacked))
+    taken: set[Piece] = set()
+    for field in (*pairs, *filter(None, map(_run_together, pieces))):
+        if taken.isdisjoint(field.pieces):
+            fields.append(field)
+            taken.update(field.pieces)
     return sorted(fields, key=lambda field: field.value.start)
 
 
@@ -48,10 +58,6 @@ def group_fields(fields: list[Field]) -> list[list[Field]]:
             tiles[index if counts[label] == len(anchors) else away.index(min(away))].append(field)
     own = [field for field in fields if field.label not in recurring]
     return [own, *(sorted(tile, key=lambda field: field.value.start) for tile in tiles)]
-
-
-def _rest(lines: list[Line], fields: list[Field]) -> list[Line]:
-    return without(lines, (piece for field in fields for piece in field.pieces))
 
 
 def _with_colon(line: Line) -> Iterator[Field]:
@@ -88,7 +94,9 @@ def _field(label: Piece, value: Piece) -> Field:
     return Field(label.plain.strip(" :*"), value, (label, value))
 
 
-def _beside(lines: list[Line], width: int) -> list[Field]:
+def _beside(lines: list[Line], width: int) -> tuple[list[_Pair], list[_Pair]]:
+    """Pairs whose value is plainly one, and pairs of words."""
+
     def is_near(label: Piece, value: Piece) -> bool:
         # On a phone or a slip of paper a row spans the page. On a wide screen it is one of several panels.
         is_narrow = width < 40 * label.height
@@ -101,29 +109,23 @@ def _beside(lines: list[Line], width: int) -> list[Field]:
         if _can_be_label(label) and _can_be_value(value) and is_near(label, value)
     ]
     sure = [pair for pair in pairs if _is_plainly_value(*pair)]
-    taken = {piece for pair in sure for piece in pair}
-    alone = [tuple(line) for line in lines if len(line) == 2]
-    fields = [_field(*pair) for pair in sure]
-    for label, value in pairs:
-        if label in taken or value in taken or value.is_figure:
-            continue
-        in_step = any(
-            label.is_aligned_with(other)
-            and value.is_aligned_with(its)
-            and abs(label.top - other.top) < 8 * label.height
-            for other, its in sure
-        )
-        if in_step or ((label, value) in alone and names_a_field(label.text)):
-            fields.append(_field(label, value))
-            taken |= {label, value}
-    return fields
+    alone = {tuple(line) for line in lines if len(line) == 2}
+
+    def is_in_form(label: Piece, value: Piece) -> bool:
+        nearby = (pair for pair in sure if abs(label.top - pair[0].top) < 8 * label.height)
+        in_step = any(label.is_aligned_with(other) and value.is_aligned_with(its) for other, its in nearby)
+        return in_step or ((label, value) in alone and names_a_field(label.text))
+
+    return sure, [(label, value) for label, value in pairs if not value.is_figure and is_in_form(label, value)]
 
 
-def _stacked(lines: list[Line]) -> list[Field]:
-    pieces = [piece for line in lines for piece in line]
+def _stacked(pieces: list[Piece]) -> tuple[list[_Pair], list[_Pair]]:
+    """Pairs whose value is plainly one, closest first, and pairs of words."""
     sure, worded = [], []
+    by_level = sorted(pieces, key=_middle)
     for label in filter(_can_be_label, pieces):
-        for value in pieces:
+        first, last = (bisect(by_level, label.middle + side * 4 * label.height, key=_middle) for side in (-1, 1))
+        for value in by_level[first:last]:
             gap = max(value.top - label.bottom, label.top - value.bottom)
             if gap > 1.2 * label.height or label.is_level_with(value) or not label.is_aligned_with(value):
                 continue
@@ -131,18 +133,12 @@ def _stacked(lines: list[Line]) -> list[Field]:
             # A date under a heading is the page's own. A caption is smaller than the figure over it.
             if _is_plainly_value(label, value) and (value.value.type != "date" or names_a_field(label.text)):
                 if is_above or (value.is_figure and value.height >= label.height and _is_no_icon(value, pieces)):
-                    sure.append((gap + (0 if is_above else label.height / 3), label, value))
+                    sure.append((gap + (0 if is_above else label.height / 3), (label, value)))
             elif is_above and not value.is_figure and label.height < 0.9 * value.height and _can_be_value(value):
-                worded.append((gap, label, value))
+                worded.append((label, value))
     # Small words over larger ones are a form's labels only where one of them is a usual label.
-    if not any(names_a_field(label.text) for _, label, _ in worded):
-        worded = []
-    fields, taken = [], set[Piece]()
-    for _, label, value in (*sorted(sure, key=lambda pair: pair[0]), *worded):
-        if label not in taken and value not in taken:
-            fields.append(_field(label, value))
-            taken |= {label, value}
-    return fields
+    is_form = any(names_a_field(label.text) for label, _ in worded)
+    return [pair for _, pair in sorted(sure, key=itemgetter(0))], worded if is_form else []
 
 
 def _is_no_icon(figure: Piece, pieces: list[Piece]) -> bool:

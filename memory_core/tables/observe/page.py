@@ -8,7 +8,7 @@ from typing import Any
 
 from memory_core.language.dates.phrases import plain_forms
 from memory_core.tables.observe.labels import CJK, read_labelled
-from memory_core.tables.records import Observation, Value
+from memory_core.tables.records import Box, Observation, Value
 from memory_core.tables.values import Conventions, Reading, read_value
 
 _LEGIBLE = 0.8
@@ -76,8 +76,7 @@ class Piece:
         """As plain text, unless a reading is given."""
         reading = reading or Reading(Value("text", self.text))
         doubt = reading.doubt or ("The text is hard to read here." if self.confidence < _LEGIBLE else None)
-        box = (self.left, self.top, self.right, self.bottom)
-        return Observation(attribute, reading.value, (self.start, self.end), box, doubt)
+        return Observation(attribute, reading.value, (self.start, self.end), box_around([self]), doubt)
 
 
 Line = list[Piece]
@@ -125,11 +124,14 @@ def observe(attribute: str, *pieces: Piece) -> Observation | None:
     reading = read_labelled(attribute, " ".join(piece.text for piece in pieces), first.conventions)
     if not reading:
         return None
-    left, top = min(piece.left for piece in pieces), min(piece.top for piece in pieces)
-    right, bottom = max(piece.right for piece in pieces), max(piece.bottom for piece in pieces)
     doubt = min(pieces, key=lambda piece: piece.confidence).observed(attribute, reading).doubt
     # The text between wrapped lines belongs to other cells, so the span covers only the first.
-    return Observation(attribute, reading.value, (first.start, first.end), (left, top, right, bottom), doubt)
+    return Observation(attribute, reading.value, (first.start, first.end), box_around(pieces), doubt)
+
+
+def box_around(pieces: Sequence[Piece]) -> Box:
+    lefts, tops, rights, bottoms = zip(*((p.left, p.top, p.right, p.bottom) for p in pieces), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def distinct(observations: Iterable[Observation | None]) -> tuple[Observation, ...]:

@@ -1,6 +1,7 @@
 """Chooses a bill's total by weighing its labels against its own arithmetic."""
 
 from collections import defaultdict
+from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, pairwise, product
 
@@ -28,9 +29,13 @@ def choose_total(amounts: list[Amount]) -> tuple[Amount, str | None] | None:
             return None
         doubt = f"The total could also be {ranked[1]}."
     elif not proof[best] and (others := _settled(body) or _built_up(body)):
-        doubt = f"The other amounts come to {others[0]}."
+        nearest = min(others, key=lambda other: abs(other - best))
+        doubt = f"The other amounts come to {nearest}." if abs(nearest - best) >= COIN else None
     same = [amount for amount in body if amount.number == best]
-    return max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0)), doubt
+    total = max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0))
+    if total.role in SUMS and all(amount.has_minus for amount in same if amount.role in SUMS):
+        return replace(total, number=-best), doubt or "The minus sign was read as a refund."
+    return total, doubt
 
 
 def guess_total(amounts: list[Amount]) -> tuple[Amount, str] | None:
@@ -82,9 +87,9 @@ def _is_outgrown(number: Decimal, body: list[Amount]) -> bool:
 
 
 def _settled(body: list[Amount]) -> list[Decimal]:
-    """What was handed over, less the change. Its label may be unreadable, so the amount before the change counts."""
+    """What was handed over, less the change. However it is labelled, that is the amount before the change."""
     handed = _numbers(body, "cash", "paid")
-    handed += [one.number for one, two in pairwise(body) if two.role == "change" and one.role is None]
+    handed += [one.number for one, two in pairwise(body) if two.role == "change" and one.role in (None, "total")]
     return [given - back for given, back in product(handed, _numbers(body, "change")) if 0 < back < given]
 
 
@@ -96,6 +101,8 @@ def _built_up(body: list[Amount]) -> list[Decimal]:
     bases += _numbers(body, "total")[-1:] if _numbers(body, "final") else []
     sizes = range(len(signed), 0, -1)
     sums = [base + sum(some) for size in sizes for base in bases for some in combinations(signed, size)]
+    # Each tax rate may have a sum of its own.
+    sums += [one + other for one, other in combinations(sorted(set(bases)), 2) if one]
     return [number for number in sums if not _is_outgrown(number, body)]
 
 

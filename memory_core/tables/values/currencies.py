@@ -17,9 +17,9 @@ CODES = {
 } - _WORDS
 
 _NAMES = {
-    "USD": "us$ usd dollar dollars ドル 美元",
+    "USD": "us$ $us usd dollar dollars ドル 美元",
     "EUR": "eur euro euros ユーロ 欧元",
-    "GBP": "gbp quid 英镑",
+    "GBP": "£gb gbp quid 英镑",
     "JPY": "jpy yen 円 日元",
     "CNY": "cny rmb yuan 元 块 人民币",
     "KRW": "won 원",
