@@ -158,7 +158,7 @@ class Memory:
         return self._archive.get_image(image_hash)
 
     def tables(self) -> tuple[Table, ...]:
-        """The tables induced from the archive's records, with the user's corrections. Largest first."""
+        """The tables induced from the archive's records, with the user's corrections."""
         return load_tables(self._archive)
 
     def estimate_build(self, model: ModelChoice | Model, *, conversation: str | None = None) -> BuildEstimate:

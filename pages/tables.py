@@ -13,6 +13,16 @@ from memory_core.ui.table_chart import show_chart
 from memory_core.ui.table_grid import filtered_rows, show_grid
 
 LISTED_RECORDS = 50
+MOST_PILLS = 12
+
+
+def choose(names: list[str]) -> str:
+    if len(names) > MOST_PILLS:
+        return st.selectbox("Table", names, label_visibility="collapsed", width=360, key="table in list")
+    key = f"table of {names[0]}"
+    return st.pills(
+        "Table", names, default=names[0], required=True, format_func=plain.label, label_visibility="collapsed", key=key
+    )
 
 
 def show_table(memory: Memory, table: Table) -> None:
@@ -51,8 +61,7 @@ with shell.page("Tables") as memory:
     with st.container():
         show_progress(memory)
     if tables := {table.name: table for table in memory.tables()}:
-        name = st.selectbox("Table", list(tables), label_visibility="collapsed", width=360, key="table")
-        show_table(memory, tables[name])
+        show_table(memory, tables[choose(list(tables))])
     else:
         st.markdown(
             "Receipts, order screenshots and messages with labelled values become tables here, by themselves. "

@@ -28,7 +28,7 @@ _induced: WeakKeyDictionary[Archive, tuple[object, Catalogue]] = WeakKeyDictiona
 
 
 def load_tables(archive: Archive) -> tuple[Table, ...]:
-    """Largest first. They are shared between callers, who must not change them."""
+    """Those with most sources first. They are shared between callers, who must not change them."""
     return load_catalogue(archive).tables
 
 
@@ -49,7 +49,8 @@ def _version(session: Session) -> object:
 def _induce(session: Session) -> Catalogue:
     drafts, loose = draft_tables(load_sightings(session))
     apply_edits(session, drafts)
-    tables, named = [], {}
+    tables = []
+    named: dict[str, Draft] = {}
     for draft in drafts:
         table = draft.finish()
         name = unused_name(table.name, named)

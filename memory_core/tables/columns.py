@@ -27,7 +27,9 @@ def column_type(values: list[Value]) -> ValueType:
     types = Counter(value.type for value in values)
     if types["money"] and types["money"] >= PRICED * (types["money"] + types["number"]):
         types["money"] += sum(value.type == "number" and not value.unit for value in values)
-    commonest = max(sorted(types), key=lambda name: (types[name], name == "money"), default="text")
+    if not types:
+        return "text"
+    commonest = max(sorted(types), key=lambda name: (types[name], name == "money"))
     if commonest != "text" and types[commonest] >= MAJORITY * len(values):
         return commonest
     distinct = {value.written.casefold() for value in values}

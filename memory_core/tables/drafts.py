@@ -1,7 +1,7 @@
 """Tables in the making: from sightings to rows and columns that the user's edits can still change."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from statistics import fmean
 
@@ -15,6 +15,8 @@ from memory_core.tables.sightings import Sighting
 from memory_core.tables.synonyms import group_labels, meaning, tidy_label
 from memory_core.tables.table import Cell, Column, Row, Table
 
+_STAND_IN = regex.compile(r"(name|amount|value|detail)( \d+)?")
+"""The labels that a reader gives to values that have none."""
 _NOT_ITS_OWN_DATE = regex.compile(
     r"due|expir|valid|until|next|birth|born|deadline|estimat|expect|before|since|期限|予定"
 )
@@ -31,11 +33,6 @@ class DraftRow:
     @property
     def kind(self) -> str:
         return next((tidy_label(sighting.kind) for sighting in self.sightings if sighting.kind), "")
-
-    @property
-    def shape(self) -> Shape:
-        telling = (name for name, cell in self.cells.items() if cell.value and cell.value.type not in ("date", "time"))
-        return Shape(frozenset(telling), self.kind)
 
 
 @dataclass(eq=False)
@@ -84,24 +81,49 @@ class Draft:
             Row(row.sightings[0].key, order, when, row.sightings[0].first.file, _message_ids(row), cells)
             for order, (when, row, cells) in enumerate(timed, 1)
         )
-        kinds = row_kinds([row.kind for row in self.rows], listed)
-        return Table(table_name(kinds, listed), describe(listed, rows), listed, rows, kinds)
+        # Named by the labels as they were read, so that renaming a column does not rename its table.
+        unedited = [replace(column, name=self.labels[attribute][0]) for attribute, column in columns.items()]
+        kinds = row_kinds([row.kind for row in self.rows], unedited)
+        return Table(table_name(kinds, unedited), describe(listed, rows), listed, rows, kinds)
 
 
 def draft_tables(sightings: list[Sighting]) -> tuple[list[Draft], list[DraftRow]]:
-    """The tables, largest first, and the records that fit none."""
+    """The tables, those with most sources first, and the records that fit none."""
     typed = {label for sighting in sightings if not sighting.image_hash for label in sighting.cells}
     attributes = group_labels([sighting.cells for sighting in sightings], typed)
     for sighting in sightings:
         sighting.values = {attributes[label]: cell.value for label, cell in sighting.cells.items() if cell.value}
     rows = [_row(group, attributes) for group in group_sightings(sightings)]
-    shapes = [row.shape for row in rows]
+    shapes = _shapes(rows)
     table_of = {shape: index for index, table in enumerate(sort_into_tables(Counter(shapes))) for shape in table}
     members: dict[int | None, list[DraftRow]] = defaultdict(list)
     for row, shape in zip(rows, shapes, strict=True):
         members[table_of.get(shape)].append(row)
     loose = members.pop(None, [])
-    return [Draft(rows, _labels(rows, attributes)) for rows in sorted(members.values(), key=len, reverse=True)], loose
+    drafts = [Draft(rows, _labels(rows, attributes)) for rows in members.values()]
+    return sorted(drafts, key=_reach, reverse=True), loose
+
+
+def _reach(draft: Draft) -> tuple[int, int]:
+    """Not the number of rows, which would put the lines of orders before the orders."""
+    return len({row.sightings[0].source for row in draft.rows}), len(draft.labels)
+
+
+def _shapes(rows: list[DraftRow]) -> list[Shape]:
+    """A list without headings has the same labels whatever it lists. Dated ones are a ledger, others go by title."""
+    fields = [
+        frozenset(name for name, cell in row.cells.items() if cell.value and cell.value.type not in ("date", "time"))
+        for row in rows
+    ]
+    stand_ins = [set(filter(_STAND_IN.fullmatch, names)) for names in fields]
+    listed = {row for row, names in zip(rows, stand_ins, strict=True) if len(names) > 1}
+    ledgers = {s.source for row in listed for s in row.sightings if any(value.day for value in s.values.values())}
+    shapes = []
+    for row, names, unlabelled in zip(rows, fields, stand_ins, strict=True):
+        if row.kind and row in listed and row.sightings[0].source not in ledgers:
+            names = names - unlabelled | {f"{row.kind}: {name}" for name in unlabelled}
+        shapes.append(Shape(names, row.kind))
+    return shapes
 
 
 def _row(sightings: list[Sighting], attributes: dict[str, str]) -> DraftRow:

@@ -25,7 +25,7 @@ COMPARED = 20
 # The number of a customer, a product or a hive recurs in many records, so only those of documents count.
 _REFERENCE = regex.compile(
     r"(order|invoice|receipt|bill|booking|reservation|confirmation|transaction|ticket|tracking|parcel|shipment|"
-    r"document|reference)(number|code|reference)?"
+    r"document|reference)(number|code|reference)?|.*(单号|單號|流水号)|(伝票|予約|領収書|請求書)番号"
 )
 Pair = tuple[Sighting, Sighting]
 Page = list[Sighting]

@@ -6,7 +6,7 @@ is grown greedily from each attribute instead.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,12 +26,12 @@ class Shape(NamedTuple):
     kind: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Schema:
     core: frozenset[str]
     support: int
     known: frozenset[str]
-    """The stable attributes of the records that hold the core."""
+    """The stable attributes of the records that hold most of the core."""
     kinds: frozenset[str]
 
     def fit(self, shape: Shape, count: int) -> float:
@@ -55,32 +55,33 @@ def sort_into_tables(counts: Mapping[Shape, int]) -> list[set[Shape]]:
     """The shapes of each table. Those in none are too unlike any other, so far."""
     schemas: dict[str, list[_Schema]] = defaultdict(list)
     waiting = {shape: count for shape, count in counts.items() if shape.attributes}
+
+    def is_free(shape: Shape) -> bool:
+        return not any(_homes(schemas, shape, counts[shape]))
+
     # Each round sees only what earlier ones left, so a rare kind is not drowned by a common one with the same words.
     while True:
         before = len(waiting)
-        for schema, holders in _candidates(waiting):
-            free = sum(counts[shape] for shape in holders if not _best(schemas, shape, counts[shape]))
-            if free >= SUPPORT and free > schema.support / 2:
-                for attribute in schema.known:
-                    schemas[attribute].append(schema)
-        waiting = {shape: count for shape, count in waiting.items() if not _best(schemas, shape, count)}
+        for schema in _new_schemas(waiting, is_free):
+            for attribute in schema.known:
+                schemas[attribute].append(schema)
+        waiting = {shape: count for shape, count in waiting.items() if is_free(shape)}
         if len(waiting) == before:
             break
     tables: dict[_Schema, set[Shape]] = defaultdict(set)
     for shape, count in counts.items():
-        if best := _best(schemas, shape, count):
-            tables[best].add(shape)
+        if homes := set(_homes(schemas, shape, count)):
+            tables[max(homes, key=lambda s: (s.fit(shape, count), s.support, sorted(s.core)))].add(shape)
     return [shapes for shapes in tables.values() if sum(counts[shape] for shape in shapes) >= SUPPORT]
 
 
-def _best(schemas: Mapping[str, list[_Schema]], shape: Shape, count: int) -> _Schema | None:
-    near = {schema for attribute in shape.attributes for schema in schemas.get(attribute, ())}
-    fitting = [schema for schema in near if schema.fit(shape, count)]
-    return max(fitting, key=lambda s: (s.fit(shape, count), s.support, sorted(s.core)), default=None)
+def _homes(schemas: Mapping[str, list[_Schema]], shape: Shape, count: int) -> Iterator[_Schema]:
+    near = set().union(*(schemas.get(attribute, ()) for attribute in shape.attributes))
+    return (schema for schema in near if schema.fit(shape, count))
 
 
-def _candidates(counts: Mapping[Shape, int]) -> Iterator[tuple[_Schema, list[Shape]]]:
-    """Schemas with the shapes that hold them: the best supported first, and those of a single attribute last."""
+def _new_schemas(counts: Mapping[Shape, int], is_free: Callable[[Shape], bool]) -> Iterator[_Schema]:
+    """Those whose records mostly have no table yet: the best supported first, and single attributes last."""
     holding: dict[str, list[Shape]] = defaultdict(list)
     for shape in counts:
         for attribute in shape.attributes:
@@ -91,17 +92,25 @@ def _candidates(counts: Mapping[Shape, int]) -> Iterator[tuple[_Schema, list[Sha
         if support[seed] >= SUPPORT and not any(seed in core and found[core] == holding[seed] for core in found):
             core, holders = _grow(seed, holding[seed], counts, support)
             found[core] = holders
+    for core, holders in found.items():
+        if len(core) == 1:
+            # One label in common is too little, unless there is no other or the records say that they are alike.
+            kinds = _kinds(holders, counts)
+            found[core] = [shape for shape in holders if len(shape.attributes) == 1 or shape.kind in kinds]
     sizes = {core: sum(counts[shape] for shape in holders) for core, holders in found.items()}
     for core in sorted(found, key=lambda core: (len(core) == 1, -sizes[core], -len(core), sorted(core))):
-        holders, size = found[core], sizes[core]
-        if len(core) == 1:
-            holders = [shape for shape in holders if len(shape.attributes) == 1 or shape.kind] or holders
-            size = sum(counts[shape] for shape in holders)
-        known = {
-            name for name, count in _supports(holders, counts).items() if count >= SUPPORT and is_stable(count, size)
-        }
-        kinds = frozenset(shape.kind for shape in holders if shape.kind)
-        yield _Schema(core, size, core | known, kinds), holders
+        holders = found[core]
+        if sum(counts[shape] for shape in holders if is_free(shape)) >= max(SUPPORT, sizes[core] // 2 + 1):
+            shared = Counter(shape for attribute in core for shape in holding[attribute])
+            members = [shape for shape in shared if shared[shape] > FIT * len(core)] if len(core) > 1 else holders
+            size, held = sum(counts[shape] for shape in members), _supports(members, counts)
+            known = {name for name, count in held.items() if support[name] >= SUPPORT and is_stable(count, size)}
+            yield _Schema(core, sizes[core], core | known, _kinds(holders, counts))
+
+
+def _kinds(shapes: list[Shape], counts: Mapping[Shape, int]) -> frozenset[str]:
+    tally = Counter(shape.kind for shape in shapes if shape.kind for _ in range(counts[shape]))
+    return frozenset(kind for kind, count in tally.items() if count >= SUPPORT)
 
 
 def _grow(

@@ -73,8 +73,8 @@ def gist(value: Value) -> str:
 
 def load_sightings(session: Session) -> list[Sighting]:
     observed: dict[int, list[Observation]] = defaultdict(list)
-    for row in session.connection().execute(select(StoredObservation).order_by(col(StoredObservation.id))):
-        observed[row.record_id].append(_observation(row))
+    for stored in session.connection().execute(select(StoredObservation).order_by(col(StoredObservation.id))):
+        observed[stored.record_id].append(_observation(stored))
     about = col(Message.time), col(Source.file), col(Message.line), col(Message.fingerprint)
     by_source = defaultdict(list)
     for row in session.connection().execute(

@@ -23,7 +23,7 @@ _EQUIVALENTS = _lexicon("""
 total:grandtotal,totalamount,amounttotal,合計,合計金額,合计,总计,總計,总额,總額 subtotal:小計,小计 amount:金額,金额
 date:dated,日付,日期 time:時刻 price:価格,値段,价格,價格 quantity:数量,數量 weight:重さ,重量 status:状態,状态,狀態
 merchant:shop,store,seller,vendor,店名,店舗,商家 carrier:courier note:comment,remark,memo,備考,メモ,备注 color:colour
-ordernumber:注文番号,订单号,訂單號 trackingnumber:trackingcode,追跡番号,运单号,快递单号 phone:phonenumber
+ordernumber:注文番号,订单号,訂單號,订单编号 trackingnumber:trackingcode,追跡番号,运单号,快递单号 phone:phonenumber
 """)
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+|[#%\p{Sc}]")
 _LOOKALIKES = str.maketrans("01i5", "olls")

@@ -20,20 +20,22 @@ Groups = dict[str, list[Decimal]]
 
 def show_chart(table: Table, rows: Sequence[Row]) -> None:
     figures = [column for column in table.columns if column.type in ("money", "number")]
+    figures.sort(key=lambda column: (column.name != "total", column.type != "money"))
     words = [column for column in table.columns if column.type in ("category", "text")]
     with st.container(horizontal=True):
         measure = st.selectbox(
             "Chart",
             [*figures, None],
-            next((index for index, column in enumerate(figures) if column.name == "total"), 0),
             format_func=lambda column: column.name if column else "Number of rows",
             key=f"measure {table.name}",
         )
         priced = measure is None or measure.type == "money"
-        by: str | Column = st.selectbox(
+        dated = any(row.time for row in table.rows) or not words
+        groupings: list[str | Column] = [*(PERIODS if dated else ()), *words]
+        by = st.selectbox(
             "by",
-            [*PERIODS, *words] if any(row.time for row in table.rows) or not words else words,
-            int(priced and any(row.time for row in table.rows)),
+            groupings,
+            groupings.index("Month") if dated and priced else 0,
             format_func=lambda choice: choice if isinstance(choice, str) else choice.name,
             key=f"by {table.name}",
         )

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from PIL import Image
+
+from memory_core.locations import DEFAULT_ARCHIVE
+from memory_core.ui import shell
+from memory_core.ui.table_cell import MARKER, highlighted
+from tests.archives import chat_bytes, wait_until_idle
+from tests.ui.test_pages import fresh_server, named, press, ran, shown, visit  # noqa: F401
+
+PAGE = "pages/tables.py"
+SALES = [
+    ("2026-03-01T09:00", "Noor", "Item: honey, Price: €8.50"),
+    ("2026-03-02T09:00", "Noor", "Item: <i wax, Price: €3.00"),
+    ("2026-04-03T09:00", "Noor", "Item: honey, Price: £12.00"),
+    ("2026-04-04T09:00", "Noor", "Item: comb, Price: unsold, Jars: 3"),
+    ("2026-04-05T09:00", "Noor", "Tyre: front, Pressure: 2.2 bar"),
+]
+pytestmark = pytest.mark.usefixtures("stand_in_models")
+
+
+@pytest.fixture
+def sales():
+    memory = shell.open_archive(DEFAULT_ARCHIVE)
+    memory.upload([("chat.jsonl", chat_bytes(SALES))])
+    wait_until_idle(memory)
+    return memory
+
+
+def grid(app):
+    return app.dataframe[0].value
+
+
+def select(app, row, column):
+    """AppTest cannot click a grid, and forgets its state at each run."""
+    app.session_state[app.dataframe[0].key] = {"selection": {"cells": [[row, column]]}}
+    return app
+
+
+def charts(app):
+    figures = [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+    return {f["layout"]["title"]["text"]: dict(zip(f["data"][0]["x"], f["data"][0]["y"], strict=True)) for f in figures}
+
+
+def test_an_empty_archive_says_how_a_table_comes_about():
+    assert "Two records of one kind" in visit(PAGE).markdown[0].value
+
+
+def test_currencies_are_charted_apart_and_labels_stay_text(sales):
+    app = visit(PAGE)
+    assert list(grid(app)["price currency"].fillna("")) == ["EUR", "EUR", "GBP", ""]
+    assert charts(app) == {"Sum of price (EUR)": {"2026-03": 11.5}, "Sum of price (GBP)": {"2026-04": 12}}
+    assert "for want of a value: 1 row" in shown(app)
+    assert "tyre: front" in shown(app)
+    app = ran(named(app.selectbox, "by").set_value(sales.tables()[0].columns[0]))
+    assert charts(app)["Sum of price (EUR)"] == {"honey": 8.5, "&lt;i wax": 3}
+
+
+def test_rows_are_searched_and_filtered(sales):
+    app = ran(named(visit(PAGE).text_input, "Search").input("HONEY"))
+    assert list(grid(app)["price"]) == [8.5, 12]
+    app = ran(named(visit(PAGE).multiselect, "Filter by").select("price"))
+    assert list(grid(ran(named(app.number_input, "price from").set_value(5)))["price"]) == [8.5]
+    assert list(grid(ran(visit(PAGE).toggle[0].set_value(True)))["item"]) == ["comb"]
+    assert "No row" in ran(named(visit(PAGE).text_input, "Search").input("mead")).info[0].value
+
+
+def test_a_cell_opens_its_source_and_is_corrected(sales):
+    app = ran(select(visit(PAGE), 3, "price"))
+    assert "Price: <mark>unsold</mark>" in shown(app)
+    assert "is not an amount of money, so it is left out" in shown(app)
+    named(app.text_input, "Correct value").input("plenty")
+    app = press(select(app, 3, "price"), "Save")
+    assert "Write it like" in shown(app)
+    named(app.text_input, "Correct value").input("€2")
+    app = press(select(app, 3, "price"), "Save")
+    assert grid(app)["price"][3] == 2
+    assert "It was read as unsold" in shown(app)
+    assert grid(press(select(app, 3, "price"), "Undo"))["price"].isna()[3]
+
+
+def test_a_column_is_renamed_and_restored(sales):
+    app = visit(PAGE)
+    named(app.text_input, "to").input("Product")
+    app = press(app, "Rename")
+    assert "Product" in grid(app)
+    assert "item" in grid(press(app, "Undo"))
+
+
+def test_the_box_is_drawn_on_a_copy():
+    picture = Image.new("RGB", (200, 100), "white")
+    marked = highlighted(picture, (50, 40, 90, 60))
+    assert (marked.getpixel((48, 50)), marked.getpixel((10, 10))) == (MARKER, (255, 255, 255))
+    assert picture.getpixel((48, 50)) == (255, 255, 255)
