@@ -120,27 +120,30 @@ def _overlapping(pages: dict[str, Page]) -> Iterator[Pair]:
 
 
 def _is_overlap(one: Page, other: Page, pairs: list[Pair]) -> bool:
-    """Whether equal rows fill the stretch where two lists would lie on top of each other."""
+    """Whether these equal rows are the same rows, and not a coincidence or a habit."""
     first, second = pairs[-1]
-    rows = [[row for row in page if row.values.keys() == first.values.keys()] for page in (one, other)]
+    if first.digits == second.digits and any(value.day for row in one for value in row.values.values()):
+        return True  # A copy, such as one that a messenger compressed.
     references = [{item for row in page for item in _references(row).items()} for page in (one, other)]
     if references[0] & references[1]:
         return True
-    if all(references) or _differ_in_heading(one, other):
+    bills = [_bill_signs(page) for page in (one, other)]
+    if bills[0] is not None and bills[1] is not None:
+        return bool(bills[0] & bills[1])
+    rows = [[row for row in page if _alike(row, first)] for page in (one, other)]
+    if all(references) or min(map(len, rows)) == 1:
         return False
-    dated = any(value.day for value in first.values.values())
-    together = abs(first.first.sent - second.first.sent) <= ONE_SITTING
-    if min(map(len, rows)) == 1 and len(pairs) == 1:
-        return dated and together and len(first.values) > 2
     above = rows[0].index(first), rows[1].index(second)
     stretch = min(above) + min(len(rows[0]) - above[0], len(rows[1]) - above[1])
-    return (dated or together) and len(pairs) >= ALIGNED * stretch
+    dated = any(value.day for value in first.values.values())
+    return (dated or abs(first.first.sent - second.first.sent) <= ONE_SITTING) and len(pairs) >= ALIGNED * stretch
 
 
-def _differ_in_heading(one: Page, other: Page) -> bool:
-    """Two receipts may list the same things. The record that stands above each list then tells them apart."""
-    headings = [
-        [row for row in page if sum(row.values.keys() == other.values.keys() for other in page) == 1]
-        for page in (one, other)
-    ]
-    return any(not _agree(a, b) for a, b in product(*headings) if any(value.day for value in a.values.values()))
+def _bill_signs(page: Page) -> set[Hashable] | None:
+    """Two bills may list the same things, so their lines are the same only if the bills are. None for other pages."""
+    totals = [row for row in page if "total" in map(meaning, row.values)]
+    return set(_signs(totals[0], page)) if len(totals) == 1 else None
+
+
+def _alike(one: Sighting, other: Sighting) -> bool:
+    return 2 * len(one.values.keys() & other.values.keys()) > len(one.values.keys() | other.values.keys())

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlmodel import Session, col
 
-from memory_core.store.models import Message, Source
+from memory_core.store.models import Image, Message, Source
 from memory_core.store.table_models import StoredObservation, StoredRecord
 from memory_core.tables.naming import unused_name
 from memory_core.tables.records import Observation, Value
@@ -41,6 +41,8 @@ class Sighting:
     showings: list[Showing]
     cells: dict[str, Cell]
     """By label, in reading order."""
+    digits: str
+    """Every digit in its image. They tell a copy from a like document, even by figures that no record holds."""
     values: dict[str, Value] = field(default_factory=dict)
     """By attribute, once synonyms have been settled."""
 
@@ -85,14 +87,17 @@ def load_sightings(session: Session) -> list[Sighting]:
         )
         if row.id in observed:  # An import may have added it since the first query.
             by_source[row.image_hash or row.fingerprint].append((showing, row))
+    pictured = select(col(Image.hash), col(Image.text)).where(col(Image.hash).in_(select(col(StoredRecord.image_hash))))
+    image_texts = {image.hash: image.text for image in session.connection().execute(pictured)}
     sightings = []
     for source, rows in by_source.items():
+        digits = "".join(filter(str.isdigit, image_texts.get(source) or ""))
         showings = sorted({showing for showing, _ in rows})
         reading = min((row.builder != "model", showing) for showing, row in rows)
         for showing, row in rows:
             if (row.builder != "model", showing) == reading:
                 cells = _cells(observed[row.id], showings[0].message_id, row.image_hash)
-                sightings.append(Sighting(source, row.image_hash, row.position, row.kind, showings, cells))
+                sightings.append(Sighting(source, row.image_hash, row.position, row.kind, showings, cells, digits))
     return sorted(sightings, key=lambda sighting: sighting.place)
 
 

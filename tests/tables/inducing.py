@@ -15,17 +15,19 @@ def record(fields, kind=None):
     return Record(tuple(Observation(label, parse_value(written)) for label, written in fields.items()), kind)
 
 
-def induce(*pages, images=False, apart=timedelta(days=1)):
-    """Each page is one message's record, or a list of them. A record is a dict, which may have a "kind"."""
+def induce(*pages, images=False, copies=False, apart=timedelta(days=1)):
+    """Each page is one message's record, or a list of them. A record is a dict, which may have a "kind".
+
+    With `copies`, equal pages show nothing else by which they could be told apart.
+    """
     sightings = []
     for number, page in enumerate(pages):
         source = f"source{number}"
         showing = Showing(False, START + number * apart, source, 1, source, number)
         for position, fields in enumerate(page if isinstance(page, list) else [page]):
             cells = {label: Cell(parse_value(text), number) for label, text in fields.items() if label != "kind"}
-            sightings.append(
-                Sighting(source, source if images else None, position, fields.get("kind"), [showing], cells)
-            )
+            image_hash, digits = source if images else None, str(page) if copies else source
+            sightings.append(Sighting(source, image_hash, position, fields.get("kind"), [showing], cells, digits))
     drafts, loose = draft_tables(sightings)
     return [draft.finish() for draft in drafts], loose
 

@@ -183,6 +183,20 @@ def test_one_moment_and_amount_is_one_purchase():
     assert [row.message_ids for row in table.rows] == [(0, 2), (1,)]
 
 
+@pytest.mark.parametrize(("copies", "sizes"), [(True, [2, 4]), (False, [3, 6])])
+def test_equal_bills_and_their_lines_are_one_only_when_one_is_a_copy(copies, sizes):
+    lines = [{"item": "tea", "price": "$2.00"}, {"item": "bun", "price": "$1.00"}]
+    bills = [[{"merchant": "Kiosk", "date": f"2026-02-0{day}", "total": "$3.00"}, *lines] for day in (2, 2, 3)]
+    tables, _ = induce(*bills, images=True, copies=copies, apart=timedelta(minutes=1))
+    assert [len(table.rows) for table in tables] == sizes
+
+
+def test_rows_with_a_field_more_do_not_hide_an_overlap():
+    upper, lower = payments(*"abcd"), payments(*"cdef")
+    upper[0]["note"], lower[-1]["note"] = "gift", "rent"
+    assert len(only_table(upper, lower, images=True).rows) == 6
+
+
 def payments(*names, dated=True):
     days = {name: {"date": f"2026-02-{ord(name) - 96:02}"} if dated else {} for name in names}
     return [{"payee": name, "amount": "$3.00"} | days[name] for name in names]
