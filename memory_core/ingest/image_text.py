@@ -27,12 +27,15 @@ def _rows(pieces: list[TextPiece]) -> list[list[TextPiece]]:
         left, top, right, bottom = piece.box
         return (top + bottom - slope * (left + right)) / 2
 
-    rows: list[list[TextPiece]] = []
-    for piece in sorted(pieces, key=level):
-        if rows and level(piece) - level(rows[-1][0]) <= min(_height(piece), _height(rows[-1][0])) / 2:
-            rows[-1].append(piece)
+    # Cutting at the widest steps keeps a row whole where a side menu's entry lies a little above it.
+    rows, runs = [], [sorted(pieces, key=level)] if pieces else []
+    while runs:
+        run = runs.pop()
+        if level(run[-1]) - level(run[0]) <= min(_height(run[0]), _height(run[-1])) / 2:
+            rows.append(run)
         else:
-            rows.append([piece])
+            cut = max(range(1, len(run)), key=lambda index: level(run[index]) - level(run[index - 1]))
+            runs += [run[cut:], run[:cut]]
     return rows
 
 

@@ -255,3 +255,8 @@ WORDS += ["x2", "12.00", "2 May 2025", "10:30", "-", "", ""]
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=4), max_size=9))
 def test_any_layout_gives_values_that_point_at_their_text(rows):
     assert all(written("\n".join("".join(f"{word:12}" for word in row) for row in rows)))
+
+
+def test_a_menu_entry_a_little_higher_does_not_split_a_row():
+    boxes = {"Menu": (0, 0, 40, 20), "Kiln": (100, 9, 140, 29), "Cone": (200, 11, 240, 31)}
+    assert lay_out([TextPiece(text, box, 1) for text, box in boxes.items()])[0] == "Menu\nKiln Cone"

@@ -25,6 +25,7 @@ def written(text):
         "Hive=3; Weight=41.5 kg; Queen seen=yes",
         "Hive：3，Weight：41.5 kg，Queen seen：yes",
         "Hive: 3\r\nWeight: 41.5 kg\r\nQueen seen: yes\r\n",
+        "Hive: 3\rWeight: 41.5 kg\rQueen seen: yes",
         "Hive:\u00a03\n\nWeight:\t41.5 kg\n\nQueen seen: yes",
         "Inspection:\n- **Hive:** 3\n- **Weight:** 41.5 kg\n- **Queen seen:** yes",
         "1. Hive: 3\n2. Weight: 41.5 kg (a record!)\n3. Queen seen: yes",

@@ -64,7 +64,7 @@ def _joined(line: Line) -> Piece:
     """The pieces that begin a line, as far as they follow closely on each other."""
     whole = line[0]
     for piece in line[1:]:
-        if piece.start == whole.end + 1 and piece.left - whole.right < 2 * whole.height:
+        if piece.start == whole.end + 1 and piece.left - whole.right < whole.height:
             whole = replace(whole, text=f"{whole.text} {piece.text}", right=piece.right)
     return whole
 

@@ -105,7 +105,7 @@ def amounts_of(lines: list[Line]) -> list[Amount]:
     amounts: list[Amount] = []
     waiting, in_summary = "", False
     for index, line in enumerate(lines):
-        label, found = "", []
+        label, found = "", list[Amount]()
         for piece in line:
             done = 0
             for start, end, amount in _amounts_in(piece, index, has_cents):

@@ -6,8 +6,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory_core.language.dates.phrases import plain_forms
-from memory_core.tables.observe.labels import CJK, is_label, length_in_words, read_labelled
+from memory_core.tables.observe.labels import CJK, is_label, length_in_words, narrowed, read_labelled
 from memory_core.tables.records import Observation, Record
 from memory_core.tables.values import Conventions, conventions_of, read_value
 
@@ -39,7 +38,7 @@ class _Pair(NamedTuple):
 
 def observe_text(text: str, said: date | None) -> list[Record]:
     """A run of labelled lines is one record, until a label comes again."""
-    plain = _NOT_DATA.sub(lambda match: re.sub(".", " ", match[0]), plain_forms(text))
+    plain = _NOT_DATA.sub(lambda match: re.sub(".", " ", match[0]), narrowed(text))
     blocks = list(_blocks(plain))
     if not blocks:
         return []
@@ -68,7 +67,7 @@ def _blocks(text: str) -> Iterator[list[_Pair]]:
 
 
 def labelled_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[_Pair]:
-    """Each label in one line of a text in its `plain_forms`, with where its value lies. That may be empty."""
+    """Each label in one line of a text that is `narrowed`, with where its value lies. That may be empty."""
     end = len(text) if end is None else end
     marks = [match.start() for match in _SEPARATOR.finditer(text, start, end)]
     if not marks:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memory_core.tables.observe.labels import is_label, is_sum_label, names_a_field
 from memory_core.tables.observe.page import Line, Piece, distinct, observe, without
-from memory_core.tables.records import Record
+from memory_core.tables.records import Observation, Record
 
 _FIRST_ROW_WITHIN_HEIGHTS = 8
 _CONTROLS = {"action", "actions", "operation", "operations", "操作"}
@@ -147,9 +147,10 @@ def _cells(headings: Line, band: Line) -> dict[Piece, Line]:
 
 def _record(names: dict[Piece, str], cells: dict[Piece, Line]) -> Record:
     found = distinct(
-        observe(name, *_content(cells[heading]))
+        observation
         for heading, name in names.items()
         if heading in cells and name.casefold() not in _CONTROLS
+        for observation in _content(name, cells[heading])
     )
     if found and is_sum_label(label := found[0].value.written):
         # Under the columns' own names, a line of sums would be added to the rows that it sums.
@@ -157,9 +158,12 @@ def _record(names: dict[Piece, str], cells: dict[Piece, Line]) -> Record:
     return Record(found)
 
 
-def _content(cell: Line) -> Line:
-    """A figure without its caption, or a name without the badge beside it."""
+def _content(name: str, cell: Line) -> list[Observation | None]:
+    """Wrapped words, a figure without its caption, a name without its badge, or several tagged values."""
+    tagged = list(zip(cell[::2], cell[1::2], strict=False))
+    if len(cell) == 2 * len(tagged) > 2 and all(is_label(tag.text) and tag.is_level_with(its) for tag, its in tagged):
+        return [observe(f"{name} {tag.text}", value) for tag, value in tagged]
     figures = [piece for piece in cell if piece.is_figure]
     if [piece.value.type for piece in figures] == ["date", "time"]:
-        return figures
-    return cell[:1] if figures else cell
+        return [observe(name, *figures)]
+    return [observe(name, *(cell[:1] if figures else cell))]

@@ -9,7 +9,7 @@ from memory_core.tables.observe.bills import ITEM, read_bills
 from memory_core.tables.observe.cards import find_cards
 from memory_core.tables.observe.fields import Field, find_fields, group_fields
 from memory_core.tables.observe.grids import Rows, find_grids
-from memory_core.tables.observe.labels import is_label
+from memory_core.tables.observe.labels import is_label, names_a_field
 from memory_core.tables.observe.page import Line, content_of, distinct, lines_of, observe, without
 from memory_core.tables.records import Observation, Record
 from memory_core.tables.values import conventions_of
@@ -34,7 +34,15 @@ def observe_image(text: str, pieces: list[dict[str, Any]], size: tuple[int, int]
         return bills
     rest = _rest(lines, lists)
     title = _title(lines, rest, width)
-    return [replace(record, kind=title) for record in (*rows, *_labelled(rest, width)) if record.observations]
+    return [replace(record, kind=title) for record in (*rows, *_labelled(rest, width)) if _says_something(record)]
+
+
+def _says_something(record: Record) -> bool:
+    """One bare number or word is more often a badge or a button than a record."""
+    return len(record.observations) > 1 or any(
+        observation.value.type == "money" or observation.value.unit or names_a_field(observation.attribute)
+        for observation in record.observations
+    )
 
 
 def _rest(lines: list[Line], lists: list[Rows]) -> list[Line]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from memory_core.language.dates.phrases import plain_forms
 from memory_core.tables.records import Value
 from memory_core.tables.values import Conventions, Reading, read_value
 from memory_core.tables.values.currencies import SIGN, currency_of
@@ -26,6 +27,11 @@ _NAMES_A_FIELD = re.compile(
 )
 _NAMES_A_SUM = re.compile(r"(?:grand |sub ?)?totals?|sum|[合总總小][计計]", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\uff08]([^()]+)[)\uff09]\Z")
+
+
+def narrowed(text: str) -> str:
+    """With full-width characters made narrow and one kind of line break, each character in its old place."""
+    return re.sub("\r(?!\n)", "\n", plain_forms(text).replace("￥", "¥"))
 
 
 def length_in_words(text: str) -> float:

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from memory_core.language.dates.phrases import plain_forms
 from memory_core.llm import ModelError, Picture, Request, UserMessage, estimate_tokens
 from memory_core.store.messages import Message
+from memory_core.tables.observe.labels import narrowed
 from memory_core.tables.observe.page import Piece, box_around, distinct, lines_of
 from memory_core.tables.records import Box, Observation, Record
 from memory_core.tables.values import conventions_of, read_value
@@ -131,7 +131,7 @@ class _Reader:
 
     def __init__(self, source: _Source, pieces: list[dict[str, Any]], was_seen: bool) -> None:
         self.source, self._was_seen = source, was_seen
-        self._plain = _comparable(source.text)
+        self._plain = narrowed(source.text)
         self._conventions = conventions_of(source.text, source.message.time.date() if source.message.time else None)
         self._pieces = [piece for line in lines_of(source.text, pieces, self._conventions) for piece in line]
         self._used: set[tuple[int, int]] = set()
@@ -149,7 +149,7 @@ class _Reader:
 
     def _places(self, written: str) -> list[tuple[int, int]]:
         """Whatever the spacing and case, but never as part of a longer number or word."""
-        characters = "".join(_comparable(clean(written)).split())
+        characters = "".join(narrowed(clean(written)).split())
         if not characters:
             return []
         before = r"(?<!\d)(?<!\d[.,])" if characters[0].isdigit() else "(?<![a-z])" if characters[0].isalpha() else ""
@@ -184,10 +184,6 @@ def _box(pieces: list[Piece], start: int, end: int) -> Box | None:
         if piece.start < end and start < piece.end
     ]
     return box_around(parts) if parts else None
-
-
-def _comparable(text: str) -> str:
-    return plain_forms(text).replace("￥", "¥")
 
 
 def _label(text: str) -> str:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from memory_core.language.dates.phrases import plain_forms
-from memory_core.tables.observe.labels import CJK, read_labelled
+from memory_core.tables.observe.labels import CJK, narrowed, read_labelled
 from memory_core.tables.records import Box, Observation, Value
 from memory_core.tables.values import Conventions, Reading, read_value
 
@@ -46,7 +45,7 @@ class Piece:
 
     @cached_property
     def plain(self) -> str:
-        return plain_forms(self.text)
+        return narrowed(self.text)
 
     @cached_property
     def value(self) -> Value:
