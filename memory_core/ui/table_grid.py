@@ -62,7 +62,7 @@ def show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
         column_config=formats,
         hide_index=True,
         placeholder="",
-        height=min(35 * len(rows) + 38, 528),
+        height="content" if len(rows) <= 15 else 528,
         on_select="rerun",
         selection_mode="single-cell",
         # A selection is a position, so it must not outlive the rows that it was made among.
