@@ -10,7 +10,7 @@ from memory_core.tables.query import overlap
 from memory_core.tables.table import Column, Table
 
 MOST_TABLES = 3
-MEANING_WEIGHT = 0.5
+MEANING_WEIGHT = 0.35
 # A table that shares no word with the question is relevant if it is closer in meaning than this is.
 SMALL_TALK = "People chatting about what they did, what they think, their plans, friends, family and work."
 CLOSER_BY = 0.05
@@ -25,11 +25,12 @@ def matching_tables(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
     *cosines, baseline = inquiry.similarities(question, [*texts, SMALL_TALK]) or [0.0] * (len(tables) + 1)
     floor = min(*cosines, baseline)
     width = max(*cosines, baseline) - floor or 1
-    scored = []
-    for table, cosine in zip(tables, cosines, strict=True):
-        shared = overlap(question, table)
-        if shared or cosine > baseline + CLOSER_BY or not only_relevant:
-            scored.append((MEANING_WEIGHT * (cosine - floor) / width + (1 - MEANING_WEIGHT) * shared, table))
+    overlaps = [overlap(question, table) for table in tables]
+    scored = [
+        (MEANING_WEIGHT * (cosine - floor) / width + (1 - MEANING_WEIGHT) * shared / (max(overlaps) or 1), table)
+        for table, cosine, shared in zip(tables, cosines, overlaps, strict=True)
+        if shared or cosine > baseline + CLOSER_BY or not only_relevant
+    ]
     return [table for _, table in sorted(scored, key=lambda pair: -pair[0])[:MOST_TABLES]]
 
 

@@ -59,7 +59,7 @@ class _LocalWork:
         try:
             return reading, run_query(self._inquiry, reading.query) if reading.query else None
         except ToolError as error:
-            return Interpretation(problem=str(error), table=reading.query and reading.query.table), None
+            return Interpretation(problem=str(error), table=reading.query.table if reading.query else None), None
 
     def answer(self, limit: int) -> None:
         inquiry, trace = self._inquiry, self._inquiry.trace

@@ -42,13 +42,17 @@ def _edit(table: Table, query: Query, key: str) -> Query | None:
     with st.form(f"query_{key}", border=False):
         with st.container(horizontal=True):
             operations = list(OPERATIONS)
-            operation = st.selectbox("Calculation", operations, operations.index(query.operation), OPERATIONS.get)
+            operation = st.selectbox(
+                "Calculation", operations, operations.index(query.operation), OPERATIONS.__getitem__
+            )
             column = st.selectbox("Column", columns, _place(columns, query.column), lambda name: name or "Whole rows")
         with st.container(horizontal=True):
             group_by = st.selectbox(
                 "Grouped by", groups, _place(groups, query.group_by), lambda name: name or "Nothing"
             )
-            pick = st.selectbox("Of the groups, keep", list(_PICKS), _place(list(_PICKS), query.pick), _PICKS.get)
+            pick = st.selectbox(
+                "Of the groups, keep", list(_PICKS), _place(list(_PICKS), query.pick), _PICKS.__getitem__
+            )
             top = st.number_input("How many", 1, MOST_TOP, min(query.top, MOST_TOP), help="Of the highest or lowest.")
         st.caption("Filters. Write a date as 2026-03-18, 2026-03 or 2026-03-01..2026-04-15.")
         filters = st.data_editor(

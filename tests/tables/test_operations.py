@@ -187,6 +187,13 @@ def test_coverage_counts_what_a_filter_could_not_test_and_what_is_doubtful():
     )
 
 
+def test_a_step_after_a_ranking_works_on_the_rows_that_it_picked():
+    best = rank(Result.of(ORDERS), "total", top=2)
+    assert [figure.value.written for figure in lookup(best, "order number").figures] == ["OX-7", "OX-9"]
+    assert compute(best, "sum", "total").number == compute(best, "sum").number == Decimal("430.50")
+    assert len(filter_rows(best, [Condition(column="when", value="2025-03")]).rows) == 1
+
+
 def test_figures_can_be_computed_on_and_subtracted():
     source = Result.of(ORDERS)
     monthly = compute(source, "sum", "total", "month")

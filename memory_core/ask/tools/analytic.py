@@ -39,7 +39,7 @@ class TableTool(Tool[Computed]):
             raise ToolError(str(error)) from None
         handle, summary = f"r{len(bench.results) + 1}", _summary(result)
         if result.kind == "rows":
-            node = nodes.selection(handle, " and ".join(result.filters[len(source.filters) :]))
+            node = nodes.selection(handle, " and ".join(result.filters[len(source.selection().filters) :]))
         else:
             node = nodes.result(handle, summary)
         origins = [origin, *self.origins(inquiry)]
@@ -69,7 +69,7 @@ class Filter(TableTool):
     where: Annotated[list[Condition], BeforeValidator(listed), Field(min_length=1, max_length=20)]
 
     def apply(self, inquiry: Inquiry, source: Result) -> Result:
-        if source.group_by:
+        if source.group_by and not source.among:
             raise ToolError("A filter tests rows, not groups. Filter first and then group, or rank the groups.")
         return operations.filter_rows(source, self.where)
 

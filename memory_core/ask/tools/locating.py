@@ -19,20 +19,21 @@ from memory_core.tables.operations import Result, column_of
 from memory_core.tables.table import Row
 
 MOST_TEXTS = 2000
-TEXTS_LISTED = 12
+TEXTS_LISTED, NEAR_MISSES = 12, 8
 # How far a text must be along the way from a typical text to the closest one. No one cosine suits every model.
 CLOSE_ENOUGH = 0.6
 CANDIDATES, CLOSELY_READ = 4, 12
 
 
 class SemanticMatch(TableTool):
-    """Keep the rows whose text fits a phrase by meaning. Approximate: check the texts it lists."""
+    """Keep the rows whose text fits a phrase by meaning. Approximate: if the texts it lists are off, use filter."""
 
     name = "semantic_match"
     phrase: str = Field(max_length=300)
     column: str | None = None
 
     def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        source = source.selection()
         columns = [column_of(source.table, self.column)] if self.column else source.table.columns
         names = [column.name for column in columns if column.type in ("category", "text")]
         if not names:
@@ -48,7 +49,7 @@ class SemanticMatch(TableTool):
         kept = set(fitting)
         rows = tuple(row for row in source.rows if kept.intersection(texts_of(row)))
         notes = [f"Taken to fit “{self.phrase}”: {_listed(fitting, TEXTS_LISTED) or 'nothing'}."]
-        notes += [f"Next closest, and left out: {_listed(others[:4], 4)}."] if others else []
+        notes += [f"Next closest, and left out: {_listed(others[:NEAR_MISSES], NEAR_MISSES)}."] if others else []
         if textless := sum(not texts_of(row) for row in source.rows):
             notes.append(f"Left out {counted(textless, 'row')} with no text.")
         return Result(source.table, rows, (*source.filters, f"the text fits “{self.phrase}”"), (*source.notes, *notes))
@@ -84,7 +85,7 @@ class EventLocate(Tool[Finding]):
         events = sorted(messages, key=dict(zip(messages, logits, strict=True)).__getitem__, reverse=True)[:CANDIDATES]
         times = event_times(inquiry.session, events)
         finding = Finding("", events, matches=found.matches, worth_reading=CANDIDATES)
-        best = None
+        likeliest = []
         for event in events:
             message = messages[event]
             dated = [(period_of(row), f"“{shortened(message.text_at(row), 40)}”") for row in times.get(event, [])[:3]]
@@ -92,9 +93,10 @@ class EventLocate(Tool[Finding]):
             spans = [f"{p.start}{'' if p.start == p.end else f'..{p.end}'} ({why})" for p, why in dated]
             finding.notes.append(f"m{event}: {'; '.join(spans) or 'undated'}")
             finding.hops.append((nodes.search(self.event), event))
+            likeliest += [str(period) for period, _ in dated[:1]]
             for period, _ in dated:
-                node, best = nodes.period(str(period)), best or period
+                node = nodes.period(str(period))
                 finding.hops.append((event, node))
                 inquiry.workbench.located = {period.start: node, period.end: node} | inquiry.workbench.located
-        summary = f"The closest message points to {best}" if best else "No dated message fits"
+        summary = f"Candidates: {'; '.join(dict.fromkeys(likeliest))}" if likeliest else "No dated message fits"
         return replace(finding, summary=summary)

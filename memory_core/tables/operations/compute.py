@@ -40,8 +40,10 @@ _ARITHMETIC: dict[Statistic, Callable[[list[Decimal]], Decimal]] = {
 def compute(source: Result, statistic: Statistic, column: str | None = None, group_by: str | None = None) -> Result:
     """With neither a column nor a grouping, works on the source's own figures, such as its monthly sums."""
     table = source.table
+    of_figures = source.kind != "rows" and not column and not group_by
+    source = source if of_figures else source.selection()
     start = Result(table, source.rows, source.filters, source.notes, kind="statistic")
-    if source.kind != "rows" and not column and not group_by:
+    if of_figures:
         if statistic not in ("count", "distinct") and any(f.value.number is None for f in source.figures):
             raise QueryError(f"The {source.title} is not a number. Name a column of numbers.")
         figures, notes = _reduce(statistic, source.figures, by_rows=source.group_by not in PERIODS)

@@ -55,6 +55,7 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
 
 
 def filter_rows(source: Result, conditions: Sequence[Condition]) -> Result:
+    source = source.selection()
     table, notes = source.table, list(source.notes)
     columns = [column_of(table, condition.column) for condition in conditions]
     tests = [(column.name, _test(table, column, c)) for column, c in zip(columns, conditions, strict=True)]
@@ -120,9 +121,11 @@ def _text_test(condition: Condition) -> Test:
 def _date_test(condition: Condition) -> Test:
     period = _period(condition.value)
     if condition.operator in ("=", "!="):
-        return lambda value: value.day and (period.start <= value.day <= period.end) == (condition.operator == "=")
+        return lambda value: (
+            (value.day is not None and period.start <= value.day <= period.end) == (condition.operator == "=")
+        )
     edge = period.end if condition.operator in (">", "<=") else period.start
-    return lambda value: value.day and _COMPARE[condition.operator](value.day, edge)
+    return lambda value: _COMPARE[condition.operator](comparable(value), edge)
 
 
 def _period(text: str) -> Period:

@@ -32,7 +32,7 @@ def rank(source: Result, column: str | None = None, *, lowest: bool = False, top
 
 def lookup(source: Result, column: str = WHEN, which: Which = "all") -> Result:
     """A column's values in order of time, or only the latest or earliest, with any of the very same time."""
-    name = column_of(source.table, column).name
+    source, name = source.selection(), column_of(source.table, column).name
     figures, notes = cell_figures(source.table, sorted(source.rows, key=lambda row: row.order), name)
     title = "date" if name == WHEN else name
     result = Result(source.table, source.rows, source.filters, noted(source.notes, notes), title, name, kind="cells")

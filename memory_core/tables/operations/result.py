@@ -55,6 +55,14 @@ class Result:
         values = {(figure.value.number, figure.value.unit) for figure in self.figures}
         return next(iter(values))[0] if len(values) == 1 and (self.among or len(self.figures) == 1) else None
 
+    def selection(self) -> "Result":
+        """The rows that a next step works on. After a ranking, those are the ones that it picked."""
+        if not self.among:
+            return Result(self.table, self.rows, self.filters, self.notes)
+        picked = {row.key for figure in self.figures for row in figure.rows}
+        rows = tuple(row for row in self.rows if row.key in picked)
+        return Result(self.table, rows, (*self.filters, f"the row is among the {self.title}"), self.notes)
+
     def ranked_rows(self) -> list[Row]:
         """Those that decide a figure, then the others behind the figures, then the rest."""
         deciding = [figure.rows[0] for figure in self.figures if figure.rows]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from memory_core.tables.operations import QueryError, Result, filter_rows
-from memory_core.tables.query.naming import records_spending
+from memory_core.tables.query.naming import records_whole_purchases
 from memory_core.tables.query.parser import Parse, Unclear
 from memory_core.tables.query.structure import Query
 from memory_core.tables.table import Table
@@ -40,7 +40,12 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
     if not read:
         return Interpretation(problem=problems[0], table=parses[0].table.name if parses[0].computational else None)
     read.sort(
-        key=lambda item: (-item[0].anchors, not item[2], not _has_totals(item[0].table), -len(item[0].table.rows))
+        key=lambda item: (
+            -item[0].anchors,
+            not item[2],
+            not records_whole_purchases(item[0].table),
+            -len(item[0].table.rows),
+        )
     )
     (best, query, _), *others = read
     # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
@@ -50,8 +55,3 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
 
 def _sources(table: Table) -> set[int]:
     return {id_ for row in table.rows for id_ in row.message_ids}
-
-
-def _has_totals(table: Table) -> bool:
-    """Whole purchases go before their lines, which leave out tax and delivery."""
-    return records_spending(table) and any(column.name.casefold() == "total" for column in table.columns)

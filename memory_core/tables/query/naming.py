@@ -55,7 +55,7 @@ def values_of(table: Table) -> dict[str, dict[str, str]]:
 
 
 def month_column(table: Table) -> str | None:
-    """Rows labelled Jan, Feb and so on, as a chart's bars are, are about those months and not the day they were sent."""
+    """Rows labelled Jan, Feb and so on, like a chart's bars, are about those months and not the day they were sent."""
     for column in table.columns:
         labels = {folded(value.written) for row in table.rows if (value := row.value(column.name))}
         if column.type in ("category", "text") and len(labels) > 1 and labels <= _MONTHS.keys():
@@ -76,12 +76,17 @@ def records_spending(table: Table) -> bool:
     return price is not None and bool(row_names(table) & set(PURCHASES) or column_names(price) & set(OUTGOINGS))
 
 
+def records_whole_purchases(table: Table) -> bool:
+    """These answer for spending before their lines do, which leave out tax and delivery."""
+    return records_spending(table) and any("total" in column_names(column) for column in table.columns)
+
+
 def overlap(question: str, table: Table) -> float:
     """From 0 to 1, how much of a question is in a table's own words. A value alone counts half: chats hold them too."""
     words, asked = Words(question), set(query_terms(question))
     names = row_names(table).union(*(column_names(c) | partial_names(c) for c in table.columns if c.type != "date"))
     named = {term for name in names if words.says(name_pattern(name)) for term in query_terms(name)}
-    spending = words.says(SIGNS["spend"]) and records_spending(table)
+    spending = records_spending(table) + records_whole_purchases(table) if words.says(SIGNS["spend"]) else 0
     held = {term for values in values_of(table).values() for value in values for term in index_terms(value)}
     computing = any(words.says(SIGNS[sign]) for sign in ("much", "many", "times", "total", "mean"))
     values = len((asked & held) - named) if named or spending or computing else 0

@@ -16,7 +16,10 @@ _AUXILIARY = r"did|do|does|have|has|had|were|was|are|is"
 _SMALL_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _COUNT = rf"[1-9]\d?|{'|'.join(_SMALL_NUMBERS)}"
 _SUPERLATIVE = "|".join(known.SIGNS[sign] for sign in known.EXTREMES)
-_SECOND_REQUEST = rf"(?:and |[と和])(?:the )?(?:what|which|{'|'.join(known.SIGNS.values())})"
+_BOUND = "|".join(known.BOUNDS_BEFORE.values())
+_SECOND_REQUEST = rf"(?:and |[と和])(?:the )?(?:what|which|{'|'.join(known.SIGNS.values())})(?! (?:{_BOUND}))"
+_LINK = r" ?(?:of|was|is|were|are|[がはの在])? ?"
+_WANTS_NO_AMOUNT = r"(?:^|[,.] )(?:did|do|have|has|was|is|which)|(?:for|on|at)[? ]*$"
 _SEVERAL = "It asks for several calculations. Ask for one at a time."
 
 
@@ -146,8 +149,8 @@ class Parse:
             written = self._words.written(span)
             if sum(other.column == condition.column for other in conditions) > 1:
                 raise Unclear(f"It names more than one {condition.column}. Ask about “{written}” by itself.")
-            is_subject = phrase(rf"(?:{_AUXILIARY}) $").search(self._words.whole[: span[0]])
-            if is_subject and "spend" in self._signs and condition.column.casefold() not in known.PAYERS:
+            lead_in = rf"(?:{_AUXILIARY}) $" if "spend" in self._signs else r"payments? from $"
+            if phrase(lead_in).search(self._words.whole[: span[0]]) and condition.column.casefold() not in known.PAYERS:
                 raise Unclear(f"“{self.table.name}” does not say what “{written}” paid.")
         # In "order number A-17" the column's name only introduces the value.
         self._mentions = [m for m in self._mentions if all(m.column.name != c.column for c in conditions)]
@@ -159,7 +162,7 @@ class Parse:
         for threshold in self._thresholds:
             apt = [m for m in named if m.column.type == "money" or not threshold.is_money]
             beside = [m for m in apt if self._adjoins(threshold.span, m.span, " ?")]
-            beside += [m for m in apt if self._adjoins(m.span, threshold.span, r" ?(?:of|was|is|were|[がはの在])? ?")]
+            beside += [m for m in apt if self._adjoins(m.span, threshold.span, _LINK)]
             column = beside[0].column if beside else self._implied(threshold, [m.column for m in apt])
             if column is None:
                 raise Unclear(f"It is not clear which column “{self._words.written(threshold.span)}” is about.")
@@ -169,12 +172,19 @@ class Parse:
         return conditions
 
     def _implied(self, threshold: filters.Threshold, named: list[Column]) -> Column | None:
-        in_unit = [column for column in self.table.columns if threshold.unit and threshold.unit in column.units]
+        """The column of a threshold that has no column's name beside it."""
+        before = self._words.whole[: threshold.span[0]]
+        if self._total and (total := phrase(rf"(?:{known.SIGNS['total']}){_LINK}$").search(before)):
+            if self._signs.get("total", (None,))[0] == total.start():
+                del self._signs["total"]  # It named the column, and asked for no sum.
+            return self._total
         if threshold.is_money:
             return self._price
         if threshold.unit:
+            in_unit = [column for column in self.table.columns if threshold.unit in column.units]
             return in_unit[0] if len(in_unit) == 1 else None
-        return named[0] if len(set(named)) == 1 else self._default_measure()
+        after_rows = any(self._adjoins(span, threshold.span, _LINK) for span in self._row_words)
+        return self._default_measure() if after_rows or not named else None
 
     def _date_conditions(self) -> list[Condition]:
         column = WHEN
@@ -211,7 +221,7 @@ class Parse:
             return self._lookup(measure, other)
         if other or self._which or self._counts_days or signs & {"distinct", "times", "when", "list"}:
             raise Unclear("It is not clear what to work out. Name one calculation and one column.")
-        if not signs & {"much", "many", "total"} and self._words.says("(?:^|[,.] )(?:did|do|have|has|was|is|which)"):
+        if not signs & {"much", "many", "total"} and self._words.says(_WANTS_NO_AMOUNT):
             raise Unclear("It does not ask for an amount.")
         if statistic == "mean" and group_by in known.PERIOD_WORDS:
             raise Unclear(f"An average per {group_by} may be one figure or one for each {group_by}.")
@@ -258,6 +268,8 @@ class Parse:
     ) -> dict[str, str | None]:
         signs = self._signs.keys()
         if signs & {"distinct", "times"} or self._counts_days or (other and (self._which or self._each)):
+            raise Unclear(_SEVERAL)
+        if ("many" in signs and not measure) or (self._top > 1 and self._words.says("(?:total|sum) of")):
             raise Unclear(_SEVERAL)
         among = other.name if other and other.type != "date" else next(iter(self._which), None)
         of_amounts = bool(signs & {"most", "least"})

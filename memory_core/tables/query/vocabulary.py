@@ -27,7 +27,7 @@ SIGNS = {
     r"|花[费費]|消[费費]|花(?=了|[钱錢]|得|的)|支?付(?=了)",
     "times": r"how many times|何回|[几幾]次|多少次|回数|次[数數]",
     "much": r"how much|いくら|どの[くぐ]らい|どれ[くぐ]らい|多少[钱錢]|(?<=[是为為])多少|多少(?=[?。 ]*$)",
-    "many": r"how many|number of|count(?: of)?|何[件個枚つ]|何(?=歩)|いくつ|件数"
+    "many": r"how many|number of|count(?: of)?|何[件個枚つ]|何(?=歩)|[几幾](?=天)|いくつ|件数"
     r"|多少[个個笔筆张張条條]?|[几幾][个個笔筆张張条條]",
     "when": r"when|いつ|什[么麼][时時]候",
     "list": r"list|show(?: me)?|一覧|見せて|列出",
@@ -80,7 +80,7 @@ PURCHASES = ("order", "receipt", "invoice", "bill", "payment", "purchase", "expe
 PRICES = ("total", "amount", "paid", "cost", "line price", "price")
 """Concepts for what a row cost, the likeliest first."""
 OUTGOINGS = ("total", "paid", "cost", "line price")
-PAYERS = ("payer", "paid by", "buyer", "customer")
+PAYERS = ("payer", "paid by", "buyer", "customer", "from", "sender")
 
 # Everyday names for the same thing, so that a question need not use a table's own word, or its language.
 _GLOSSARY = """
