@@ -92,6 +92,8 @@ def test_a_receipt_lends_its_currency_to_bare_amounts_and_to_its_date():
         ("Total  12.33\nVisa  12.33\nVAT summary\nTotal  11.21  1.12", "12.33", False),
         ("Total  12.33\nCash  20.00\nChange  1.67", "12.33", True),
         ("Xqzzl  12.33\nWvvk  12.33\nCash  20.00", "12.33", True),
+        ("Total  12.33\n20% tip  2.47  Total  14.80", "12.33", False),
+        ("Amount  12.33", "12.33", False),
         ("Total  -12.33", "-12.33", True),
     ],
 )
@@ -228,6 +230,24 @@ def test_repeated_cards(drawing):
     ]
 
 
+def test_readings_listed_by_day():
+    found = observe("Mon 5 May     71.2 kg\nTue 6 May     71.0 kg\nWed 7 May     70.8 kg", said=date(2025, 5, 9))
+    assert [(day.value.day.day, str(mass.value.number)) for day, mass in (row.observations for row in found)] == [
+        (5, "71.2"),
+        (6, "71.0"),
+        (7, "70.8"),
+    ]
+
+
+def test_the_one_unlabelled_amount_of_a_payment():
+    amount = cell("支付成功\n\n-25.00\n\n支付方式      零钱\n支付时间      2025年5月2日", "amount").value
+    assert (amount.type, amount.number) == ("money", -25)
+
+
+def test_a_sum_is_not_taken_for_the_merchant():
+    assert written("Trip receipt\n2 May 2025\nTotal     $18.20") == [{"date": "2 May 2025", "total": "$18.20"}]
+
+
 def test_amounts_under_usual_labels_describe_one_thing():
     assert written("Balance     $40.00\nLimit      $900.00\nLate fee     $5.00") == [
         {"Balance": "$40.00", "Limit": "$900.00", "Late fee": "$5.00"}
@@ -260,3 +280,17 @@ def test_any_layout_gives_values_that_point_at_their_text(rows):
 def test_a_menu_entry_a_little_higher_does_not_split_a_row():
     boxes = {"Menu": (0, 0, 40, 20), "Kiln": (100, 9, 140, 29), "Cone": (200, 11, 240, 31)}
     assert lay_out([TextPiece(text, box, 1) for text, box in boxes.items()])[0] == "Menu\nKiln Cone"
+
+
+def test_wrapped_cells_and_tagged_values_in_a_grid():
+    headings = ("Batch", "Fuel", "Load", "Heat", "Lit")
+    pieces = [TextPiece(text, (200 * at, 0, 200 * at + 80, 20), 1) for at, text in enumerate(headings)]
+    for top, batch in ((60, "A-1001"), (140, "A-1002")):
+        placed = [(batch, 0, 0), ("Oak", 200, 0), ("3 kg", 400, 0), ("2 May 2025", 800, -12), ("08:30", 800, 12)]
+        placed += [("top", 600, -12), ("900", 650, -12), ("low", 600, 12), ("870", 650, 12)]
+        pieces += [TextPiece(text, (x, top + y, x + 40, top + y + 20), 1) for text, x, y in placed]
+    _, second = observe_image(*lay_out(pieces), (1000, 300), None)
+    assert {o.attribute: o.value.written for o in second.observations} == {
+        **{"Batch": "A-1002", "Fuel": "Oak", "Load": "3 kg"},
+        **{"Heat top": "900", "Heat low": "870", "Lit": "2 May 2025 08:30"},
+    }

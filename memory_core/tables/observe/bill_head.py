@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import takewhile
 
 from memory_core.tables.observe.labels import length_in_words
 from memory_core.tables.observe.page import Line, Piece, text_of
@@ -45,7 +46,7 @@ _FIRST_YEAR = 1990
 
 
 def find_merchant(lines: list[Line]) -> Observation | None:
-    head = [_joined(line) for line in lines[:_HEAD_LINES]]
+    head = [_joined(line) for line in takewhile(_has_no_price, lines[:_HEAD_LINES])]
     for piece in head:
         company = _COMPANY.search(piece.plain)
         name = piece.plain[: company.end()] if company else ""
@@ -58,6 +59,10 @@ def find_merchant(lines: list[Line]) -> Observation | None:
         if is_name and not piece.is_figure and not _HEADING.search(name):
             return piece.part(0, len(name)).observed("merchant")
     return None
+
+
+def _has_no_price(line: Line) -> bool:
+    return len(line) == 1 or not re.search(r"\d[.,]\d\d\Z", line[-1].plain)
 
 
 def _joined(line: Line) -> Piece:

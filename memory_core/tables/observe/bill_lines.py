@@ -7,7 +7,7 @@ from typing import Literal
 
 import regex
 
-from memory_core.tables.observe.page import Line, Piece
+from memory_core.tables.observe.page import Line, Piece, text_of
 from memory_core.tables.records import Observation, Value
 from memory_core.tables.values import Reading, read_value
 from memory_core.tables.values.currencies import SIGN, currency_of
@@ -52,14 +52,17 @@ _PATTERNS: tuple[tuple[Role, str], ...] = (
     ("paid", rf"{_TOTAL}(?:paid|tender|payment|received|cash)|^cash{_TOTAL}|(?:amount|amt)(?:paid|tender|received)"),
     ("total", rf"{_TOTAL}|^(?:amount|amt|sales).*inc"),
     ("cash", r"cash(?!ier|ew)|^(?:cash){s<=1}$|tender|tunai|received|預|[现現]金"),
-    ("paid", r"paid|pay|visa|master|amex|credit|debit|card|wallet|クレジット|カード|微信|支付宝"),
+    ("paid", r"^amount$|paid|pay|visa|master|amex|credit|debit|card|wallet|クレジット|カード|微信|支付宝"),
     ("service", r"serv(?:ice)?(?:ch|fee)|^service$|svc|^tip$|gratuity|サービス料|服务费"),
     ("delivery", r"^(?:delivery|shipping|postage)|送料|运费|配送费"),
-    ("tax", rf"^(?:add|plus|inc[a-z]*|sales|service|state|[sz]r?)?{_TAX}(?!i(?!n)|id|no|reg)|消費税|[内外]税|税额"),
+    ("tax", rf"^(?:add|plus|inc[a-z]*|est[a-z]*|sales|service|state|[sz]r?)?{_TAX}(?!i(?!n)|id|no|reg)"),
+    ("tax", r"消費税|[内外]税|税额"),
 )  # fmt: skip
 _ROLES = [(role, regex.compile(pattern)) for role, pattern in _PATTERNS]
 _SPELLED = str.maketrans("0àáâäèéòóö", "oaaaaeeooo")
 _TAX_SUMMARY = regex.compile(rf"{_TAX}(?:(?:summary){{e<=2}}|analysis|rate|code)|{_TAX}.*(?:amt|amount).*{_TAX}")
+
+_TIP_GUIDE = re.compile(r"suggest|% ?(?:tip|gratuity)|(?:tip|gratuity)\W*\d+ ?%", re.IGNORECASE)
 
 _GROUPED = r"\d{1,3}(?:[.,]\d{3})+"
 _BEFORE = rf"(?P<minus>(?<![:-])-)? ?(?P<sign>{SIGN})? ?(?P<inner>(?<![:-])-)?"
@@ -116,7 +119,7 @@ def amounts_of(lines: list[Line]) -> list[Amount]:
                 found.append(replace(amount, role=role, in_tax_summary=in_summary))
                 label, done = "", end
             label += " " + piece.plain[done:]
-        amounts += found
+        amounts += [] if len(found) > 1 and _TIP_GUIDE.search(text_of(line)) else found
         waiting = "" if found or len(line) > 2 else label
         if not found and _TAX_SUMMARY.search(_squeezed(label)):
             in_summary = any(amount.role in ("final", "total", "cash", "paid") for amount in amounts)

@@ -150,8 +150,10 @@ def _slots(cards: dict[Piece, Line]) -> list[Slot]:
 def _is_list(cards: dict[Piece, Line], slots: list[Slot], pieces: Line) -> bool:
     """Tells rows of a list from labels beside values, which look the same but describe one thing."""
     worded = [slot for slot in slots if _type_of(slot) == "text"]
-    if len(cards) < 2 or not worded or len(slots) < 2:
+    if len(cards) < 2 or len(slots) < 2:
         return False
+    if not worded:
+        return len(cards) > 2 and "date" in map(_type_of, slots)
     first, *_, last = cards
     names = [piece.plain for piece in worded[0].values()]
     are_labels = 2 * sum(names_a_field(name) or name.endswith(":") for name in names) >= len(names)

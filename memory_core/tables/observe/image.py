@@ -1,5 +1,6 @@
 """Records in the text read from an image: a bill, or else grids, lists and labelled values."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from statistics import median
@@ -12,10 +13,11 @@ from memory_core.tables.observe.grids import Rows, find_grids
 from memory_core.tables.observe.labels import is_label, names_a_field
 from memory_core.tables.observe.page import Line, content_of, distinct, lines_of, observe, without
 from memory_core.tables.records import Observation, Record
-from memory_core.tables.values import conventions_of
+from memory_core.tables.values import conventions_of, read_value
 
 # This many dated rows are a statement, even with a total under them.
 _ROWS_IN_A_STATEMENT = 3
+_SIGNED_CENTS = re.compile(r"[+-][\d,]+\.\d\d")
 
 
 def observe_image(text: str, pieces: list[dict[str, Any]], size: tuple[int, int], said: date | None) -> list[Record]:
@@ -56,9 +58,9 @@ def _labelled(lines: list[Line], width: int) -> list[Record]:
     found = _observed(own, unlabelled)
     # Words such as "Today" are as likely a tab as the page's date.
     dates = [piece for piece in unlabelled if piece.value.day and any(map(str.isdigit, piece.text))]
-    amounts = [piece for piece in unlabelled if piece.value.type == "money"]
-    if len(amounts) == 1:
-        found.append(observe("amount", amounts[0]))
+    amounts = [piece for piece in unlabelled if piece.value.type == "money" or _SIGNED_CENTS.fullmatch(piece.plain)]
+    if len(amounts) == 1 and (reading := read_value(amounts[0].text, amounts[0].conventions, "money")):
+        found.append(amounts[0].observed("amount", reading))
     if found and len(dates) == 1:
         found.insert(0, observe("date", dates[0]))
     return [Record(distinct(group)) for group in (*(_observed(tile, unlabelled) for tile in tiles), found)]
