@@ -21,6 +21,7 @@ from memory_core.graph.explorer import Explorer
 from memory_core.ingest import jobs
 from memory_core.ingest.model_build import BuildReport, Cap, ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, estimate_build
+from memory_core.ingest.model_tasks import Target, task_for
 from memory_core.ingest.report import ImportReport, load_report
 from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
 from memory_core.ingest.status import Status, load_status
@@ -44,6 +45,7 @@ from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
 from memory_core.tables.table import Table
 from memory_core.text import clean
+from memory_core.timeline.browser import Browser
 
 LONGEST_QUESTION = 2000
 MOST_EVIDENCE = 500
@@ -98,7 +100,9 @@ class Memory:
 
     def status(self) -> Status:
         with self._archive.session() as session:
-            return load_status(session, working=self._worker.running, problems=self._worker.problems)
+            return load_status(
+                session, working=self._worker.running, problems=self._worker.problems, notices=self._worker.notices
+            )
 
     def imports(self, limit: int = 20) -> list[ImportReport]:
         """Newest first."""
@@ -161,10 +165,20 @@ class Memory:
         """The tables induced from the archive's records, with the user's corrections."""
         return load_tables(self._archive)
 
-    def estimate_build(self, model: ModelChoice | Model, *, conversation: str | None = None) -> BuildEstimate:
+    def estimate_build(
+        self,
+        model: ModelChoice | Model,
+        *,
+        target: Target = "graph",
+        send_images: bool = False,
+        conversation: str | None = None,
+    ) -> BuildEstimate:
         """What `build` would send and roughly cost. Calls nothing."""
+        task = task_for(self._archive, target, send_images=send_images)
         with self._archive.session() as session:
-            return estimate_build(session, model if isinstance(model, ModelChoice) else model.choice, conversation)
+            return estimate_build(
+                session, task, model if isinstance(model, ModelChoice) else model.choice, conversation
+            )
 
     def build(
         self,
@@ -172,10 +186,13 @@ class Memory:
         *,
         max_usd: float | None = None,
         max_tokens: int | None = None,
+        target: Target = "graph",
+        send_images: bool = False,
         conversation: str | None = None,
     ) -> BuildReport:
-        """Has a model read what it has not read yet, and add to the graph. At least one cap is required."""
-        build = self._queue_build(model, Cap(max_usd, max_tokens), conversation)
+        """Has a model read what it has not read yet, for the graph or the tables. At least one cap is required."""
+        cap = Cap(max_usd, max_tokens)
+        build = self._queue_build(model, cap, target=target, send_images=send_images, conversation=conversation)
         self._worker.run()
         return build.report
 
@@ -204,12 +221,19 @@ class Memory:
         return Editor(self._archive)
 
     @property
+    def _browser(self) -> Browser:
+        return Browser(self._archive, self._encoders)
+
+    @property
     def _latest_build(self) -> ModelBuild | None:
         return self._worker.build
 
-    def _queue_build(self, model: ModelChoice | Model, cap: Cap, conversation: str | None) -> ModelBuild:
+    def _queue_build(
+        self, model: ModelChoice | Model, cap: Cap, *, target: Target, send_images: bool, conversation: str | None
+    ) -> ModelBuild:
         self._archive.claim()
-        build = ModelBuild(self._archive, _connected(model), cap, conversation)
+        task = task_for(self._archive, target, send_images=send_images)
+        build = ModelBuild(self._archive, task, _connected(model), cap, conversation)
         self._worker.queue_build(build)
         return build
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from memory_core.timeline.browser import Browser
 from memory_core.ui import shell
 from memory_core.ui.browse_images import show_images
 from memory_core.ui.browse_timeline import show_timeline
@@ -15,4 +14,4 @@ with shell.page("Browse") as memory:
         st.stop()
     views = {"Timeline": show_timeline, "Images": show_images}
     view = st.segmented_control("View", list(views), default="Timeline", required=True, label_visibility="collapsed")
-    views[view](memory, Browser(memory._archive, memory._encoders))
+    views[view](memory, memory._browser)

@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from memory_core import ReadOptions
-from memory_core.ui import demo, shell
+from memory_core.ui import demo, plain, shell
 from memory_core.ui.model_reading import show_model_reading
 from memory_core.ui.progress import show_progress, show_report
 
@@ -36,6 +36,8 @@ with shell.page("Import") as memory:
     with st.container():
         show_progress(memory)
     status = memory.status()
+    for notice in status.notices:
+        plain.text(notice, "muted")
     if status.messages:
         shell.link("Ask", "Ask a question")
     if reports := memory.imports():

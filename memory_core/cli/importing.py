@@ -56,7 +56,7 @@ def ingest(
     with Memory(archive) as memory:
         watched = sys.stderr.isatty()
         report = memory.ingest(*paths, quick=quick, options=options, on_progress=_show_progress if watched else None)
-        problems = memory.status().problems
+        state = memory.status()
     if watched:
         click.echo("\r\033[K", err=True, nl=False)
     if as_json:
@@ -66,7 +66,9 @@ def ingest(
     for file in report.files:
         for remark in file.remarks():
             warn(f"{file.path}: {remark}")
-    _fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + problems)
+    for notice in state.notices:
+        warn(notice)
+    _fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
 
 
 @click.command()
@@ -77,7 +79,7 @@ def status(archive: Path, as_json: bool) -> None:
     with open_existing(archive) as memory:
         state = memory.status()
     if as_json:
-        click.echo(state.model_dump_json(exclude={"working", "problems"}))
+        click.echo(state.model_dump_json(exclude={"working", "problems", "notices"}))
         return
     say(f"{counted(state.messages, 'message')}, {counted(state.images, 'image')}")
     for stage in state.stages:

@@ -1,24 +1,18 @@
 """Runs the model builder: several calls at a time, under a cap, storing each episode as soon as it is paid for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from decimal import Decimal
 
 from pydantic import BaseModel, Field, computed_field
-from sqlalchemy import update
-from sqlmodel import col
 
 from memory_core.errors import ThreadbackError
-from memory_core.graph.model_builder import ModelDraft, draft_from_reply, episode_request
-from memory_core.graph.people import guess_aliases
-from memory_core.graph.writing import store_draft, store_topics
-from memory_core.ingest import queue
-from memory_core.ingest.model_plan import unread_episodes, vocabulary
+from memory_core.ingest.model_plan import unread_episodes
+from memory_core.ingest.model_tasks import Task
 from memory_core.language.wording import counted, dollars
 from memory_core.llm import Model, ModelCall, ModelError, Request, TotalUsage, Usage, call_model, price_of
 from memory_core.llm import estimate_request_tokens as estimate
-from memory_core.store import keywords, models
 from memory_core.store.archive import Archive
 from memory_core.store.ledger import record_call
 from memory_core.store.messages import Message
@@ -41,7 +35,7 @@ class BuildReport(BaseModel):
     messages: int = 0
     """Read and stored in this run."""
     dropped: int = 0
-    """Notes that pointed to no real turn."""
+    """Notes that pointed to no real turn, or values that their source does not hold."""
     failed_calls: int = 0
     """Their messages stay unread, and the next run tries them again."""
     capped: bool = False
@@ -58,7 +52,7 @@ class BuildReport(BaseModel):
         spent = f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {dollars(usage.cost_usd)}"
         text = f"Read {counted(self.messages, 'message')} in {counted(usage.calls, 'call')}: {spent}."
         if self.dropped:
-            text += f" Dropped {counted(self.dropped, 'note')} that pointed to no real turn."
+            text += f" Dropped {counted(self.dropped, 'note')} not borne out by the messages."
         if self.failed_calls:
             text += f" {counted(self.failed_calls, 'call')} gave no usable notes; the next run tries those again."
         if self.capped:
@@ -67,16 +61,17 @@ class BuildReport(BaseModel):
 
 
 class ModelBuild:
-    def __init__(self, archive: Archive, model: Model, cap: Cap, conversation: str | None) -> None:
+    def __init__(self, archive: Archive, task: Task, model: Model, cap: Cap, conversation: str | None) -> None:
         if cap.usd is None and cap.tokens is None:
             raise ThreadbackError("The model builder needs a cap. Give the most dollars or tokens that it may spend.")
         if cap.usd is not None and price_of(model.choice, Usage(input_tokens=1)) is None:
             raise ThreadbackError(f"{model.choice} is unpriced, so a cap in dollars cannot hold. Give one in tokens.")
         self._archive = archive
+        self._task = task
         self._model = model
         self._cap = cap
         self._conversation = conversation
-        self._running: dict[Future[ModelDraft], tuple[list[Message], Usage]] = {}
+        self._running: dict[Future[str], tuple[list[Message], Usage]] = {}
         self._uncounted: list[Usage] = []
         self._failures_in_a_row = 0
         self.report = BuildReport()
@@ -92,15 +87,19 @@ class ModelBuild:
     def _read_all(self, checkpoint: Callable[[], None]) -> None:
         with self._archive.session() as session, ThreadPoolExecutor(CONCURRENT_CALLS) as pool:
             try:
-                for turns in unread_episodes(session, self._conversation):
-                    if not self._start(pool, turns, episode_request(turns, vocabulary(session, turns))):
+                for turns in unread_episodes(session, self._task, self._conversation):
+                    if not self._start(pool, turns, self._task.request(session, turns)):
                         break
                     checkpoint()
+            except ThreadbackError as error:  # Such as an image that is gone. The bill must still be shown.
+                if not self.report.calls and not self._running:
+                    raise
+                self.report.error = str(error)
             finally:
                 # Calls under way are paid for even when the run is interrupted, so their notes are kept.
                 while self._running:
                     self._collect()
-                guess_aliases(session)
+                self._task.finish(session)
                 session.commit()
 
     def _start(self, pool: ThreadPoolExecutor, turns: list[Message], request: Request) -> bool:
@@ -112,7 +111,7 @@ class ModelBuild:
         if not self._affordable(worst):
             self.report.capped = True
             return False
-        self._running[pool.submit(self._read, turns, request, worst)] = (turns, worst)
+        self._running[pool.submit(self._read, request, worst)] = (turns, worst)
         return True
 
     def _affordable(self, worst: Usage) -> bool:
@@ -126,20 +125,20 @@ class ModelBuild:
             self._cap.usd is None or cost <= self._cap.usd
         )
 
-    def _read(self, turns: Sequence[Message], request: Request, worst: Usage) -> ModelDraft:
+    def _read(self, request: Request, worst: Usage) -> str:
         def record(call: ModelCall) -> None:
             self.report.calls.append(call)
             if call.usage == Usage() and not call.error:
                 self._uncounted.append(worst)  # A server that reports no usage must not slip past the cap.
             record_call(self._archive, call)
 
-        return draft_from_reply(turns, call_model(self._model, request, purpose="construction", record=record).text)
+        return call_model(self._model, request, purpose="construction", record=record).text
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
             turns, _ = self._running.pop(future)
             try:
-                self._store([turn.id for turn in turns], future.result())
+                self._store(turns, future.result())
                 self._failures_in_a_row = 0
             except ModelError as error:
                 self.report.failed_calls += 1
@@ -147,13 +146,8 @@ class ModelBuild:
                 if error.kind not in _EPISODE_FAILURES or self._failures_in_a_row == MOST_FAILURES_IN_A_ROW:
                     self.report.error = str(error)
 
-    def _store(self, ids: list[int], draft: ModelDraft) -> None:
-        passages = [(models.Passage(**span.columns(), statement=text), text) for text, span in draft.statements]
+    def _store(self, turns: list[Message], reply: str) -> None:
         with self._archive.session() as session, session.begin():
-            session.exec(update(models.Message).where(col(models.Message.id).in_(ids)).values(read_by_model=True))
-            store_draft(session, "model", ids, draft)
-            store_topics(session, "model", ids, draft.topics)
-            keywords.add_passages(session, passages)
-            queue.enqueue(session, [queue.VECTORS], {passage.message_id for passage, _ in passages})
-        self.report.messages += len(ids)
-        self.report.dropped += draft.dropped
+            dropped = self._task.store(session, turns, reply)
+        self.report.messages += len(turns)
+        self.report.dropped += dropped

@@ -5,24 +5,23 @@ from decimal import Decimal
 from itertools import groupby
 
 from pydantic import BaseModel
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
-from memory_core.graph.cues import exact_cue, names_of
-from memory_core.graph.model_builder import LONGEST_TURN, Vocabulary, episode_request
+from memory_core.graph.model_builder import LONGEST_TURN
+from memory_core.ingest.model_tasks import Task
 from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, estimate_tokens, price_of
 from memory_core.store import models
 from memory_core.store.messages import Message, in_order, load_messages
-from memory_core.store.models import Conversation, Fact, Topic, TopicEvent
+from memory_core.store.models import Conversation
 
 # An episode of very long turns is read in parts, so that the notes on it fit in one reply.
 MOST_TOKENS_PER_CALL = 6000
 # One of a line or two shares a call with the next: alone it would lack context, and cost mostly instructions.
 LEAST_TOKENS_PER_CALL = 400
+MOST_IMAGES_PER_CALL = 4
 # Notes on ordinary chat come to about this share of its size. A reasoning model's thinking is extra.
 OUTPUT_SHARE = 0.8
-KNOWN_NAMES = 40
 
 
 class BuildEstimate(BaseModel):
@@ -34,14 +33,10 @@ class BuildEstimate(BaseModel):
     """None when the model's price is unknown."""
 
 
-def unread_episodes(session: Session, conversation: str | None) -> Iterator[list[Message]]:
+def unread_episodes(session: Session, task: Task, conversation: str | None) -> Iterator[list[Message]]:
     """One list for each call, loaded as it is needed."""
     row = models.Message
-    query = (
-        select(row.episode_id, row.id)
-        .where(~col(row.read_by_model))
-        .order_by(col(row.conversation_id), col(row.episode_id))
-    )
+    query = select(row.episode_id, row.id).where(task.unread).order_by(col(row.conversation_id), col(row.episode_id))
     if conversation is not None:
         chat = session.exec(select(Conversation).where(Conversation.name == conversation)).first()
         if chat is None:
@@ -49,16 +44,15 @@ def unread_episodes(session: Session, conversation: str | None) -> Iterator[list
         query = query.where(row.conversation_id == chat.id)
     held: list[Message] = []
     for _, members in groupby(session.exec(in_order(query)).all(), key=lambda pair: pair[0] or -pair[1]):
-        turns = [turn for turn in load_messages(session, [id_ for _, id_ in members]).values() if turn.texts()]
+        turns = [turn for turn in load_messages(session, [id_ for _, id_ in members]).values() if task.can_read(turn)]
         if held and turns and turns[0].conversation != held[0].conversation:
-            yield held
+            yield from _parts(held)
             held = []
         held += turns
         if sum(map(_size, held)) >= LEAST_TOKENS_PER_CALL:
             yield from _parts(held)
             held = []
-    if held:
-        yield held
+    yield from _parts(held)
 
 
 def _size(turn: Message) -> int:
@@ -70,7 +64,8 @@ def _parts(turns: list[Message]) -> Iterator[list[Message]]:
     size = 0
     for turn in turns:
         tokens = _size(turn)
-        if part and size + tokens > MOST_TOKENS_PER_CALL:
+        images = sum(len(other.attachments) for other in [*part, turn])
+        if part and (size + tokens > MOST_TOKENS_PER_CALL or (turn.attachments and images > MOST_IMAGES_PER_CALL)):
             yield part
             part, size = [], 0
         part.append(turn)
@@ -79,26 +74,11 @@ def _parts(turns: list[Message]) -> Iterator[list[Message]]:
         yield part
 
 
-def vocabulary(session: Session, turns: list[Message]) -> Vocabulary:
-    """From the turns' own conversation only: another's topics would be misapplied, and may not be meant to be sent."""
-    row = models.Message
-    same_chat = row.conversation_id == session.get_one(row, turns[0].id).conversation_id
-    topics = select(Topic.label).join(TopicEvent).join(row).where(TopicEvent.builder == "model").group_by(Topic.label)
-    aspects = select(Fact.aspect).join(row).where(Fact.exclusive).group_by(Fact.aspect)
-    newest = (
-        query.where(same_chat).order_by(func.max(row.id).desc()).limit(KNOWN_NAMES) for query in (topics, aspects)
-    )
-    speakers = filter(None, (exact_cue(session, name) for name in dict.fromkeys(t.speaker for t in turns) if name))
-    people = [" = ".join(name.label for name in names_of(session, person)) for person in speakers]
-    known_topics, known_aspects = (session.exec(query).all() for query in newest)
-    return Vocabulary(known_topics, known_aspects, people)
-
-
-def estimate_build(session: Session, choice: ModelChoice, conversation: str | None) -> BuildEstimate:
+def estimate_build(session: Session, task: Task, choice: ModelChoice, conversation: str | None) -> BuildEstimate:
     total, messages = Usage(), 0
     prices = []
-    for turns in unread_episodes(session, conversation):
-        usage = _likely_usage(episode_request(turns, vocabulary(session, turns)))
+    for turns in unread_episodes(session, task, conversation):
+        usage = _likely_usage(task.request(session, turns))
         total, messages = total + usage, messages + len(turns)
         prices.append(price_of(choice, usage))  # Call by call, since a price can depend on the prompt's length.
     return BuildEstimate(

@@ -7,8 +7,8 @@ from sqlmodel import Session, col, select
 
 from memory_core.store.models import Work
 
-KEYWORDS, GRAPH, TABLES, VECTORS, OCR = "keywords", "graph", "tables", "vectors", "ocr"
-TEXT_STAGES = (KEYWORDS, GRAPH, TABLES, VECTORS)
+KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE, OCR = "keywords", "graph", "tables", "vectors", "timeline", "ocr"
+TEXT_STAGES = (KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE)
 
 
 def enqueue(session: Session, stages: Iterable[str], message_ids: Collection[int]) -> None:

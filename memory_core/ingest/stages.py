@@ -27,6 +27,7 @@ from memory_core.store.vectors import Origin
 from memory_core.tables.observe import observe_image, observe_text
 from memory_core.tables.records import Record
 from memory_core.tables.storing import store_records
+from memory_core.timeline.building import update_timeline
 
 LANGUAGE_SAMPLE = 1000
 
@@ -122,5 +123,6 @@ STAGES = (
     Stage(queue.GRAPH, "Memory graph", 200, _build_graph),
     Stage(queue.TABLES, "Records for tables", 500, _observe),
     Stage(queue.VECTORS, "Meaning vectors", 128, _embed, "Until then, search matches words but not meaning."),
+    Stage(queue.TIMELINE, "Timeline", 200, update_timeline, "Until then, Browse has no timeline."),
     Stage(queue.OCR, "Text in images", 1, _read_images),
 )

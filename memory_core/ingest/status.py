@@ -29,6 +29,9 @@ class Status(BaseModel):
     working: bool
     """Whether this process is doing that work now."""
     problems: list[str]
+    """Why work is left undone."""
+    notices: list[str]
+    """What the archive does without."""
 
     def shortfalls(self) -> list[str]:
         """What an answer given now would miss."""
@@ -37,7 +40,7 @@ class Status(BaseModel):
         return [f"The import is not finished ({', '.join(behind)}), so this answer may miss things."] if behind else []
 
 
-def load_status(session: Session, *, working: bool, problems: list[str]) -> Status:
+def load_status(session: Session, *, working: bool, problems: list[str], notices: list[str]) -> Status:
     def count(table: Any, *conditions: Any) -> int:
         return session.exec(select(func.count()).select_from(table).where(*conditions)).one()
 
@@ -61,4 +64,5 @@ def load_status(session: Session, *, working: bool, problems: list[str]) -> Stat
         stages=stages,
         working=working,
         problems=problems,
+        notices=notices,
     )

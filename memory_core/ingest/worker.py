@@ -13,8 +13,10 @@ from memory_core.ingest.jobs import next_job, run_job
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.stages import STAGES, Stage
 from memory_core.store.archive import Archive
+from memory_core.timeline.images import TEXT_ONLY, embed_pending_images
 
 log = logging.getLogger(__name__)
+IMAGES_PER_BATCH = 8
 
 
 class _Stopping(BaseException):
@@ -31,6 +33,7 @@ class Worker:
         self._wanted = False
         self._stopping = False
         self._blocked: dict[str, str] = {}
+        self.notices: list[str] = []
         self.build: ModelBuild | None = None
 
     @property
@@ -57,7 +60,7 @@ class Worker:
 
         self._archive.claim()
         with self._working:
-            self._blocked = {}
+            self._blocked, self.notices = {}, []
             try:
                 while self._step(stages, checkpoint):
                     checkpoint()
@@ -110,7 +113,15 @@ class Worker:
         if self.build and not self.build.finished:
             self.build.run(checkpoint)
             return True
-        return False
+        return stages is STAGES and self._embed_images()
+
+    def _embed_images(self) -> bool:
+        """Optional work: an import is complete without it, since the text in images serves for search."""
+        try:
+            return not self.notices and embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
+        except ModelUnavailable as error:
+            self.notices = [f"{TEXT_ONLY} {error}"]
+            return False
 
     def _run_batch(self, stage: Stage) -> bool:
         with self._archive.session() as session:

@@ -6,17 +6,23 @@ import streamlit as st
 
 from memory_core import Memory, ModelChoice
 from memory_core.ingest.model_build import Cap, ModelBuild
+from memory_core.ingest.model_tasks import Target
 from memory_core.language.wording import counted, dollars
 from memory_core.ui import plain, preferences, shell
 
 # The cap sets aside each call's worst case, so one equal to the estimate would stop the run early.
 HEADROOM, SPARE_USD, SPARE_TOKENS = 2, 0.25, 20_000
+PURPOSES: dict[str, tuple[Target, bool]] = {
+    "The graph: statements, facts, dates and topics": ("graph", False),
+    "Tables: records in prose, and in the text of images": ("tables", False),
+    "Tables, sending the images themselves to a vision model": ("tables", True),
+}
 
 
 def show_model_reading(memory: Memory) -> None:
     st.subheader("Let a model read the archive", anchor=False)
     st.caption(
-        "Optional. A model adds self-contained statements, facts, dates and topics to the graph. "
+        "Optional. A model finds what the local rules miss. "
         "Unlike a question, this sends it every message that you select."
     )
     build = memory._latest_build
@@ -36,10 +42,12 @@ def _offer(memory: Memory, choice: ModelChoice) -> None:
     conversation = st.selectbox(
         "Conversation", memory._conversations(), None, placeholder="All conversations", width=420
     )
+    target, send_images = PURPOSES[st.radio("What to read it for", list(PURPOSES))]
     # An estimate reads everything selected, so it is made on request and kept only for this selection.
-    selection = (shell.current_archive(), str(choice), conversation, memory.status().messages)
+    selection = (shell.current_archive(), str(choice), conversation, target, send_images, memory.status().messages)
     if st.button("Estimate the cost"):
-        st.session_state["estimate"] = (selection, memory.estimate_build(choice, conversation=conversation))
+        estimate = memory.estimate_build(choice, target=target, send_images=send_images, conversation=conversation)
+        st.session_state["estimate"] = (selection, estimate)
     estimated, estimate = st.session_state.get("estimate", (None, None))
     if estimated != selection:
         return
@@ -60,7 +68,7 @@ def _offer(memory: Memory, choice: ModelChoice) -> None:
         suggested = math.ceil(100 * (HEADROOM * estimate.cost_usd + SPARE_USD)) / 100
         cap = Cap(usd=st.number_input("Most US dollars", 0.0, value=suggested, step=0.25, width=220))
     if st.button("Send and read", type="primary"):
-        memory._queue_build(choice, cap, conversation)
+        memory._queue_build(choice, cap, target=target, send_images=send_images, conversation=conversation)
         memory.resume()
         del st.session_state["estimate"]
         st.rerun()

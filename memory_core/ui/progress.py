@@ -1,5 +1,7 @@
 """An import's progress and its report, both read from the database, so that a refresh loses neither."""
 
+from itertools import cycle
+
 import streamlit as st
 
 from memory_core import Memory
@@ -38,6 +40,7 @@ def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
     if not status.working or _milestone(status) != drawn_at:
         st.rerun()
     if not status.pending:
+        st.caption("The archive is ready. Optional work, such as image vectors, is still going on.")
         return
     with st.container(border=True):
         reading = f"Reading files: {counted(status.messages, 'message')} so far."
@@ -45,7 +48,7 @@ def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
             reading if status.pending_imports else "Importing. You can ask already; answers improve as this goes."
         )
         stages = [stage for stage in status.stages if stage.total]
-        for stage, column in zip(stages, st.columns(len(stages) or 1), strict=False):
+        for stage, column in zip(stages, cycle(st.columns(3))):
             column.progress(max(stage.done, 0) / stage.total, f"{stage.title}: {stage.done:,} of {stage.total:,}")
 
 

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from memory_core import ModelChoice, ThreadbackError
-from memory_core.llm import AssistantMessage, ModelError, Reply, Usage
-from tests.archives import FLAT, texts
+from memory_core.llm import AssistantMessage, ModelError, Reply, Usage, estimate_request_tokens
+from tests.archives import FLAT, screenshot, texts
 from tests.llm.wire import PROVIDERS, MockServer, reply
 from tests.scripted import PRICED_CHOICE, ScriptedModel
 
@@ -140,3 +140,38 @@ def test_a_bad_key_ends_the_run(memory, add):
 def test_a_run_that_cannot_be_bounded_or_placed_is_refused(memory, choice, arguments, message):
     with pytest.raises(ThreadbackError, match=message):
         memory.build(Reader(choice), **arguments)
+
+
+def paid(source, written):
+    return {"source": source, "kind": "payment", "values": [
+        {"attribute": "payee", "written": written[0], "type": "text"},
+        {"attribute": "amount", "written": written[1], "type": "money"},
+    ]}  # fmt: skip
+
+
+def test_a_model_turns_prose_into_a_table_and_cannot_invent_a_value(memory, add):
+    add(
+        *(
+            (None, "Ana", f"I paid the {trade} £{sum_}.")
+            for trade, sum_ in (("plumber", 180), ("roofer", 95), ("vet", 40))
+        )
+    )
+    records = [paid(1, ("plumber", "£180")), paid(2, ("roofer", "£95")), paid(3, ("vet", "£400"))]
+    report = memory.build(ScriptedModel(json.dumps({"records": records})), target="tables", max_usd=1)
+    (table,) = memory.tables()
+    assert [row.value("amount").number for row in table.rows if row.value("amount")] == [180, 95]
+    assert report.dropped == 1
+    assert [memory.estimate_build(LOCAL, target=target).messages for target in ("tables", "graph")] == [0, 3]
+
+
+@pytest.mark.parametrize("send_images", [False, True])
+def test_images_are_sent_only_when_allowed_and_are_priced_beforehand(memory, tmp_path, monkeypatch, send_images):
+    monkeypatch.setattr("memory_core.ingest.model_plan.LEAST_TOKENS_PER_CALL", 400)
+    for number in range(6):
+        (tmp_path / f"{number}.png").write_bytes(screenshot(f"Ticket {number}"))
+    memory.ingest(*tmp_path.glob("*.png"))
+    model = ScriptedModel(*['{"records": []}'] * 2)
+    estimate = memory.estimate_build(model, target="tables", send_images=send_images)
+    memory.build(model, target="tables", send_images=send_images, max_usd=1)
+    assert sorted(len(request.turns[0].images) for request in model.requests) == ([2, 4] if send_images else [0, 0])
+    assert estimate.input_tokens == sum(map(estimate_request_tokens, model.requests))

@@ -78,7 +78,7 @@ def test_without_its_models_an_archive_still_works_and_says_what_it_lacks(tmp_pa
     with Memory(tmp_path / "archive", _encoders=offline) as memory:
         memory.ingest(write_chat(tmp_path / "chat.jsonl", FLAT))
         status = memory.status()
-        assert status.pending == len(FLAT)
+        assert status.pending == 2 * len(FLAT)  # Vectors, and the timeline that is made from them.
         assert "matches words but not meaning" in status.problems[0]
         assert "boiler" in memory.ask("Who repaired the boiler?").answer
 
@@ -114,3 +114,12 @@ def test_a_label_and_the_value_beside_it_share_a_line():
     text, placed = lay_out([TextPiece(words, box, 1) for words, box in pieces])
     assert text == "Receipt\nTotal 9.50"
     assert {text[piece["start"] : piece["end"]]: tuple(piece["box"]) for piece in placed} == dict(pieces)
+
+
+def test_an_import_is_complete_without_the_image_model_and_says_so(tmp_path):
+    (tmp_path / "shot.png").write_bytes(screenshot("Gate 7731"))
+    with Memory(tmp_path / "archive", _encoders=replace(ENCODERS, image=unavailable)) as memory:
+        memory.ingest(tmp_path / "shot.png")
+        status = memory.status()
+    assert (status.pending, status.problems) == (0, [])
+    assert "using OCR text only" in status.notices[0]

@@ -33,7 +33,8 @@ def chromium():
 
 
 @pytest.fixture
-def dashboard(chromium, search_models, tmp_path):
+def dashboard(chromium, search_models, tmp_path, monkeypatch):
+    monkeypatch.setenv("THREADBACK_IMAGE_MODEL", "off")  # Its weights are over a gigabyte.
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

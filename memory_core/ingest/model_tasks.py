@@ -1,0 +1,116 @@
+"""The two things that a model can be asked to read an archive for: the graph, and the tables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from sqlalchemy import ColumnElement, func, update
+from sqlmodel import Session, col, select
+
+from memory_core.errors import ThreadbackError
+from memory_core.graph.cues import exact_cue, names_of
+from memory_core.graph.model_builder import Vocabulary, draft_from_reply, episode_request
+from memory_core.graph.people import guess_aliases
+from memory_core.graph.writing import store_draft, store_topics
+from memory_core.ingest import queue
+from memory_core.llm import Request
+from memory_core.store import keywords, models
+from memory_core.store.archive import Archive
+from memory_core.store.messages import Message
+from memory_core.store.models import Fact, Image, Topic, TopicEvent
+from memory_core.store.table_models import ModelObserved
+from memory_core.tables.observe.model_observer import observation_request, records_from_reply
+from memory_core.tables.storing import known_attributes, store_records
+
+Target = Literal["graph", "tables"]
+KNOWN_NAMES = 40
+
+
+class Task(Protocol):
+    @property
+    def unread(self) -> ColumnElement[bool]:
+        """A condition on the message table."""
+
+    def can_read(self, turn: Message) -> bool: ...
+
+    def request(self, session: Session, turns: Sequence[Message]) -> Request: ...
+
+    def store(self, session: Session, turns: Sequence[Message], reply: str) -> int:
+        """Marks the turns as read, and returns how many notes were dropped. Raises ModelError on a malformed reply."""
+
+    def finish(self, session: Session) -> None: ...
+
+
+def task_for(archive: Archive, target: Target, *, send_images: bool) -> Task:
+    if target == "tables":
+        return TablesTask(archive.get_image if send_images else None)
+    if target != "graph":
+        raise ThreadbackError(f"A model cannot build {target!r}. Choose graph or tables.")
+    if send_images:
+        raise ThreadbackError("The graph is built from the text in images. Send the images only when building tables.")
+    return GraphTask()
+
+
+class GraphTask:
+    unread = ~col(models.Message.read_by_model)
+
+    def can_read(self, turn: Message) -> bool:
+        return bool(turn.texts())
+
+    def request(self, session: Session, turns: Sequence[Message]) -> Request:
+        return episode_request(turns, _vocabulary(session, turns))
+
+    def store(self, session: Session, turns: Sequence[Message], reply: str) -> int:
+        ids, draft = [turn.id for turn in turns], draft_from_reply(turns, reply)
+        passages = [(models.Passage(**span.columns(), statement=text), text) for text, span in draft.statements]
+        session.exec(update(models.Message).where(col(models.Message.id).in_(ids)).values(read_by_model=True))
+        store_draft(session, "model", ids, draft)
+        store_topics(session, "model", ids, draft.topics)
+        keywords.add_passages(session, passages)
+        queue.enqueue(session, [queue.VECTORS], {passage.message_id for passage, _ in passages})
+        return draft.dropped
+
+    def finish(self, session: Session) -> None:
+        guess_aliases(session)
+
+
+@dataclass(frozen=True)
+class TablesTask:
+    load_image: Callable[[str], bytes] | None
+    """None when the model is to get only the text that OCR read."""
+    unread = col(models.Message.id).not_in(select(ModelObserved.message_id))
+
+    def can_read(self, turn: Message) -> bool:
+        return bool(turn.texts() or (self.load_image and _image_hashes([turn])))
+
+    def request(self, session: Session, turns: Sequence[Message]) -> Request:
+        pictures = {digest: self.load_image(digest) for digest in _image_hashes(turns)} if self.load_image else {}
+        return observation_request(turns, pictures, known_attributes(session))
+
+    def store(self, session: Session, turns: Sequence[Message], reply: str) -> int:
+        pieces = {digest: session.get_one(Image, digest).pieces for digest in _image_hashes(turns)}
+        found = records_from_reply(turns, reply, pieces, seen=pieces if self.load_image else ())
+        store_records(session, "model", [turn.id for turn in turns], found.records)
+        return found.dropped
+
+    def finish(self, session: Session) -> None:
+        """Tables are induced when they are next read."""
+
+
+def _image_hashes(turns: Sequence[Message]) -> list[str]:
+    return [image.hash for turn in turns for image in turn.attachments if image.hash]
+
+
+def _vocabulary(session: Session, turns: Sequence[Message]) -> Vocabulary:
+    """From the turns' own conversation only: another's topics would be misapplied, and may not be meant to be sent."""
+    row = models.Message
+    same_chat = row.conversation_id == session.get_one(row, turns[0].id).conversation_id
+    topics = select(Topic.label).join(TopicEvent).join(row).where(TopicEvent.builder == "model").group_by(Topic.label)
+    aspects = select(Fact.aspect).join(row).where(Fact.exclusive).group_by(Fact.aspect)
+    newest = (
+        query.where(same_chat).order_by(func.max(row.id).desc()).limit(KNOWN_NAMES) for query in (topics, aspects)
+    )
+    speakers = filter(None, (exact_cue(session, name) for name in dict.fromkeys(t.speaker for t in turns) if name))
+    people = [" = ".join(name.label for name in names_of(session, person)) for person in speakers]
+    known_topics, known_aspects = (session.exec(query).all() for query in newest)
+    return Vocabulary(known_topics, known_aspects, people)
