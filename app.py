@@ -2,12 +2,14 @@
 
 from datetime import date
 from itertools import count
+from typing import NamedTuple
 
 import streamlit as st
 
 from memory_core import Memory
 from memory_core.ask.trace import Method
 from memory_core.language.wording import shortened
+from memory_core.pictures import SUFFIXES
 from memory_core.ui import demo, plain, preferences, shell
 from memory_core.ui.answer import show_trace
 from memory_core.ui.cost import step_line
@@ -37,14 +39,27 @@ def welcome() -> None:
         shell.link("Import", "Import files")
 
 
-def question_form() -> tuple[str, Method, date | None]:
-    with st.form("ask", border=False), st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+class Options(NamedTuple):
+    method: Method
+    as_of: date | None
+    image: bytes | None
+
+
+def question_form() -> tuple[str, Options]:
+    """The form empties itself, so that an image or a date cannot linger unseen and narrow the next question."""
+    form = st.form("ask", border=False, clear_on_submit=True)
+    with form, st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         question = st.text_input("Question", placeholder="Ask about this archive", label_visibility="collapsed")
         with st.popover("Options"):
             method = st.radio("Method", list(METHODS), captions=list(METHODS.values()))
             as_of = st.date_input("As of", None, min_value=date(1970, 1, 1), help="Leave out what was said later.")
+            image = st.file_uploader("An image to ask about", type=list(SUFFIXES))
         submitted = st.form_submit_button("Ask", type="primary")
-    return question.strip() if submitted else "", method, as_of
+    if not submitted:
+        return "", Options("auto", None, None)
+    return question.strip() or ("Find this image" if image else ""), Options(
+        method, as_of, image.getvalue() if image else None
+    )
 
 
 def suggestions(*, expanded: bool) -> str:
@@ -56,15 +71,17 @@ def suggestions(*, expanded: bool) -> str:
     return chosen
 
 
-def ask(memory: Memory, question: str, method: Method, as_of: date | None) -> None:
+def ask(memory: Memory, question: str, options: Options) -> None:
     settings = preferences.load()
     model, numbers = preferences.chosen_model(settings), count(1)
     with st.status("Looking. The first question also loads the search models.", expanded=True):
         trace = memory.ask(
             question,
-            method=method,
+            method=options.method,
             model=model,
-            as_of=as_of,
+            as_of=options.as_of,
+            image=options.image,
+            send_images=settings.send_images,
             budget=settings.budget,
             on_step=lambda step: st.html(step_line(next(numbers), step)),
         )
@@ -92,12 +109,12 @@ with shell.page("Ask") as memory:
     st.title("Ask", anchor=False)
     with st.container():
         show_progress(memory)
-    question, method, as_of = question_form()
+    question, options = question_form()
     with shell.shown_errors():
-        plain.text(preferences.what_leaves(preferences.chosen_model(preferences.load())), "muted")
+        plain.text(preferences.what_leaves(preferences.load()), "muted")
     if shell.current_archive() == demo.ARCHIVE:
         question = suggestions(expanded=not opened) or question
     if question:
-        ask(memory, question, method, as_of)
+        ask(memory, question, options)
     elif opened.isdecimal():
         show_trace(memory, memory.trace(int(opened[:18])))

@@ -13,6 +13,7 @@ from memory_core.ask.history import PastQuestion, load_trace, past_questions, sa
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget
 from memory_core.ask.methods import answer
+from memory_core.ask.revision import revise
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
@@ -36,6 +37,7 @@ from memory_core.llm import (
     check_connection,
     connect,
 )
+from memory_core.pictures import open_picture
 from memory_core.readers import ReadOptions
 from memory_core.store.archive import Archive
 from memory_core.store.ledger import record_call
@@ -43,6 +45,7 @@ from memory_core.store.messages import Message, ids_around, load_messages
 from memory_core.store.models import Conversation, ImportJob
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
+from memory_core.tables.query import Query
 from memory_core.tables.table import Table
 from memory_core.text import clean
 from memory_core.timeline.browser import Browser
@@ -118,16 +121,25 @@ class Memory:
         model: ModelChoice | Model | None = None,
         evidence: int = 10,
         as_of: date | None = None,
+        image: bytes | None = None,
+        send_images: bool = False,
         budget: Budget | None = None,
         on_step: Callable[[Step], object] | None = None,
     ) -> Trace:
-        """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised."""
+        """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
+
+        `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
+        """
         question = clean(question).strip()
         _check_question(question, method, evidence)
         started, status = perf_counter(), self.status()
         speaker = _connected(model) if model else None
         trace = Trace(question=question, method=method, as_of=as_of, messages_total=status.messages)
         trace.model = str(speaker.choice) if speaker else None
+        trace.images_allowed = send_images
+        if image is not None:
+            open_picture(image)  # Raises, before anything is stored, if it is damaged.
+            trace.image_hash = self._archive.put_image(image)
         trace.notices += status.shortfalls()
 
         def record(call: ModelCall) -> None:
@@ -227,6 +239,9 @@ class Memory:
     @property
     def _latest_build(self) -> ModelBuild | None:
         return self._worker.build
+
+    def _revise(self, earlier: Trace, query: Query) -> Trace:
+        return revise(self._archive, self._encoders, earlier, query)
 
     def _queue_build(
         self, model: ModelChoice | Model, cap: Cap, *, target: Target, send_images: bool, conversation: str | None

@@ -35,6 +35,8 @@ def model_fields(settings: Preferences) -> None:
     settings.models[provider] = (name or "").strip()
     if provider == "compatible":
         settings.base_url = st.text_input("Base URL", key=start_from("base_url", settings.base_url)).strip()
+    key = start_from("send_images", settings.send_images)
+    settings.send_images = st.toggle("Let it see images", key=key, help="The few that matter most to a question.")
 
 
 def key_field(choice: ModelChoice) -> None:
@@ -90,7 +92,7 @@ with shell.page("Settings") as memory:
         if settings != preferences.load():
             preferences.save(settings)
         with statement:
-            plain.note(preferences.what_leaves(choice))
+            plain.note(preferences.what_leaves(settings))
         if choice:
             key_field(choice)
             connection_test(memory, preferences.chosen_model(settings) or choice)

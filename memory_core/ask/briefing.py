@@ -14,7 +14,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.trace import Evidence
 from memory_core.graph.times import archive_span
 from memory_core.language.wording import counted, shortened
-from memory_core.llm import estimate_tokens
+from memory_core.llm import UserMessage, estimate_tokens
 from memory_core.store.models import Conversation, Message
 from memory_core.tables.operations import Result, shown
 from memory_core.tables.operations.result import is_doubtful
@@ -32,6 +32,8 @@ class Briefing:
         self._conversations = inquiry.session.exec(select(func.count()).select_from(Conversation)).one()
         self._excerpts: set[str] = set()
         self._notes: set[str] = set()
+        self._pictured: set[str] = set()
+        self._leading: list[Evidence] = []
         self.shown: dict[int, Evidence] = {}
         self.results: dict[str, list[int]] = {}
         """The results that the model was shown, each with the messages that a citation of it stands for."""
@@ -56,10 +58,16 @@ class Briefing:
             evidence = [item for item in evidence if estimate_tokens(self._line(item)) <= room]
         sections = {
             **(analytic or {}),
+            "question_image": [prompts.question_image(inquiry.vision.example_text)] if inquiry.trace.image_hash else [],
             "cues": [prompts.CUES_EXPLAINED, *map(self.describe, cues)] if cues else [],
             "messages": self._lines(evidence, OPENING_MESSAGES, min(room or OPENING_TOKENS, OPENING_TOKENS)),
         }
         return prompts.opening(inquiry.trace.question, self._archive(), inquiry.trace.as_of, sections)
+
+    def pictures(self) -> UserMessage | None:
+        """The images that go with the best messages shown since this was last called, where they may be sent."""
+        leading, self._leading = self._leading, []
+        return self._inquiry.vision.originals(leading, self._pictured)
 
     def describe(self, finding: Finding) -> str:
         if isinstance(finding, Computed):
@@ -111,6 +119,7 @@ class Briefing:
             self._excerpts.add(line)
             if not any(item.id in ids for ids in self.results.values()):  # Those stay quoted at their cells.
                 self.shown[item.id] = item
+        self._leading += [item for item, _ in chosen]
         chosen.sort(key=lambda pair: (str(pair[0].time), pair[0].id))
         return [line for _, line in chosen]
 

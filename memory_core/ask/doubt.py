@@ -19,6 +19,9 @@ OTHER_PERSON_MARGIN = 0.5
 def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
     if not walked.ranked:
         return "Nothing matches."
+    if inquiry.trace.image_hash:
+        alike = any(signals.get("like_example") for signals in walked.scores.signals.values())
+        return None if alike else "No image is like the one given."
     exact = list(filter(is_exact, inquiry.reading.terms))
     if exact and not any(map(inquiry.retriever.occurrences, exact)):
         return f"No message holds {exact[0].upper()}."
@@ -31,7 +34,7 @@ def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
 
 def _nothing_fits(inquiry: Inquiry, walked: Walked) -> bool:
     best = [walked.scores.signals.get(event, {}) for event in walked.ranked[:CONSIDERED]]
-    if any(signals.get(name) for signals in best for name in ("fact", "exact", "said_then", "happened_then")):
+    if any(signals.get(name) for signals in best for name in ("fact", "exact", "looks", "said_then", "happened_then")):
         return False
     rarities = {term: inquiry.retriever.rarity(term) for term in inquiry.reading.terms}
     known = sum(rarity for term, rarity in rarities.items() if inquiry.retriever.occurrences(term))

@@ -10,6 +10,7 @@ from memory_core.ask.finding import Finding, Place
 from memory_core.ask.reading import read_question
 from memory_core.ask.retrieval import Match, Retriever, blended
 from memory_core.ask.trace import Hop, Step, Trace
+from memory_core.ask.vision import Vision
 from memory_core.ask.workbench import Workbench
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import ENGLISH_MODEL
@@ -20,6 +21,7 @@ from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.messages import Message, load_messages
 from memory_core.store.models import Message as Row
 from memory_core.store.scope import Scope
+from memory_core.timeline.episodes import Episode, find_episodes
 
 if TYPE_CHECKING:
     from memory_core.ask.tools import Tool
@@ -43,6 +45,7 @@ class Inquiry:
         self.matches: dict[int, Match] = {}
         """How each message met so far fits the question."""
         self.workbench = Workbench(archive, session, trace.as_of)
+        self.vision = Vision(archive, encoders, trace.image_hash, may_send=trace.images_allowed)
         self._archive = archive
         self._encoders = encoders
         self._on_step = on_step
@@ -102,6 +105,10 @@ class Inquiry:
             self.notice(f"{error} Tables were matched by their words but not their meaning.")
             return None
         return [float(cosine) for cosine in encoder.passages(texts) @ encoder.queries([query])[0]]
+
+    def episodes(self, limit: int) -> list[Episode]:
+        """Those of the timeline that the question is most about."""
+        return find_episodes(self._archive, self._encoders, self.session, self.reading.subject, self.scope, limit)
 
     def draw_hops(self, kept: Collection[int]) -> None:
         """Puts in the trace the hops that led to the kept messages. A search alone reaches hundreds of others."""

@@ -62,7 +62,7 @@ class Dialogue:
     def with_tools(self, opening: str, *, with_tables: bool = False) -> str:
         """Lets the model call tools until it answers or must."""
         first, tools = first_request(opening, with_tables=with_tables), _tools(with_tables)
-        system, specs, turns = first.system, first.tools, list(first.turns)
+        system, specs, turns = first.system, first.tools, self._illustrated(opening)
         stop = None
         for _ in range(self._budget.rounds):
             request = Request(system, tuple(turns), specs)
@@ -73,6 +73,7 @@ class Dialogue:
                 return reply.text
             progress = self._briefing.progress
             turns += [reply, *(self._answer(call, tools) for call in reply.tool_calls)]
+            turns += filter(None, [self._briefing.pictures()])
             if self._briefing.progress == progress and not self._deserves_another_try(turns, reply):
                 stop = "a round found nothing new"
                 break
@@ -123,7 +124,11 @@ class Dialogue:
 
     def without_tools(self, opening: str, *, with_tables: bool = False) -> str:
         system = prompts.system_prompt(with_tools=False, with_tables=with_tables)
-        return self._send(Request(system, (UserMessage(opening),))).text
+        return self._send(Request(system, tuple(self._illustrated(opening)))).text
+
+    def _illustrated(self, opening: str) -> list[Turn]:
+        pictures = self._briefing.pictures()
+        return [replace(pictures, text=f"{pictures.text}\n\n{opening}") if pictures else UserMessage(opening)]
 
     def _reason_to_stop(self, request: Request) -> str | None:
         if self._calls_left <= 0:

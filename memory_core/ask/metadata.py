@@ -10,6 +10,7 @@ from memory_core.tables.query import overlap
 from memory_core.tables.table import Column, Table
 
 MOST_TABLES = 3
+MOST_EPISODES = 3
 MEANING_WEIGHT = 0.35
 # A table that shares no word with the question is relevant if it is closer in meaning than this is.
 SMALL_TALK = "People chatting about what they did, what they think, their plans, friends, family and work."
@@ -45,6 +46,15 @@ def describe_tables(tables: list[Table], tokens: int) -> list[str]:
             lines.append(line)
             tokens -= estimate_tokens(line)
     return lines
+
+
+def describe_episodes(inquiry: Inquiry) -> list[str]:
+    """What was talked of and when, so that a plan can tell whether an event needs locating."""
+    return [
+        prompts.data(f"{episode.first_time:%Y-%m-%d}: {shortened(episode.description, 80)}")
+        for episode in inquiry.episodes(MOST_EPISODES)
+        if episode.first_time
+    ]
 
 
 def _line(table: Table, columns: int, examples: int) -> str:

@@ -11,7 +11,7 @@ from memory_core.ask.calculation import answer_from, read_query, run_query
 from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget, Dialogue, first_request
-from memory_core.ask.metadata import describe_tables, matching_tables
+from memory_core.ask.metadata import describe_episodes, describe_tables, matching_tables
 from memory_core.ask.plan import plan_in_words
 from memory_core.ask.quotation import answer_locally
 from memory_core.ask.tools import CueTags
@@ -55,7 +55,10 @@ class _LocalWork:
 
     @cached_property
     def parsed(self) -> tuple[Interpretation, Computed | None]:
-        reading = Interpretation() if self._inquiry.trace.method == "reconstruct" else read_query(self._inquiry)
+        trace = self._inquiry.trace
+        if trace.image_hash:  # It narrows the question in a way that the parser would silently drop.
+            return Interpretation(problem="A question with an image needs a model, or the auto method."), None
+        reading = Interpretation() if trace.method == "reconstruct" else read_query(self._inquiry)
         try:
             return reading, run_query(self._inquiry, reading.query) if reading.query else None
         except ToolError as error:
@@ -110,7 +113,13 @@ class _ModelAttempt:
         try:
             return methods[self._inquiry.trace.method](briefing)
         except ModelError as error:
-            if error.kind == "no_tools":
+            if error.kind == "no_vision" and self._inquiry.vision.may_send:
+                self._inquiry.notice("The model does not take images, so it was sent only the text read from them.")
+                self._inquiry.vision.may_send = False
+                return self._try_with_tools()
+            # Ollama drops a tool call that it cannot parse, which leaves a reply with tokens but no content.
+            garbled = error.kind == "malformed" and error.usage and error.usage.output_tokens
+            if error.kind == "no_tools" or (garbled and self._inquiry.trace.calls[-1].provider == "compatible"):
                 return False
             raise
 
@@ -138,7 +147,9 @@ class _ModelAttempt:
     def _analytic(self, briefing: Briefing) -> bool:
         dialogue = self._dialogue(briefing)
         tables = describe_tables(matching_tables(self._inquiry, only_relevant=False), PLANNING_TABLE_TOKENS)
-        steps = dialogue.plan(briefing.opening([], analytic={"tables": tables}))
+        steps = dialogue.plan(
+            briefing.opening([], analytic={"tables": tables, "episodes": describe_episodes(self._inquiry)})
+        )
         if steps is None:
             return False
         if not steps:

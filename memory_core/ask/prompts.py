@@ -65,6 +65,11 @@ def excerpt(item: Evidence, *, name_conversation: bool) -> str:
     return " | ".join(fields + [data(change) for change in item.superseded])
 
 
+def question_image(text: str) -> str:
+    reads = f"Its text reads {_quoted(text[:EXCERPT_CHARACTERS])}" if text else "No text was found in it."
+    return f"The question came with an image. {reads}"
+
+
 def data(text: str) -> str:
     """Archive text on one line, unable to close a tag or to pass for another message or a result."""
     line = json.dumps(text, ensure_ascii=False)[1:-1].replace("</", "<\\/").replace("\u2028", " ")

@@ -21,6 +21,8 @@ WEIGHTS: Mapping[str, float] = {
     "tells_when": 2.2,
     "kind_of_answer": 1.2,
     "fact": 0.9,
+    "looks": 4.0,
+    "like_example": 20.0,
     "close_reading": 0.15,
 }
 

@@ -107,6 +107,10 @@ class Trace(BaseModel):
     method: Method
     model: str | None = None
     as_of: date | None = None
+    image_hash: str | None = None
+    """Of the image that came with the question."""
+    images_allowed: bool = False
+    """Whether the model could be sent images, and not only the text read from them."""
     answer: str = ""
     """Plain text. [1] refers to the first piece of evidence."""
     answer_kind: Literal["quotation", "model", "computed", "not_found"] = "not_found"

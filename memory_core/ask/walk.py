@@ -10,7 +10,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.retrieval import SEARCH_DEPTH
 from memory_core.ask.scores import WEIGHTS, Scores
 from memory_core.ask.signals import told_by, weigh
-from memory_core.ask.tools import CueTags, EventsDuring, Neighbours, PersonFacts, Search, TagEvents
+from memory_core.ask.tools import CueTags, EventsDuring, FindImages, Neighbours, PersonFacts, Search, TagEvents
 from memory_core.ask.trace import Step
 from memory_core.graph.facts import facts_of, superseded_in
 from memory_core.language.aspects import asks_about
@@ -39,6 +39,7 @@ def walk(inquiry: Inquiry, weights: Mapping[str, float] = WEIGHTS, *, clues: boo
     """A hop whose signals all weigh nothing is not taken."""
     scores = Scores(weights)
     _search(inquiry, scores)
+    _look(inquiry, scores)
     _follow_cues(inquiry, scores)
     if scores.uses("fact"):
         _follow_people(inquiry, scores)
@@ -79,6 +80,22 @@ def _search(inquiry: Inquiry, scores: Scores) -> None:
             first_day=period.start, last_day=period.end, reason="It may have been told at another time."
         )
         _reach(inquiry, scores, inquiry.call(during).events)
+
+
+def _look(inquiry: Inquiry, scores: Scores) -> None:
+    """Without image vectors, a description would only search the images' text a second time."""
+    if inquiry.trace.image_hash:
+        signal, tool = "like_example", FindImages(reason="The question comes with an image.")
+    elif inquiry.reading.intent.picture and inquiry.vision.has_vectors:
+        signal, tool = (
+            "looks",
+            FindImages(description=inquiry.reading.subject, reason="The question is about an image."),
+        )
+    else:
+        return
+    found = inquiry.call(tool)
+    _reach(inquiry, scores, found.events)
+    scores.add(signal, {event: likeness**2 for event, likeness in found.likeness.items()})
 
 
 def _follow_cues(inquiry: Inquiry, scores: Scores) -> None:

@@ -4,13 +4,22 @@ import re
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import get_args
+from typing import BinaryIO, get_args
 
 import click
 
 from memory_core import Budget, ThreadbackError, Trace
 from memory_core.ask.trace import Method
-from memory_core.cli.common import archive_option, base_url_option, chosen_model, json_option, open_existing, say, warn
+from memory_core.cli.common import (
+    archive_option,
+    base_url_option,
+    chosen_model,
+    json_option,
+    open_existing,
+    say,
+    timeout_option,
+    warn,
+)
 from memory_core.language.wording import counted, dollars, shortened
 from memory_core.memory import MOST_EVIDENCE
 from memory_core.text import guess_encoding
@@ -29,6 +38,9 @@ from memory_core.text import guess_encoding
 @click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Leave out what was said after this day.")
 @click.option("--model", metavar="PROVIDER:NAME", help="openai, anthropic or compatible. Without it, no LLM is called.")
 @base_url_option
+@timeout_option
+@click.option("--image", type=click.File("rb"), help="An image that the question is about.")
+@click.option("--send-images", is_flag=True, help="Let the model see that image and the few that matter most.")
 @click.option("--max-rounds", type=click.IntRange(0), default=Budget.rounds, show_default=True, help="Of tool calls.")
 @click.option("--max-calls", type=click.IntRange(0), default=Budget.tool_calls, show_default=True, help="To tools.")
 @click.option("--max-tokens", type=click.IntRange(0), default=Budget.tokens, show_default=True, help="For a question.")
@@ -42,6 +54,9 @@ def ask(
     as_of: datetime | None,
     model: str | None,
     base_url: str | None,
+    timeout: float,
+    image: BinaryIO | None,
+    send_images: bool,
     max_rounds: int,
     max_calls: int,
     max_tokens: int,
@@ -50,12 +65,21 @@ def ask(
     """Answer a question, with its evidence, steps and cost."""
     if (question is None) == (questions is None):
         raise click.UsageError("Give either a question or --questions FILE.")
-    choice = chosen_model(model, base_url) if model or base_url else None
+    choice = chosen_model(model, base_url, timeout) if model or base_url else None
     budget, day = Budget(max_rounds, max_calls, max_tokens), as_of.date() if as_of else None
-    failed = False
+    picture, failed = image.read() if image else None, False
     with open_existing(archive) as memory:
         for text in _read_questions(questions) if questions else [question or ""]:
-            trace = memory.ask(text, method=method, model=choice, evidence=evidence, as_of=day, budget=budget)
+            trace = memory.ask(
+                text,
+                method=method,
+                model=choice,
+                evidence=evidence,
+                as_of=day,
+                image=picture,
+                send_images=send_images,
+                budget=budget,
+            )
             if as_json:
                 click.echo(trace.model_dump_json())
             else:

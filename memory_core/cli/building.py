@@ -7,7 +7,16 @@ from typing import get_args
 
 import click
 
-from memory_core.cli.common import archive_option, base_url_option, chosen_model, json_option, open_existing, say, warn
+from memory_core.cli.common import (
+    archive_option,
+    base_url_option,
+    chosen_model,
+    json_option,
+    open_existing,
+    say,
+    timeout_option,
+    warn,
+)
 from memory_core.ingest.model_tasks import Target
 from memory_core.language.wording import counted, dollars
 
@@ -16,6 +25,7 @@ from memory_core.language.wording import counted, dollars
 @archive_option
 @click.option("--model", required=True, metavar="PROVIDER:NAME", help="openai, anthropic or compatible.")
 @base_url_option
+@timeout_option
 @click.option(
     "--target", type=click.Choice(get_args(Target)), default="graph", show_default=True, help="What to add to."
 )
@@ -28,6 +38,7 @@ def build(
     archive: Path,
     model: str,
     base_url: str | None,
+    timeout: float,
     target: Target,
     send_images: bool,
     conversation: str | None,
@@ -36,7 +47,7 @@ def build(
     as_json: bool,
 ) -> None:
     """Have a model read the archive and add to its graph or tables. Without a cap, only the estimate is shown."""
-    choice = chosen_model(model, base_url)
+    choice = chosen_model(model, base_url, timeout)
     with open_existing(archive) as memory:
         estimate = memory.estimate_build(choice, target=target, send_images=send_images, conversation=conversation)
         tokens = counted(estimate.input_tokens + estimate.output_tokens, "token")

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -17,6 +18,9 @@ archive_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output.")
 base_url_option = click.option("--base-url", help="A compatible server's address, such as http://localhost:11434/v1.")
+timeout_option = click.option(
+    "--timeout", type=float, default=ModelChoice.timeout, show_default=True, help="Seconds to wait for a model's reply."
+)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -29,10 +33,10 @@ def open_existing(folder: Path) -> Memory:
     return Memory(folder)
 
 
-def chosen_model(model: str | None, base_url: str | None) -> ModelChoice:
+def chosen_model(model: str | None, base_url: str | None, timeout: float) -> ModelChoice:
     if not model:
         raise click.UsageError("--base-url needs --model compatible:NAME.")
-    return ModelChoice.parse(model, base_url)
+    return replace(ModelChoice.parse(model, base_url), timeout=timeout)
 
 
 def printable(text: str) -> str:

@@ -10,6 +10,7 @@ _AMOUNT = re.compile(r"\bhow (much|many)\b|\b(price|cost|total)\b|いくら|多�
 _LATEST = re.compile(
     r"\b(now|current|currently|latest|nowadays|these days)\b|今の|今は|現在|现在|目前|最新", re.IGNORECASE
 )
+_PICTURE = re.compile(r"\b(photo|picture|image|screenshot|pic)s?\b|写真|画像|スクショ|照片|图片|截图", re.IGNORECASE)
 _DAY = re.compile(r"\bthe day (of|that|when|i|we|he|she|they)\b", re.IGNORECASE)
 _DESCRIPTION = re.compile(
     rf"\b(the|our|my) (\w+ ){{1,3}}(who|whose|that|which|where) |{_DAY.pattern}"
@@ -27,8 +28,9 @@ class Intent:
     describes: bool
     """It describes something without naming it ("the man who fixed the boiler"), so the name must be found first."""
     describes_day: bool
+    picture: bool
 
 
 def read_intent(question: str) -> Intent:
-    patterns = (_NAME, _AMOUNT, _LATEST, _DESCRIPTION, _DAY)
+    patterns = (_NAME, _AMOUNT, _LATEST, _DESCRIPTION, _DAY, _PICTURE)
     return Intent(asks_when(question), *(bool(pattern.search(question)) for pattern in patterns))

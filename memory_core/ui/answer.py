@@ -7,6 +7,7 @@ import streamlit as st
 
 from memory_core import Memory, Trace
 from memory_core.language.wording import counted, day_in_words, shortened
+from memory_core.pictures import open_picture
 from memory_core.ui import cost, messages, plain
 from memory_core.ui.computed import show_computations
 from memory_core.ui.hops import show_hops
@@ -36,6 +37,8 @@ def _show_answer(memory: Memory, trace: Trace) -> None:
         plain.note(f"The model gave no answer. {trace.error} What follows was found without it.", "error")
     with st.container(border=True):
         st.html(plain.block(trace.question, "strong"))
+        if trace.image_hash:
+            st.image(open_picture(memory.image(trace.image_hash)), width=120)
         st.html(f'<div class="tb-text tb-answer">{_with_citations(trace)}</div>')
         with st.container(horizontal=True, gap="xsmall"):
             for number in trace.citations:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from memory_core import Budget, ModelChoice
+from memory_core.ask.vision import MOST_SENT
 from memory_core.llm import KEY_VARIABLES, Provider
 from memory_core.locations import home
 
@@ -22,6 +23,7 @@ class Preferences(BaseModel):
     models: dict[Provider, str] = {}
     base_url: str = "http://localhost:11434/v1"
     timeout: int = 120
+    send_images: bool = False
     budget: Budget = Budget()
 
 
@@ -60,10 +62,12 @@ def chosen_model(preferences: Preferences) -> ModelChoice | None:
     return replace(choice, api_key=typed_keys().get(choice.endpoint) or secret_key(provider))
 
 
-def what_leaves(choice: ModelChoice | None) -> str:
+def what_leaves(preferences: Preferences) -> str:
+    choice = chosen_model(preferences)
     if choice is None:
         return "No model is set, so nothing from your archives leaves this computer."
-    sent = "your question, the excerpts found for it (text read from images included), names, dates and file names"
+    images = f"up to {MOST_SENT} images" if preferences.send_images else "text read from images, but no image"
+    sent = f"your question, the excerpts and table rows found for it, names, dates, file names, and {images}"
     if choice.is_local:
         return f"A server on this computer ({choice.destination}) gets {sent}. Threadback sends nothing elsewhere."
-    return f"With each question, {choice.destination} gets {sent}. Images and the rest of the archive stay here."
+    return f"With each question, {choice.destination} gets {sent}. The rest of the archive stays here."

@@ -6,9 +6,7 @@ from typing import TypeVar, get_args
 import streamlit as st
 
 from memory_core import Memory, ThreadbackError, Trace
-from memory_core.ask.revision import revise
 from memory_core.ask.tools.analytic import MOST_TOP
-from memory_core.tables.catalogue import load_tables
 from memory_core.tables.operations import PERIODS, WHEN, Condition, Operator
 from memory_core.tables.query import OPERATIONS, Query
 from memory_core.tables.query.structure import Extreme
@@ -20,8 +18,7 @@ _PICKS: dict[Extreme | None, str] = {None: "All groups", "highest": "The highest
 
 
 def show_query_editor(memory: Memory, trace: Trace) -> None:
-    archive, encoders = memory._archive, memory._encoders
-    tables = {table.name: table for table in load_tables(archive)}
+    tables = {table.name: table for table in memory.tables()}
     if not tables:
         return
     with st.expander("Change how it was read" if trace.query else "Choose a calculation", icon=":material/tune:"):
@@ -30,7 +27,7 @@ def show_query_editor(memory: Memory, trace: Trace) -> None:
         start = read if name == read.table else Query(table=name, operation=read.operation)
         with shell.shown_errors():
             if query := _edit(tables[name], start, f"{trace.id}_{name}"):
-                st.query_params["question"] = str(revise(archive, encoders, trace, query).id)
+                st.query_params["question"] = str(memory._revise(trace, query).id)
                 st.rerun()
 
 

@@ -184,3 +184,10 @@ def test_archive_text_cannot_pose_as_the_prompt_s_own_structure(memory, add):
 )
 def test_citations_are_numbered_however_they_are_written(written, numbered):
     assert number_citations(written, {5, 7, 9}, limit=2).text == numbered
+
+
+def test_a_tool_call_that_a_local_server_garbles_is_retried_without_tools(flat):
+    server = MockServer("compatible", reply("compatible", ""), reply("compatible", "Yusuf [m4]."))
+    trace = flat.ask(BOILER, model=server.model)
+    assert (trace.answer, trace.error, trace.usage.calls) == ("Yusuf [1].", None, 2)
+    assert "tools" not in server.bodies[1]

@@ -5,6 +5,7 @@ from typing import Any
 from memory_core.ask.tools.analytic import Compute, Filter, Lookup, Rank
 from memory_core.ask.tools.base import Tool
 from memory_core.ask.tools.episodic import CueTags, EventCues, EventsDuring, EventTimes, Neighbours, TagEvents
+from memory_core.ask.tools.images import FindImages
 from memory_core.ask.tools.locating import EventLocate, SemanticMatch
 from memory_core.ask.tools.search import Search
 from memory_core.ask.tools.semantic import PersonAspects, PersonFacts, TopicEvents
@@ -19,6 +20,7 @@ __all__ = [
     "EventTimes",
     "EventsDuring",
     "Filter",
+    "FindImages",
     "Lookup",
     "Neighbours",
     "PersonAspects",
@@ -44,6 +46,7 @@ TOOLS: dict[str, type[Tool[Any]]] = {
         PersonAspects,
         PersonFacts,
         TopicEvents,
+        FindImages,
     )
 }
 TABLE_TOOLS: dict[str, type[Tool[Any]]] = {

@@ -9,6 +9,16 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "column_edit",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.JSON(), nullable=False),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "conversation",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -96,6 +106,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "timeline_topic",
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("cues", sa.JSON(), nullable=False),
+        sa.Column("text_vector", sa.LargeBinary(), nullable=True),
+        sa.Column("visual_vector", sa.LargeBinary(), nullable=True),
+        sa.Column("first_time", sa.DateTime(), nullable=True),
+        sa.Column("last_time", sa.DateTime(), nullable=True),
+        sa.Column("messages", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("episodes", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_timeline_topic_episodes", "timeline_topic", ["episodes"])
+    op.create_table(
         "topic",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -129,6 +154,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_source_job_id", "source", ["job_id"])
+    op.create_table(
+        "timeline_episode",
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("cues", sa.JSON(), nullable=False),
+        sa.Column("text_vector", sa.LargeBinary(), nullable=True),
+        sa.Column("visual_vector", sa.LargeBinary(), nullable=True),
+        sa.Column("first_time", sa.DateTime(), nullable=True),
+        sa.Column("last_time", sa.DateTime(), nullable=True),
+        sa.Column("messages", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["conversation_id"], ["conversation.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["topic_id"], ["timeline_topic.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_timeline_episode_conversation_id", "timeline_episode", ["conversation_id"])
+    op.create_index("ix_timeline_episode_topic_id", "timeline_episode", ["topic_id"])
     op.create_table(
         "message",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -187,6 +232,21 @@ def upgrade() -> None:
     op.create_index("ix_attachment_image_hash", "attachment", ["image_hash"])
     op.create_index("ix_attachment_message_id", "attachment", ["message_id"])
     op.create_table(
+        "cell_edit",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.Column("image_hash", sa.String(), nullable=True),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("neighbours", sa.JSON(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("replaces", sa.String(), nullable=True),
+        sa.Column("value", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_cell_edit_message_id", "cell_edit", ["message_id"])
+    op.create_table(
         "event_time",
         sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("image_hash", sa.String(), nullable=True),
@@ -240,6 +300,13 @@ def upgrade() -> None:
     op.create_index("ix_link_message_id", "link", ["message_id"])
     op.create_index("ix_link_tag_id", "link", ["tag_id"])
     op.create_table(
+        "model_observed",
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("message_id"),
+    )
+    op.create_index("ix_model_observed_message_id", "model_observed", ["message_id"])
+    op.create_table(
         "passage",
         sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("image_hash", sa.String(), nullable=True),
@@ -252,6 +319,28 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_passage_message_id", "passage", ["message_id"])
+    op.create_table(
+        "record",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.Column("image_hash", sa.String(), nullable=True),
+        sa.Column("builder", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_record_message_id", "record", ["message_id"])
+    op.create_table(
+        "timeline_event",
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.Column("episode_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["episode_id"], ["timeline_episode.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("message_id"),
+    )
+    op.create_index("ix_timeline_event_episode_id", "timeline_event", ["episode_id"])
     op.create_table(
         "topic_event",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -272,5 +361,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("stage", "message_id"),
     )
     op.create_index("ix_work_message_id", "work", ["message_id"])
+    op.create_table(
+        "embedded_image",
+        sa.Column("attachment_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["attachment_id"], ["attachment.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("attachment_id"),
+    )
+    op.create_table(
+        "observation",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("attribute", sa.String(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("written", sa.String(), nullable=False),
+        sa.Column("number", sa.String(), nullable=True),
+        sa.Column("unit", sa.String(), nullable=True),
+        sa.Column("day", sa.Date(), nullable=True),
+        sa.Column("clock", sa.Time(), nullable=True),
+        sa.Column("start", sa.Integer(), nullable=True),
+        sa.Column("end", sa.Integer(), nullable=True),
+        sa.Column("box", sa.JSON(), nullable=True),
+        sa.Column("doubt", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["record_id"], ["record.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_observation_record_id", "observation", ["record_id"])
     # Terms arrive ready-made and separated by spaces; the tokenizer must only leave them whole.
     op.execute("CREATE VIRTUAL TABLE passage_terms USING fts5(terms, tokenize = \"ascii tokenchars '-_./,'\")")
