@@ -14,6 +14,8 @@ FAR_OFF, FEW_WORDS = -7.0, 0.3
 UNRELATED_MEANING = 0.35
 # By how much someone else's account of themselves must outscore anything of the person asked about.
 OTHER_PERSON_MARGIN = 0.5
+# Among many speakers, someone else often fits a little better by chance.
+MARGIN_IN_A_CROWD = 2.5
 
 
 def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
@@ -25,7 +27,14 @@ def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
     exact = list(filter(is_exact, inquiry.reading.terms))
     if exact and not any(map(inquiry.retriever.occurrences, exact)):
         return f"No message holds {exact[0].upper()}."
-    if _nothing_fits(inquiry, walked):
+    periods = inquiry.reading.periods
+    dated = (
+        signals.get(name) for signals in walked.scores.signals.values() for name in ("said_soon_after", "happened_then")
+    )
+    if periods and not any(dated):
+        return f"Nothing is dated {periods[-1]}."
+    # A question that took two hops is not expected to resemble any one message.
+    if not walked.leads and _nothing_fits(inquiry, walked):
         return "No message comes close."
     if other := _someone_else(inquiry, walked):
         return f"The closest match is about {other}, not {inquiry.reading.people[0].label}."
@@ -60,5 +69,6 @@ def _someone_else(inquiry: Inquiry, walked: Walked) -> str | None:
         return None
     rival, own = max(others, key=on_content), max(theirs, key=on_content)
     # Likeness of meaning alone is too fine a difference to refuse an answer on.
+    margin = MARGIN_IN_A_CROWD if inquiry.reading.in_a_crowd else OTHER_PERSON_MARGIN
     more_words = scores.signals[rival]["words"] > scores.signals[own]["words"]
-    return messages[rival].speaker if more_words and on_content(rival) - on_content(own) > OTHER_PERSON_MARGIN else None
+    return messages[rival].speaker if more_words and on_content(rival) - on_content(own) > margin else None

@@ -18,18 +18,18 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 # Vectors and saved traces refer to ids from outside the database, so a deleted id must never be given out again.
-_FRESH_IDS = {"sqlite_autoincrement": True}
+FRESH_IDS = {"sqlite_autoincrement": True}
 
 
 def now() -> datetime:
     return datetime.now(UTC)
 
 
-def _serial() -> Any:
+def serial() -> Any:
     return Field(default=None, primary_key=True)
 
 
-def _belongs_to(table: str, *, primary_key: bool = False) -> Any:
+def belongs_to(table: str, *, primary_key: bool = False) -> Any:
     return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=True, primary_key=primary_key)
 
 
@@ -41,7 +41,7 @@ class Setting(SQLModel, table=True):
 class ImportJob(SQLModel, table=True):
     __tablename__ = "import_job"
 
-    id: int = _serial()
+    id: int = serial()
     paths: list[str] = Field(sa_type=JSON)
     options: dict[str, Any] = Field(sa_type=JSON)
     upload_folder: str | None = None
@@ -53,8 +53,8 @@ class ImportJob(SQLModel, table=True):
 class Source(SQLModel, table=True):
     """One file of one import, and what became of it."""
 
-    id: int = _serial()
-    job_id: int = _belongs_to("import_job")
+    id: int = serial()
+    job_id: int = belongs_to("import_job")
     path: str
     file: str
     format: str | None = None
@@ -67,7 +67,7 @@ class Source(SQLModel, table=True):
 
 
 class Conversation(SQLModel, table=True):
-    id: int = _serial()
+    id: int = serial()
     key: str = Field(unique=True)
     name: str = Field(unique=True)
 
@@ -75,16 +75,16 @@ class Conversation(SQLModel, table=True):
 class Episode(SQLModel, table=True):
     """A run of messages in one conversation with no long pause."""
 
-    id: int = _serial()
-    conversation_id: int = _belongs_to("conversation")
+    id: int = serial()
+    conversation_id: int = belongs_to("conversation")
 
 
 class Message(SQLModel, table=True):
-    __table_args__ = (Index("ix_message_order", "conversation_id", "order_time", "id"), _FRESH_IDS)
+    __table_args__ = (Index("ix_message_order", "conversation_id", "order_time", "id"), FRESH_IDS)
 
-    id: int = _serial()
+    id: int = serial()
     fingerprint: str = Field(unique=True)
-    source_id: int = _belongs_to("source")
+    source_id: int = belongs_to("source")
     conversation_id: int = Field(foreign_key="conversation.id", ondelete="CASCADE")
     episode_id: int | None = Field(default=None, foreign_key="episode.id", ondelete="SET NULL", index=True)
     external_id: str | None = None
@@ -111,8 +111,8 @@ class Image(SQLModel, table=True):
 
 
 class Attachment(SQLModel, table=True):
-    id: int = _serial()
-    message_id: int = _belongs_to("message")
+    id: int = serial()
+    message_id: int = belongs_to("message")
     name: str
     image_hash: str | None = Field(default=None, foreign_key="image.hash", index=True)
     """None while the export names the image without holding it."""
@@ -122,13 +122,13 @@ class Work(SQLModel, table=True):
     """A message that a stage has yet to handle. The row goes in the transaction that stores the result."""
 
     stage: str = Field(primary_key=True)
-    message_id: int = _belongs_to("message", primary_key=True)
+    message_id: int = belongs_to("message", primary_key=True)
 
 
 class Sourced(SQLModel):
     """A span of a message's text or, when `image_hash` is set, of the text read from that image."""
 
-    message_id: int = _belongs_to("message")
+    message_id: int = belongs_to("message")
     image_hash: str | None = None
     start: int
     end: int
@@ -137,17 +137,17 @@ class Sourced(SQLModel):
 class Passage(Sourced, table=True):
     """The unit of keyword and vector search."""
 
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     statement: str | None = None
     """A model's self-contained rewrite of the span. It helps to find the message, and is never quoted."""
 
 
 class Cue(SQLModel, table=True):
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     key: str = Field(unique=True)
     head: str = Field(index=True)
     label: str
@@ -160,9 +160,9 @@ class Cue(SQLModel, table=True):
 
 
 class Tag(SQLModel, table=True):
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     key: str = Field(unique=True)
     label: str
 
@@ -170,9 +170,9 @@ class Tag(SQLModel, table=True):
 class Link(Sourced, table=True):
     """One path from a cue, through a tag, to a message."""
 
-    id: int = _serial()
-    cue_id: int = _belongs_to("cue")
-    tag_id: int = _belongs_to("tag")
+    id: int = serial()
+    cue_id: int = belongs_to("cue")
+    tag_id: int = belongs_to("tag")
     builder: str
 
 
@@ -181,7 +181,7 @@ class EventTime(Sourced, table=True):
 
     __tablename__ = "event_time"
 
-    id: int = _serial()
+    id: int = serial()
     first_day: date = Field(index=True)
     last_day: date
     precision: str
@@ -191,8 +191,8 @@ class EventTime(Sourced, table=True):
 class Fact(Sourced, table=True):
     """Whether a fact still holds is worked out when it is read, so it never depends on the order of imports."""
 
-    id: int = _serial()
-    cue_id: int = _belongs_to("cue")
+    id: int = serial()
+    cue_id: int = belongs_to("cue")
     aspect: str = Field(index=True)
     value: str
     exclusive: bool
@@ -203,16 +203,16 @@ class Fact(Sourced, table=True):
 class Alias(Sourced, table=True):
     """A message says that a name stands for a person."""
 
-    id: int = _serial()
-    cue_id: int = _belongs_to("cue")
-    person_id: int = _belongs_to("cue")
+    id: int = serial()
+    cue_id: int = belongs_to("cue")
+    person_id: int = belongs_to("cue")
     builder: str
 
 
 class Topic(SQLModel, table=True):
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     key: str = Field(unique=True)
     label: str
 
@@ -220,16 +220,16 @@ class Topic(SQLModel, table=True):
 class TopicEvent(SQLModel, table=True):
     __tablename__ = "topic_event"
 
-    id: int = _serial()
-    topic_id: int = _belongs_to("topic")
-    message_id: int = _belongs_to("message")
+    id: int = serial()
+    topic_id: int = belongs_to("topic")
+    message_id: int = belongs_to("message")
     builder: str
 
 
 class Question(SQLModel, table=True):
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     text: str
     asked: datetime = Field(default_factory=now)
     trace: dict[str, Any] = Field(sa_type=JSON)
@@ -240,7 +240,7 @@ class LedgerEntry(SQLModel, table=True):
 
     __tablename__ = "ledger_entry"
 
-    id: int = _serial()
+    id: int = serial()
     purpose: str
     provider: str
     model: str

@@ -10,15 +10,15 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
-from memory_core.store.models import _FRESH_IDS, _belongs_to, _serial
+from memory_core.store.models import FRESH_IDS, belongs_to, serial
 
 
 class StoredRecord(SQLModel, table=True):
     __tablename__ = "record"
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
-    message_id: int = _belongs_to("message")
+    id: int = serial()
+    message_id: int = belongs_to("message")
     image_hash: str | None = None
     builder: str
     position: int
@@ -29,8 +29,8 @@ class StoredRecord(SQLModel, table=True):
 class StoredObservation(SQLModel, table=True):
     __tablename__ = "observation"
 
-    id: int = _serial()
-    record_id: int = _belongs_to("record")
+    id: int = serial()
+    record_id: int = belongs_to("record")
     attribute: str
     type: str
     written: str
@@ -50,17 +50,17 @@ class ModelObserved(SQLModel, table=True):
 
     __tablename__ = "model_observed"
 
-    message_id: int = _belongs_to("message", primary_key=True)
+    message_id: int = belongs_to("message", primary_key=True)
 
 
 class CellEdit(SQLModel, table=True):
     """The user's value for a cell. It describes its record, whose id would not outlast a second reading."""
 
     __tablename__ = "cell_edit"
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
-    message_id: int = _belongs_to("message")
+    id: int = serial()
+    message_id: int = belongs_to("message")
     image_hash: str | None = None
     position: int
     neighbours: list[str] = Field(sa_type=JSON)
@@ -76,9 +76,9 @@ class ColumnEdit(SQLModel, table=True):
     """Columns that the user has named, and made one if there are several."""
 
     __tablename__ = "column_edit"
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     rows: list[str] = Field(sa_type=JSON)
     """The keys of some of the table's rows, by which it is known again when imports have changed its name."""
     labels: list[list[str]] = Field(sa_type=JSON)

@@ -4,7 +4,7 @@ from pydantic import NaiveDatetime
 from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
-from memory_core.store.models import _FRESH_IDS, _belongs_to, _serial
+from memory_core.store.models import FRESH_IDS, belongs_to, serial
 
 
 class Summarised(SQLModel):
@@ -25,9 +25,9 @@ class TimelineTopic(Summarised, table=True):
     """Episodes about one subject, from any time and conversation."""
 
     __tablename__ = "timeline_topic"
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
+    id: int = serial()
     episodes: int = Field(default=0, index=True)
 
 
@@ -35,11 +35,11 @@ class TimelineEpisode(Summarised, table=True):
     """The part of an `Episode` that keeps to one subject, or a loose image."""
 
     __tablename__ = "timeline_episode"
-    __table_args__ = _FRESH_IDS
+    __table_args__ = FRESH_IDS
 
-    id: int = _serial()
-    topic_id: int = _belongs_to("timeline_topic")
-    conversation_id: int = _belongs_to("conversation")
+    id: int = serial()
+    topic_id: int = belongs_to("timeline_topic")
+    conversation_id: int = belongs_to("conversation")
     fingerprint: str
     """Of what it was made from, so that an unchanged episode keeps its id and its topic."""
 
@@ -48,7 +48,7 @@ class TimelineEvent(SQLModel, table=True):
     __tablename__ = "timeline_event"
 
     message_id: int = Field(foreign_key="message.id", ondelete="CASCADE", primary_key=True)
-    episode_id: int = _belongs_to("timeline_episode")
+    episode_id: int = belongs_to("timeline_episode")
 
 
 class EmbeddedImage(SQLModel, table=True):

@@ -183,3 +183,9 @@ def test_any_question_gives_a_trace_whose_evidence_the_hops_reach(flat, words, l
             reached |= {hop.target for hop in step.hops if hop.source in reached}
     assert reached == {node.id for node in trace.nodes}
     assert {f"message:{item.id}" for item in trace.evidence} <= reached
+
+
+def test_a_time_of_which_the_archive_knows_nothing_is_not_found(flat):
+    assert flat.ask("Who repaired the boiler in August 2019?").answer.startswith(
+        "Not found. Nothing is dated August 2019."
+    )
