@@ -94,7 +94,9 @@ class Briefing:
                 f"{counted(len(result.figures) - len(figures), 'value')} not shown." if figures else "No value."
             )
         self._notes.add(opening)
-        rows = result.ranked_rows()[:ROWS_SHOWN]
+        behind = {row.key for figure in result.figures for row in figure.rows}
+        ranked = [row for row in result.ranked_rows() if row.key in behind or not behind]
+        rows = ranked[:ROWS_SHOWN]
         leading = [figure.rows[0] for figure in result.figures if figure.rows] if result.kind == "cells" else []
         sources = row_evidence(self._inquiry, result, leading or rows, CITED_PER_RESULT)
         self.results[computed.handle] = [item.id for item in sources]
@@ -103,6 +105,10 @@ class Briefing:
         self._excerpts.update(row_lines)
         seen = [row for row in rows if _row_line(result, row) in self._excerpts]
         self.shown |= {item.id: item for item in [*row_evidence(self._inquiry, result, seen, ROWS_SHOWN), *sources]}
+        if repeated := [f"m{source_of(result, row)[0]}" for row in seen if _row_line(result, row) not in row_lines]:
+            row_lines.append(f"Already shown: {', '.join(repeated)}")
+        if len(ranked) > len(seen):
+            row_lines.append(f"{counted(len(ranked) - len(seen), 'more row')} included but not shown.")
         return "\n".join([*lines, *row_lines])
 
     def _lines(self, evidence: list[Evidence], most: int, tokens: int) -> list[str]:

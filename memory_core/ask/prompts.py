@@ -33,7 +33,8 @@ words, and say that it may be incomplete."""
 _TABLE_RULES = """
 Tables hold every record read from the archive, so use them for counts, sums and rankings, and do no arithmetic \
 yourself. A table tool's source is a table's name or a result such as r1, which stands for all its rows, shown or not. \
-Every table has the date column "when". Cite a result like [r1], and say what it left out."""
+Results are numbered in order, so one round can filter and then compute on the next number. Filter dates on the \
+column "when", which every table has. Cite a result like [r1], and say what it left out."""
 
 COMPUTED_EXPLAINED = "A rule-based reading of the question gave this. Use it if it is what was asked."
 CUES_EXPLAINED = "Cues in the question, each with its tags (and their messages). Follow the apt ones with tag_events."

@@ -17,6 +17,8 @@ from memory_core.store.messages import Message, episodes_of
 # People tell of an event for some days after it.
 TOLD_WITHIN_DAYS = 10
 OPENING_TURNS = 2
+# Naming one of many speakers says more than naming one of two.
+IN_A_CROWD = 1.75
 
 AMOUNT = re.compile(r"[$£€¥￥]\s?\d|\d[.,]\d\d|\d\s?[円元块]")
 
@@ -34,11 +36,12 @@ def weigh(inquiry: Inquiry, scores: Scores, message_ids: Collection[int]) -> Non
 
 def _weigh_content(inquiry: Inquiry, scores: Scores, messages: dict[int, Message]) -> None:
     reading = inquiry.reading
-    scores.mark("person", (id_ for id_, message in messages.items() if message.speaker in reading.speakers))
+    theirs = [id_ for id_, message in messages.items() if message.speaker in reading.speakers]
     scores.mark("about_listener", (id_ for id_, message in messages.items() if about_listener(message.text)))
     if reading.people and reading.in_a_crowd:
         talked_of = talk_of(reading.names).search
-        scores.mark("person", (id_ for id_, message in messages.items() if talked_of(message.text)))
+        theirs += [id_ for id_, message in messages.items() if talked_of(message.text)]
+    scores.add("person", dict.fromkeys(theirs, IN_A_CROWD if reading.in_a_crowd else 1))
     if reading.intent.name:
         scores.mark("kind_of_answer", messages_with_names(inquiry.session, messages))
     elif reading.intent.amount:

@@ -37,8 +37,8 @@ turn gives no time.
 facts: what stays true of a person beyond that day. Not moods, guesses or an AI's general knowledge.
 - person: their name, as the speaker is spelled if they speak. "" for something the whole chat shares, such as a \
 launch date.
-- aspect: in English. Use home, employer, job, {", ".join(sorted(CUMULATIVE_ASPECTS))}, or else a short noun phrase. \
-Reuse a known aspect where one fits.
+- aspect: in English. Use home, employer, job (the role), {", ".join(sorted(CUMULATIVE_ASPECTS))}, or else a \
+short noun phrase. Reuse a known aspect where one fits.
 - value: a few words, such as "Lisbon".
 - exclusive: true if a later value would replace it (home, employer, a password). Give only the newest \
 value, once it is settled, even if it starts later.

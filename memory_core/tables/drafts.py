@@ -117,6 +117,7 @@ def _shapes(rows: list[DraftRow]) -> list[Shape]:
     ]
     stand_ins = [set(filter(_STAND_IN.fullmatch, names)) for names in fields]
     listed = {row for row, names in zip(rows, stand_ins, strict=True) if len(names) > 1}
+    listed = {row for row in listed if row.sightings[0].image_hash}  # In prose, a name and an amount are no list.
     ledgers = {s.source for row in listed for s in row.sightings if any(value.day for value in s.values.values())}
     shapes = []
     for row, names, unlabelled in zip(rows, fields, stand_ins, strict=True):

@@ -375,3 +375,17 @@ def test_any_question_gives_sound_periods(question, first, last):
 
 def test_feeling_like_yesterday_is_not_a_date():
     assert find_times("It feels like just yesterday.", date(2025, 3, 4)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("The lift is out until the 2nd", date(2025, 4, 2)),
+        ("I've got lessons until the 2nd", date(2025, 4, 2)),
+        ("The lift was out until the 2nd", date(2025, 3, 2)),
+        ("For Saturday.", date(2025, 3, 8)),
+        ("6月から休業させていただきます", date(2025, 6, 1)),
+    ],
+)
+def test_a_time_that_is_waited_for_lies_ahead(text, start):
+    assert [mention.period.start for mention in find_times(text, date(2025, 3, 4))] == [start]

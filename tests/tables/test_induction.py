@@ -228,3 +228,9 @@ def test_equal_lines_count_once_only_under_the_same_order(second, lines):
     items = [{"item": "jar", "price": "$12.00"}, {"item": "lid", "price": "$8.00"}]
     tables, _ = induce([ORDER, *items], [second, *items], images=True, apart=timedelta(minutes=1))
     assert (["item", "price"], lines) in layout(tables)
+
+
+def test_payments_told_in_prose_share_a_table_whether_or_not_they_give_a_date():
+    payments = [{"name": "roofer", "amount": "£95"}, {"name": "vet", "amount": "£40"}]
+    payments.append({"name": "glazier", "amount": "£60", "date": "2026-03-01"})
+    assert len(only_table(*(payment | {"kind": "payment"} for payment in payments)).rows) == 3

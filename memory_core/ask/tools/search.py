@@ -23,7 +23,7 @@ MOST_SUGGESTIONS = 20
 
 
 class Search(Tool[Finding]):
-    """Find messages and screenshot text by words and meaning. since and until filter on the day it was said."""
+    """Find messages and screenshot text by words and meaning, or more of a long one. since and until: the day said."""
 
     name = "search"
     query: str = Field(max_length=4000)
