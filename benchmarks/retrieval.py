@@ -24,6 +24,7 @@ ADDITIONS = {
     "+ the kind of answer wanted": ["tells_when", "kind_of_answer"],
     "+ hop from person through aspect": ["fact"],
 }
+LONG_TURN = 2000
 WITHOUT_RERANKER = {**WEIGHTS, "close_reading": 0}
 
 
@@ -90,6 +91,20 @@ def speed(bench: Bench) -> None:
             memory.ask("Load the models")
             seconds += [memory.ask(question.text).seconds for question in case.questions[::5]]
     click.echo(f"{len(seconds)} questions: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+
+
+@measurement
+def long_turns(bench: Bench) -> None:
+    """How often a long turn is among the first 3 messages when searched by words from its start, middle or end."""
+    found = defaultdict(list)
+    for case, folder in bench.cases:
+        with Memory(folder) as memory:
+            for row in [row for row in case.rows if len(row["text"]) > LONG_TURN][:1]:
+                words = row["text"].split()
+                for place, share in (("start", 0), ("middle", 0.5), ("end", 0.9)):
+                    trace = memory.ask(" ".join(words[int(share * len(words)) :][:12]), evidence=3)
+                    found[place].append(row["id"] in [item.source_id for item in trace.evidence])
+    click.echo(", ".join(f"{place}: {sum(hits)} of {len(hits)}" for place, hits in found.items()))
 
 
 def report(name: str, results: list[Result]) -> None:

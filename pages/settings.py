@@ -77,7 +77,7 @@ with shell.page("Settings") as memory:
         st.subheader("What leaves this computer", anchor=False)
         statement = st.container()
         st.caption(
-            "The search models are downloaded from huggingface.co when first needed. "
+            "The text and image models are downloaded from huggingface.co when first needed. "
             "Threadback sends no telemetry, and never opens a link found in a chat."
         )
         st.subheader("Limits for one question", anchor=False)

@@ -15,6 +15,9 @@ TILE_SIDE = 2000
 TILE_OVERLAP = 200
 _LEGIBLE = 0.8
 
+# ONNX Runtime reports to Microsoft unless this is set before anything imports it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 _running = threading.Lock()
 
 
@@ -67,7 +70,6 @@ def _tiles(width: int, height: int) -> Iterator[tuple[int, int, range]]:
 
 @cache
 def _engine() -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     from rapidocr import RapidOCR
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, computed_field
 from sqlmodel import Session, col, select
 
 from memory_core.language.wording import counted
-from memory_core.store.models import ImportJob, Source
+from memory_core.store.models import ImportJob, Message, Source
 
 
 class SkippedRecord(BaseModel):
@@ -58,3 +58,11 @@ def load_report(session: Session, job: ImportJob) -> ImportReport:
     sources = session.exec(select(Source).where(Source.job_id == job.id).order_by(col(Source.id)))
     files = [FileReport.model_validate(source, from_attributes=True) for source in sources]
     return ImportReport(id=job.id, started=job.created, finished=job.finished is not None, files=files)
+
+
+def note_on_source(session: Session, message_id: int, reason: str, where: str | None = None) -> None:
+    """Adds what a later stage could not do to the report of the message's file."""
+    message = session.get_one(Message, message_id)
+    source = session.get_one(Source, message.source_id)
+    where = where or (f"line {message.line}" if message.line else f"message {message.external_id or message.id}")
+    source.skipped = [*source.skipped, {"where": where, "reason": reason}]

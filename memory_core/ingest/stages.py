@@ -18,11 +18,12 @@ from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
+from memory_core.ingest.report import note_on_source
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
 from memory_core.store.messages import load_messages
-from memory_core.store.models import Attachment, Image, Message, Passage, Source
+from memory_core.store.models import Attachment, Image, Message, Passage
 from memory_core.store.vectors import Origin
 from memory_core.tables.observe import observe_image, observe_text
 from memory_core.tables.records import Record
@@ -111,8 +112,7 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
             image.text, image.pieces = lay_out(encoders.ocr(open_picture(archive.get_image(image.hash))))
         except ThreadbackError as error:
             image.text = ""
-            source = session.get_one(Source, session.get_one(Message, attachment.message_id).source_id)
-            source.skipped = [*source.skipped, {"where": attachment.name, "reason": str(error)}]
+            note_on_source(session, attachment.message_id, str(error), attachment.name)
         session.commit()
     queue.enqueue(session, queue.TEXT_STAGES, ids)
 

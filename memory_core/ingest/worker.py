@@ -11,12 +11,15 @@ from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
 from memory_core.ingest.jobs import next_job, run_job
 from memory_core.ingest.model_build import ModelBuild
+from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import STAGES, Stage
 from memory_core.store.archive import Archive
 from memory_core.timeline.images import TEXT_ONLY, embed_pending_images
 
 log = logging.getLogger(__name__)
 IMAGES_PER_BATCH = 8
+# What odd text or an odd image can cause, as against a full disk or a broken install.
+_FAULTS_OF_CONTENT = (ArithmeticError, LookupError, RecursionError, ValueError)
 
 
 class _Stopping(BaseException):
@@ -126,13 +129,27 @@ class Worker:
     def _run_batch(self, stage: Stage) -> bool:
         with self._archive.session() as session:
             message_ids = queue.take(session, stage.name, stage.batch)
-            if not message_ids:
-                return False
+        try:
+            if message_ids:
+                self._run_stage(stage, message_ids)
+        except ModelUnavailable as error:
+            self._blocked[stage.name] = f"{error} {stage.without}"
+            return False
+        return bool(message_ids)
+
+    def _run_stage(self, stage: Stage, message_ids: list[int]) -> None:
+        """A message that trips up a stage is singled out and reported, or it would hold up the archive for good."""
+        with self._archive.session() as session:
             try:
                 stage.run(self._archive, self._encoders, session, message_ids)
-            except ModelUnavailable as error:
-                self._blocked[stage.name] = f"{error} {stage.without}"
-                return False
+            except _FAULTS_OF_CONTENT as error:
+                session.rollback()
+                if len(message_ids) > 1:
+                    for message_id in message_ids:
+                        self._run_stage(stage, [message_id])
+                    return
+                log.exception("%s failed on message %d", stage.title, message_ids[0])
+                reason = f"{stage.title} left this out after an unexpected {type(error).__name__}. The message is kept."
+                note_on_source(session, message_ids[0], reason)
             queue.complete(session, stage.name, message_ids)
             session.commit()
-        return True

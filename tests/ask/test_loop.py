@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 
@@ -12,6 +13,7 @@ from tests.llm.wire import KEY, PROVIDERS, MockServer, error, reply
 from tests.scripted import ScriptedModel, calls
 
 BOILER = "Who repaired the boiler?"
+JSON = {"content-type": "application/json"}
 
 
 def ledger(tmp_path):
@@ -191,3 +193,10 @@ def test_a_tool_call_that_a_local_server_garbles_is_retried_without_tools(flat):
     trace = flat.ask(BOILER, model=server.model)
     assert (trace.answer, trace.error, trace.usage.calls) == ("Yusuf [1].", None, 2)
     assert "tools" not in server.bodies[1]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_reply_that_is_not_valid_unicode_is_reported_and_the_trace_saved(flat, provider):
+    body = httpx2.Response(200, content=json.dumps(reply(provider, "Yusuf \ud83d[m4].")), headers=JSON)
+    trace = flat.ask(BOILER, model=MockServer(provider, body).model)
+    assert_fell_back(flat.trace(trace.id), "could not be used")
