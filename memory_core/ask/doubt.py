@@ -68,7 +68,7 @@ def _someone_else(inquiry: Inquiry, walked: Walked) -> str | None:
     if not others or not theirs:
         return None
     rival, own = max(others, key=on_content), max(theirs, key=on_content)
-    # Likeness of meaning alone is too fine a difference to refuse an answer on.
     margin = MARGIN_IN_A_CROWD if inquiry.reading.in_a_crowd else OTHER_PERSON_MARGIN
+    # Likeness of meaning alone is too fine a difference to refuse an answer on.
     more_words = scores.signals[rival]["words"] > scores.signals[own]["words"]
     return messages[rival].speaker if more_words and on_content(rival) - on_content(own) > margin else None

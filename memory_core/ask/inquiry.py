@@ -13,10 +13,9 @@ from memory_core.ask.trace import Hop, Step, Trace
 from memory_core.ask.vision import Vision
 from memory_core.ask.workbench import Workbench
 from memory_core.encoders import Encoders, ModelUnavailable
-from memory_core.encoders.text import ENGLISH_MODEL
+from memory_core.encoders.text import can_read
 from memory_core.graph import nodes
 from memory_core.graph.nodes import Node
-from memory_core.language.english import may_be_english
 from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.messages import Message, load_messages
 from memory_core.store.models import Message as Row
@@ -97,7 +96,7 @@ class Inquiry:
     def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """Cosines for texts that are in no index, such as a table's cells. None when the archive's model cannot say."""
         model = self._archive.setting(TEXT_MODEL)
-        if not texts or not model or (model == ENGLISH_MODEL and not may_be_english(query)):
+        if not texts or not model or not can_read(model, query):
             return None
         try:
             encoder = self._encoders.text(model)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from memory_core.ask.tools import TABLE_TOOLS
+from memory_core.llm.messages import json_object_in
 
 MOST_STEPS = 3
 
@@ -33,9 +34,8 @@ Reply with JSON only: {{"steps": [{{"goal": "...", "tool": "..."}}]}}"""
 
 
 def read_plan(text: str) -> Plan | None:
-    """Small models wrap their JSON in prose or a code fence."""
     try:
-        return Plan.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+        return Plan.model_validate_json(json_object_in(text))
     except ValidationError:
         return None
 

@@ -8,7 +8,7 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
-from memory_core.encoders.text import ENGLISH_MODEL
+from memory_core.encoders.text import can_read
 from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
@@ -81,7 +81,7 @@ class Retriever:
         if query not in self._vectors:
             self._vectors[query] = None
             model = self._archive.setting(TEXT_MODEL)
-            if model == ENGLISH_MODEL and not may_be_english(query):
+            if model and not can_read(model, query):
                 self._notice("This archive's vectors are for English, so other languages are matched by their words.")
             elif model:
                 try:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.encoders.hub import load_pretrained
-from memory_core.language.english import MOSTLY_ENGLISH, english_share
+from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 
 ENGLISH_MODEL = "intfloat/e5-small-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -37,6 +37,10 @@ def choose_text_model(sample: Sequence[str]) -> str:
     """The model for an archive that begins with these texts."""
     default = ENGLISH_MODEL if english_share(sample) >= MOSTLY_ENGLISH else MULTILINGUAL_MODEL
     return os.environ.get(MODEL_VARIABLE) or default
+
+
+def can_read(model: str, text: str) -> bool:
+    return model != ENGLISH_MODEL or may_be_english(text)
 
 
 def load_text_encoder(name: str) -> TextEncoder:

@@ -13,6 +13,7 @@ from memory_core.language.dates.period import Period, Unit, around, days
 from memory_core.language.facts.fact import CUMULATIVE_ASPECTS
 from memory_core.language.phrases import find_phrases
 from memory_core.llm import ModelError, Request, UserMessage, estimate_tokens
+from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
 from memory_core.text import clean
 
@@ -117,8 +118,7 @@ def episode_request(turns: Sequence[Message], vocabulary: Vocabulary) -> Request
 
 def draft_from_reply(turns: Sequence[Message], reply: str) -> ModelDraft:
     try:
-        # Servers that ignore the schema let the model wrap its JSON in a code fence.
-        notes = EpisodeNotes.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        notes = EpisodeNotes.model_validate_json(json_object_in(reply))
     except ValidationError:
         raise ModelError("malformed", "The model's notes were not the JSON asked for. Try a larger model.") from None
     spans = {number: _whole(turn) for number, turn in enumerate(turns, 1) if turn.texts()}

@@ -55,3 +55,8 @@ class Request:
     """False asks for text while the tools stay declared: a changed tool list invalidates earlier reasoning."""
     response_schema: dict[str, Any] | None = None
     max_output_tokens: int = 4096
+
+
+def json_object_in(reply: str) -> str:
+    """Servers that ignore a response schema let the model wrap its JSON in prose or a code fence."""
+    return reply[reply.find("{") : reply.rfind("}") + 1]

@@ -9,8 +9,7 @@ from datetime import datetime
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
-from memory_core.encoders.text import ENGLISH_MODEL
-from memory_core.language.english import may_be_english
+from memory_core.encoders.text import can_read
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
@@ -89,7 +88,7 @@ def find_episodes(
 
 def _query_vector(archive: Archive, encoders: Encoders, query: str) -> Vectors | None:
     model = archive.setting(TEXT_MODEL)
-    if model and query.strip() and (model != ENGLISH_MODEL or may_be_english(query)):
+    if model and query.strip() and can_read(model, query):
         with suppress(ModelUnavailable, ArchiveBusy):
             archive.collection(PASSAGES)
             return unit(encoders.text(model).queries([query])[0])

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from memory_core.llm import ModelError, Picture, Request, UserMessage, estimate_tokens
+from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
 from memory_core.tables.observe.labels import narrowed
 from memory_core.tables.observe.page import Piece, box_around, distinct, lines_of
@@ -100,8 +101,7 @@ def records_from_reply(
 ) -> ModelRecords:
     """`seen` holds the hashes of the images that the model was shown. Only there may it read more than OCR did."""
     try:
-        # Servers that ignore the schema let the model wrap its JSON in a code fence.
-        notes = RecordNotes.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        notes = RecordNotes.model_validate_json(json_object_in(reply))
     except ValidationError:
         raise ModelError("malformed", "The model's records were not the JSON asked for. Try a larger model.") from None
     readers = {
