@@ -30,7 +30,7 @@ with shell.page("Import") as memory:
         st.info("Choose some files or a folder first.")
     elif submitted:
         with shell.shown_errors():
-            options = ReadOptions(encoding.strip() or None, DATE_ORDERS[order])
+            options = ReadOptions(encoding=encoding.strip() or None, date_order=DATE_ORDERS[order])
             memory.upload(((file.name, file.getvalue()) for file in [*files, *folder]), options=options)
 
     with st.container():

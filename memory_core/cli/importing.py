@@ -30,7 +30,7 @@ def reading_options(command: Command) -> Command:
 @json_option
 def preview(path: Path, encoding: str | None, date_order: DateOrder, as_json: bool) -> None:
     """Show how a file, folder or zip would be read, without importing it."""
-    result = preview_files([path], ReadOptions(encoding, date_order))
+    result = preview_files([path], ReadOptions(encoding=encoding, date_order=date_order))
     if as_json:
         click.echo(result.model_dump_json())
     elif result.messages:
@@ -52,7 +52,7 @@ def ingest(
     paths: tuple[Path, ...], archive: Path, quick: bool, encoding: str | None, date_order: DateOrder, as_json: bool
 ) -> None:
     """Import files, folders and zips, and finish any earlier import that was cut short."""
-    options = ReadOptions(encoding, date_order)
+    options = ReadOptions(encoding=encoding, date_order=date_order)
     with Memory(archive) as memory:
         watched = sys.stderr.isatty()
         report = memory.ingest(*paths, quick=quick, options=options, on_progress=_show_progress if watched else None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from memory_core.errors import ThreadbackError
-from memory_core.ingest.report import SkippedRecord
+from memory_core.ingest.report import Remark
 from memory_core.ingest.storing import distinct_name
 from memory_core.readers import ReadOptions, read
 
@@ -26,7 +26,7 @@ class Preview(BaseModel):
     format: str | None = None
     """That of the first file with any messages."""
     messages: list[PreviewedMessage] = []
-    skipped: list[SkippedRecord] = []
+    skipped: list[Remark] = []
     guesses: dict[str, str] = {}
     errors: list[str] = []
 
@@ -53,6 +53,8 @@ def preview_files(paths: Sequence[Path], options: ReadOptions) -> Preview:
                 )
         except ThreadbackError as error:
             preview.errors.append(f"{reading.path}: {error}")
-        preview.skipped += [SkippedRecord(where=f"{reading.file}, {s.where}", reason=s.reason) for s in reading.skipped]
-        preview.guesses |= reading.guesses
+        preview.skipped += [
+            Remark(where=f"{reading.file}, {s.where}", reason=s.reason) for s in reading.account.skipped
+        ]
+        preview.guesses |= reading.account.guesses
     return preview

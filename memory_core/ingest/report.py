@@ -8,8 +8,10 @@ from sqlmodel import Session, col, select
 from memory_core.language.wording import counted
 from memory_core.store.models import ImportJob, Message, Source
 
+NOTES_TOLD = 3
 
-class SkippedRecord(BaseModel):
+
+class Remark(BaseModel):
     where: str
     reason: str
 
@@ -19,7 +21,10 @@ class FileReport(BaseModel):
     format: str | None
     added: int
     duplicates: int
-    skipped: list[SkippedRecord]
+    skipped: list[Remark]
+    """Records that gave no message."""
+    notes: list[Remark]
+    """What is missing from messages that were kept, and what should be checked."""
     missing_images: list[str]
     guesses: dict[str, str]
     error: str | None
@@ -27,12 +32,14 @@ class FileReport(BaseModel):
 
     def remarks(self) -> list[str]:
         """What the user should know of a file that was read."""
-        remarks = [note] if (note := self.guesses.get("date_order_note")) else []
+        remarks = [f"At {note.where}: {note.reason}" for note in self.notes[:NOTES_TOLD]]
+        if len(self.notes) > NOTES_TOLD:
+            remarks.append(f"And {counted(len(self.notes) - NOTES_TOLD, 'more note')}.")
         if self.missing_images:
             remarks.append(f"{counted(len(self.missing_images), 'image')} named but not included.")
         if self.skipped:
             first = self.skipped[0]
-            remarks.append(f"{counted(len(self.skipped), 'record')} skipped or noted. At {first.where}: {first.reason}")
+            remarks.append(f"{counted(len(self.skipped), 'record')} skipped. At {first.where}: {first.reason}")
         return remarks
 
 
@@ -65,4 +72,4 @@ def note_on_source(session: Session, message_id: int, reason: str, where: str | 
     message = session.get_one(Message, message_id)
     source = session.get_one(Source, message.source_id)
     where = where or (f"line {message.line}" if message.line else f"message {message.external_id or message.id}")
-    source.skipped = [*source.skipped, {"where": where, "reason": reason}]
+    source.notes = [*source.notes, {"where": where, "reason": reason}]

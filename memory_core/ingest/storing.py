@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
 from memory_core.pictures import open_picture
-from memory_core.readers import ImageRef, RawMessage, Reading, Skipped
+from memory_core.readers import ImageRef, RawMessage, Reading, Remark
 from memory_core.store.archive import Archive
 from memory_core.store.models import Attachment, Conversation, Image, Message, Source
 
@@ -33,7 +33,7 @@ class MessageWriter:
         self._conversations: dict[str, int] = {}
         self._latest: dict[str, datetime] = {}
         self._missing: list[str] = []
-        self._damaged: list[Skipped] = []
+        self._damaged: list[Remark] = []
         self._seen = 0
 
     def add(self, raw: RawMessage) -> bool:
@@ -46,19 +46,16 @@ class MessageWriter:
         return full
 
     def finish(self, reading: Reading, error: str | None) -> None:
-        self._source.skipped = [asdict(skipped) for skipped in [*reading.skipped, *self._damaged]]
+        self._source.skipped = [asdict(remark) for remark in reading.account.skipped]
+        self._source.notes = [asdict(remark) for remark in [*reading.account.notes, *self._damaged]]
         self._source.missing_images = self._missing
-        self._source.guesses = reading.guesses
+        self._source.guesses = reading.account.guesses
         self._source.error = error
         self._flush()
 
     def _fingerprint(self, raw: RawMessage) -> str:
         """Equal for the same message in another export. Two identical messages in one file stay two."""
-        if raw.identity:
-            return _digest(raw.conversation_key, raw.identity).hex()
-        time = raw.time.isoformat() if raw.time else None
-        names = [image.name for image in raw.images]
-        content = _digest(raw.conversation_key, raw.source_id, time, raw.speaker, raw.text, names)
+        content = _digest(raw.conversation_key, raw.identity)
         self._occurrences[content] += 1
         return f"{content.hex()}.{self._occurrences[content]}"
 
@@ -70,7 +67,7 @@ class MessageWriter:
             data = image.load()
             width, height = open_picture(data).size
         except ThreadbackError as error:
-            self._damaged.append(Skipped(image.name, str(error)))
+            self._damaged.append(Remark(image.name, str(error)))
             return None
         return Image(hash=self._archive.put_image(data), width=width, height=height)
 
@@ -114,6 +111,7 @@ class MessageWriter:
             source_id=self._source.id,
             conversation_id=self._conversations[raw.conversation_key],
             external_id=raw.source_id,
+            reply_to=raw.reply_to,
             line=raw.line,
             speaker=raw.speaker,
             time=raw.time.replace(tzinfo=None) if raw.time else None,

@@ -3,20 +3,24 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 from memory_core.errors import ThreadbackError
+from memory_core.language.wording import counted
 from memory_core.pictures import SUFFIXES, capture_time, is_picture
-from memory_core.readers import chatgpt, files, native, whatsapp
+from memory_core.readers import files, limits
 from memory_core.readers.files import Allowance, Bundle, File
-from memory_core.readers.records import ImageRef, RawMessage, Reading, ReadOptions, UnreadableFile
-from memory_core.readers.source import HEAD_BYTES, Format, Source
+from memory_core.readers.finishing import finished_messages, in_zone
+from memory_core.readers.formats import FORMATS
+from memory_core.readers.options import ReadOptions
+from memory_core.readers.records import ImageRef, RawMessage, Reading, UnreadableFile
+from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
 from memory_core.text import clean, guess_encoding
 
-# Tried, and read, in this order.
-FORMATS = (chatgpt.FORMAT, whatsapp.FORMAT, native.JSON_LINES, native.CSV)
+Kind = Format | str | UnreadableFile
+"""A chat format, "zip", "image", or why the file is none of these."""
 
 
 def read(paths: Sequence[Path], options: ReadOptions | None = None) -> Iterator[Reading]:
@@ -25,56 +29,93 @@ def read(paths: Sequence[Path], options: ReadOptions | None = None) -> Iterator[
 
 
 def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[Reading]:
-    kinds: dict[Format | str, list[File]] = defaultdict(list)
-    refusals: dict[File, str] = {}
-    for file in bundle.files:
-        try:
-            kinds[_identify(file, options)].append(file)
-        except UnreadableFile as error:
-            refusals[file] = str(error)
+    kinds = {file: _identify(file, options.for_file(clean(file.path))) for file in bundle.files}
+    side_files = _side_files(kinds)
+    files_of: dict[Kind, list[File]] = defaultdict(list)
+    for file, kind in kinds.items():
+        files_of[kind].append(file)
+    for left in side_files.values():
+        for file in left:
+            files_of[kinds[file]].remove(file)
 
-    def unclaimed(kind: Format | str) -> Iterator[File]:
-        return (file for file in kinds[kind] if not bundle.is_claimed(file))
+    def unclaimed(kind: Kind) -> Iterator[File]:
+        return (file for file in files_of[kind] if not bundle.is_claimed(file))
 
     for format in FORMATS:
         for file in unclaimed(format):
-            source = Source(file, bundle, options)
-            yield Reading(clean(file.path), format.name, _messages(format, source), source.skipped, source.guesses)
+            source = Source(file, bundle, options.for_file(clean(file.path)))
+            if left := side_files.pop(format, None):
+                names = excerpt(", ".join(file.name for file in left))
+                source.note("the export", f"{counted(len(left), 'other file')} not read as a chat: {names}")
+            rehearse = partial(source.survey, partial(finished_messages, format))
+            yield Reading(
+                clean(file.path),
+                format.name,
+                finished_messages(format, source),
+                source.account,
+                rehearse if format.one_chat_without_id else None,
+            )
     for file in unclaimed("zip"):
         yield from _read_zip(file, options, depth, allowance)
     for file in unclaimed("image"):
-        yield Reading(clean(file.path), "image", _loose_image(file))
-    side_files = {pattern for format in FORMATS if kinds[format] for pattern in format.side_files}
-    for file, reason in refusals.items():
-        if not bundle.is_claimed(file) and not any(fnmatch(file.name, pattern) for pattern in side_files):
-            yield _refusal(file, reason)
+        yield Reading(clean(file.path), "image", _loose_image(file, options.for_file(clean(file.path))))
+    for kind in list(files_of):
+        if isinstance(kind, UnreadableFile):
+            yield from (_refusal(file, str(kind)) for file in unclaimed(kind))
 
 
-def _identify(file: File, options: ReadOptions) -> Format | str:
-    head = file.head(HEAD_BYTES)
+def _identify(file: File, options: ReadOptions) -> Kind:
+    try:
+        head = file.head(HEAD_BYTES)
+        binary = next((f for f in FORMATS if f.recognises_file and f.recognises_file(file)), None)
+    except UnreadableFile as error:
+        return error
     if not head.strip():
-        raise UnreadableFile("The file is empty. Export or copy it again.")
+        return UnreadableFile("The file is empty. Export or copy it again.")
+    if binary:
+        return binary
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
     if is_picture(head):
         return "image"
+    if options.format:
+        return _format_named(options.format)
     text = head.decode(options.encoding or guess_encoding(head), "replace")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    for format in FORMATS:
-        if format.recognises(text):
-            return format
-    if file.name.lower().endswith((*SUFFIXES, ".zip")):
-        raise UnreadableFile("The file is damaged, or is not what its name says. Download or export it again.")
-    known = "; ".join(format.description for format in FORMATS)
+    found = next((format for format in FORMATS if format.recognises(text)), None)
+    if (not found or found.generic) and file.name.lower().endswith((*SUFFIXES, ".zip")):
+        return UnreadableFile("The file is damaged, or is not what its name says. Download or export it again.")
     read_as = f" when read as {options.encoding}" if options.encoding else ""
-    raise UnreadableFile(
-        f"The format is not recognised{read_as}. Threadback reads {known}; and PNG, JPEG, WebP, HEIC and GIF images. "
-        "Convert it to one of these."
+    return found or UnreadableFile(
+        f"The format is not recognised{read_as}. Threadback reads {_titles()}, and PNG, JPEG, WebP, HEIC and GIF "
+        "images. Convert it to one of these, or name its format (--format)."
     )
 
 
+def _format_named(name: str) -> Kind:
+    named = {format.name: format for format in FORMATS}
+    return named.get(name) or UnreadableFile(f"There is no format {name!r}. Use one of: {', '.join(named)}.")
+
+
+def _titles() -> str:
+    return ", ".join(dict.fromkeys(format.title for format in FORMATS))
+
+
+def _side_files(kinds: dict[File, Kind]) -> dict[Format, list[File]]:
+    """The files that came with each recognised export and are not chats."""
+    present = [format for format in FORMATS if format.side_files and format in kinds.values()]
+    found = defaultdict(list)
+    for file, kind in kinds.items():
+        if isinstance(kind, UnreadableFile) or (isinstance(kind, Format) and kind.generic):
+            for format in present:
+                if any(fnmatch(f"/{file.location}", f"*/{pattern}") for pattern in format.side_files):
+                    found[format].append(file)
+                    break
+    return found
+
+
 def _read_zip(file: File, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[Reading]:
-    allowance = allowance or Allowance(files.MAX_UNPACKED_BYTES, files.MAX_ZIP_ENTRIES)
+    allowance = allowance or Allowance(limits.MAX_UNPACKED_BYTES, limits.MAX_ZIP_ENTRIES)
     try:
         with files.unzip(file, options.encoding, depth, allowance) as bundle:
             yield from _read_bundle(bundle, options, depth + 1, allowance)
@@ -82,36 +123,14 @@ def _read_zip(file: File, options: ReadOptions, depth: int, allowance: Allowance
         yield _refusal(file, str(error))
 
 
-def _messages(format: Format, source: Source) -> Iterator[RawMessage]:
-    """A format's messages, cleaned. A file without any is an error."""
-    found = False
-    for raw in format.read(source):
-        message = replace(
-            raw,
-            conversation_key=clean(raw.conversation_key),
-            conversation_title=clean(raw.conversation_title),
-            text=clean(raw.text).strip(),
-            speaker=clean(raw.speaker or "").strip() or None,
-            source_id=clean(raw.source_id or "") or None,
-        )
-        if message.text or message.images:
-            found = True
-            yield message
-        else:
-            source.skip(f"line {raw.line}" if raw.line else f"message {message.source_id}", "It has no text or image.")
-    if not found:
-        why = "".join(f" Skipped {skipped.where}: {skipped.reason.rstrip('.')}." for skipped in source.skipped[:2])
-        raise UnreadableFile(f"The file holds no messages.{why} Check that it is the right file, or export it again.")
-
-
-def _loose_image(file: File) -> Iterator[RawMessage]:
+def _loose_image(file: File, options: ReadOptions) -> Iterator[RawMessage]:
     data = file.image_bytes()
     try:
-        time = capture_time(data)
+        time = in_zone(capture_time(data), options)
     except ThreadbackError as error:
         raise UnreadableFile(str(error)) from error
     image = ImageRef(clean(file.path.rpartition("/")[2]), lambda: data)
-    yield RawMessage("images", "Images", "", time=time, images=(image,), identity=hashlib.sha256(data).hexdigest())
+    yield RawMessage("images", "Images", "", time=time, images=(image,), identity=(hashlib.sha256(data).hexdigest(),))
 
 
 def _refusal(file: File, reason: str) -> Reading:

@@ -14,12 +14,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from memory_core.readers.limits import MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_DEPTH, MAX_ZIP_ENTRIES
 from memory_core.readers.records import UnreadableFile
-
-MAX_UNPACKED_BYTES = 20 * 10**9
-MAX_ZIP_ENTRIES = 200_000
-MAX_ZIP_DEPTH = 3
-MAX_IMAGE_BYTES = 100 * 10**6
 
 _LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".nomedia", ".git"}
 _DAMAGED_ZIP = "The zip is damaged or cut short. Download or export it again."
@@ -148,7 +144,7 @@ def _check(entries: list[ZipInfo], allowance: Allowance) -> None:
     if all(_is_encrypted(info) for info in entries):
         raise UnreadableFile(_ENCRYPTED_ZIP)
     if any(info.filename == "[Content_Types].xml" for info in entries):
-        raise UnreadableFile("Office documents cannot be read. Save a spreadsheet as CSV, with a `text` column.")
+        raise UnreadableFile("Of Office's documents, only spreadsheets are read. Save it as plain text.")
     size = sum(info.file_size for info in entries)  # `zipfile` never returns more than an entry declares
     if size > allowance.size or len(entries) > allowance.entries:
         raise UnreadableFile(

@@ -3,31 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
 from memory_core.errors import ThreadbackError
 
 
 class UnreadableFile(ThreadbackError):
     """A file cannot be read, or cannot be read any further."""
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The user's answers to what would otherwise be guessed."""
-
-    encoding: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-
-    def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
-            raise ThreadbackError(
-                f"{self.encoding!r} is not a text encoding. Use a name such as utf-8, cp1252, cp932 or gbk."
-            ) from None
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise ThreadbackError(f"{self.date_order!r} is not a date order. Use dmy or mdy.")
 
 
 @dataclass(frozen=True)
@@ -45,18 +26,40 @@ class RawMessage:
     text: str
     speaker: str | None = None
     time: datetime | None = None
-    """Aware only where the file gives a zone."""
+    """Aware only where the file, or the user, gives a zone."""
     source_id: str | None = None
     images: tuple[ImageRef, ...] = ()
     line: int | None = None
-    identity: str | None = None
-    """Set when something other than the fields above decides whether two messages are the same."""
+    reply_to: str | None = None
+    """The `source_id` of the message in this conversation that it answers, or whose thread it is in."""
+    identity: tuple[str | None, ...] | None = None
+    """What another export of the chat would repeat, if that is less than its id, time, speaker, text and images.
+
+    People get renamed, for one. Messages of one file that share an identity are told apart by their order.
+    """
 
 
 @dataclass(frozen=True)
-class Skipped:
+class Remark:
     where: str
     reason: str
+
+
+@dataclass
+class Account:
+    """What a reader has to tell of a file, besides its messages."""
+
+    skipped: list[Remark] = field(default_factory=list)
+    """Records that gave no message."""
+    notes: list[Remark] = field(default_factory=list)
+    """What was left out of messages that were kept, and what the user should check."""
+    guesses: dict[str, str] = field(default_factory=dict)
+    """By the name of the option that changes each."""
+    headings: list[str] = field(default_factory=list)
+    """A table's columns."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The heading that was taken for each role."""
+    sheets: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -64,15 +67,16 @@ class Reading:
     """One file being read.
 
     `messages` is lazy and may raise `UnreadableFile`. Consume it, and load its images, before taking the next
-    reading; `skipped` and `guesses` are complete once it is exhausted.
+    reading; `account` is complete once it is exhausted.
     """
 
     path: str
     """Where the file lay in what the user gave, such as `export.zip/_chat.txt`."""
     format: str | None
     messages: Iterator[RawMessage]
-    skipped: list[Skipped] = field(default_factory=list)
-    guesses: dict[str, str] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
+    rehearse: Callable[[], Iterator[RawMessage]] | None = None
+    """For one chat that has no id: its messages again, by which to find an export that it overlaps."""
 
     @property
     def file(self) -> str:

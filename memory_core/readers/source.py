@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,31 +11,37 @@ from io import TextIOWrapper
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
+from memory_core.language.wording import shortened
 from memory_core.pictures import is_picture
 from memory_core.readers.files import Bundle, File
-from memory_core.readers.records import ImageRef, RawMessage, ReadOptions, Skipped, UnreadableFile
+from memory_core.readers.json_stream import JsonStream
+from memory_core.readers.limits import MAX_RECORD_CHARS, check_record_length
+from memory_core.readers.options import ReadOptions
+from memory_core.readers.records import Account, ImageRef, RawMessage, Remark, UnreadableFile
 from memory_core.text import clean, guess_encoding
 
-MAX_RECORD_CHARS = 200 * 10**6
 HEAD_BYTES = 2**16
 ENCODING_SAMPLE_BYTES = 2**26
 
 T = TypeVar("T")
 
-_JSON_CHUNK_CHARS = 2**20
-_JSON_SEPARATORS = re.compile(r"[\s,]*")
-
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    description: str
-    """Completes "Threadback reads ..."."""
+    title: str
+    """As people call it."""
     recognises: Callable[[str], bool]
     """Given the text that a file starts with."""
     read: Callable[["Source"], Iterator[RawMessage]]
     side_files: tuple[str, ...] = ()
-    """Patterns for the names of an export's other files, which hold no messages and are not errors."""
+    """Patterns for the ends of the paths of an export's other files, which hold no messages and are not errors."""
+    recognises_file: Callable[[File], bool] | None = None
+    """For a format that is not text. It is asked before a zip is opened as a folder."""
+    one_chat_without_id: bool = False
+    """Then a file may belong to a chat that is known under another key, which its overlap with that chat shows."""
+    generic: bool = False
+    """It accepts nearly any text or table, and so is never tried on another format's side files."""
 
 
 @dataclass
@@ -46,15 +51,26 @@ class Source:
     file: File
     bundle: Bundle
     options: ReadOptions
-    skipped: list[Skipped] = field(default_factory=list)
-    guesses: dict[str, str] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
 
     @property
     def stem(self) -> str:
         return PurePosixPath(self.file.path).stem
 
     def skip(self, where: str, reason: str) -> None:
-        self.skipped.append(Skipped(clean(where), clean(reason)))
+        """Reports a record that gives no message."""
+        self.account.skipped.append(Remark(clean(where), clean(reason)))
+
+    def notice(self, where: str, text: str) -> None:
+        """Reports a join, a call or the like: the app's words, and no one's message."""
+        self.skip(where, f"Notice: {excerpt(text)}")
+
+    def note(self, where: str, reason: str) -> None:
+        """Reports what is missing from a message that is kept."""
+        self.account.notes.append(Remark(clean(where), clean(reason)))
+
+    def guess(self, option: str, value: str) -> None:
+        self.account.guesses[option] = clean(value)
 
     @contextmanager
     def record(self, where: str) -> Iterator[None]:
@@ -63,13 +79,18 @@ class Source:
             yield
         except KeyError as error:
             self.skip(where, f"It has no {error} field.")
-        except (TypeError, AttributeError, ValueError, IndexError, RecursionError) as error:
-            self.skip(where, f"It is malformed ({error}).")
+        except (TypeError, AttributeError, ValueError, IndexError, OverflowError, RecursionError) as error:
+            self.skip(where, f"It is malformed ({excerpt(str(error))}).")
 
     def survey(self, scan: Callable[["Source"], Iterator[T]]) -> Iterator[T]:
         """A first pass over the file. What goes wrong is left for the real pass to report."""
         with suppress(UnreadableFile):
-            yield from scan(replace(self, skipped=[]))
+            yield from scan(replace(self, account=Account(guesses=self.account.guesses)))
+
+    def sibling(self, file: File) -> "Source":
+        """Another file of the same export, whose skipped records and notes are told with this one's."""
+        account = Account(self.account.skipped, self.account.notes)
+        return Source(file, self.bundle, self.options, account)
 
     def image(self, name: str, file: File | None, where: str) -> ImageRef:
         """Attach a file to a message. One that is absent, or is no picture, counts as a missing image."""
@@ -77,52 +98,31 @@ class Source:
             self.bundle.claim(file)
             if holds_picture(file):
                 return ImageRef(clean(name), file.image_bytes)
-            self.skip(where, f"{name} is damaged or is not an image; the message is kept without it.")
+            self.note(where, f"{name} is damaged or is not an image; the message is kept without it.")
         return ImageRef(clean(name), None)
 
     def lines(self) -> Iterator[str]:
         """The file's lines, each ending in a line feed whichever way it was saved."""
-        encoding = self.options.encoding or self.guesses.get("encoding")
-        if not encoding:
-            encoding = self.guesses["encoding"] = guess_encoding(self.file.head(ENCODING_SAMPLE_BYTES))
-        with self._text(encoding) as text:
+        with self._text() as text:
             while line := text.readline(MAX_RECORD_CHARS):
-                _check_length(line)
+                check_record_length(len(line))
                 yield line.removeprefix("\ufeff")
 
     def json_items(self) -> Iterator[Any]:
-        """The items of a JSON array, or a run of JSON objects, holding one in memory at a time.
+        """The items of a JSON array, or a run of JSON objects, holding one in memory at a time."""
+        with self._text() as text:
+            yield from JsonStream(text).items()
 
-        ijson would do this, but its parsers reject or garble the surrogate halves that exports contain.
-        """
-        decoder = json.JSONDecoder(strict=False)
-        with self._text(self.options.encoding or json.detect_encoding(self.file.head(4))) as text:
-            buffer = text.read(_JSON_CHUNK_CHARS).removeprefix("\ufeff").lstrip()
-            in_array = buffer.startswith("[")
-            start, count = int(in_array), 0
-            while True:
-                start = separators.end() if (separators := _JSON_SEPARATORS.match(buffer, start)) else start
-                if in_array and buffer.startswith("]", start):
-                    return
-                try:
-                    item, start = decoder.raw_decode(buffer, start)
-                except (ValueError, RecursionError) as error:
-                    rest = buffer[start:]
-                    _check_length(rest)
-                    more = text.read(max(_JSON_CHUNK_CHARS, len(rest))) if _ran_out(error) else ""
-                    if not more and (rest or in_array):
-                        raise UnreadableFile(
-                            f"The JSON is damaged or cut short at record {count + 1}. Download or export it again."
-                        ) from error
-                    if not more:
-                        return
-                    buffer, start = rest + more, 0
-                else:
-                    count += 1
-                    yield item
+    def json_lists(self, key: str, within: Collection[str] = ()) -> Iterator[tuple[dict[str, Any], Any]]:
+        """For one large object: see `JsonStream.lists`."""
+        with self._text() as text:
+            yield from JsonStream(text).lists(key, within)
 
     @contextmanager
-    def _text(self, encoding: str) -> Iterator[TextIOWrapper]:
+    def _text(self) -> Iterator[TextIOWrapper]:
+        encoding = self.options.encoding or self.account.guesses.get("encoding")
+        if not encoding:
+            encoding = self.account.guesses["encoding"] = guess_encoding(self.file.head(ENCODING_SAMPLE_BYTES))
         try:
             with self.file.open() as stream:
                 yield TextIOWrapper(stream, encoding, errors="surrogatepass")
@@ -139,8 +139,7 @@ def holds_picture(file: File) -> bool:
 
 
 def excerpt(text: str) -> str:
-    text = " ".join(text[:1000].split())
-    return text if len(text) <= 100 else text[:99] + "…"
+    return shortened(text[:1000], 100)
 
 
 def opening_key(speaker: str | None, time: datetime | None, text: str) -> str:
@@ -153,15 +152,10 @@ def opening_key(speaker: str | None, time: datetime | None, text: str) -> str:
     return hashlib.sha256(json.dumps([when, words]).encode()).hexdigest()[:32]
 
 
-def _ran_out(error: Exception) -> bool:
-    """Whether parsing may have failed only because the rest has not been read yet."""
-    return isinstance(error, json.JSONDecodeError) and (
-        error.msg.startswith("Unterminated string") or error.pos > len(error.doc) - 16
-    )
+def said_at(time: datetime | None, text: str) -> tuple[str | None, ...]:
+    """The identity of a message in a chat that has no ids, whatever its sender is called in this export.
 
-
-def _check_length(record: str) -> None:
-    if len(record) >= MAX_RECORD_CHARS:
-        raise UnreadableFile(
-            f"One line or conversation is over {MAX_RECORD_CHARS // 10**6} million characters. Split or remove it."
-        )
+    It holds for both orders of day and month, like `opening_key`, and whether or not the export gives seconds.
+    """
+    when = time and f"{time.year} {sorted((time.month, time.day))} {time:%H:%M}"
+    return when, " ".join(text.split())

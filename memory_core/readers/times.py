@@ -46,7 +46,7 @@ class Times:
             moment = self._parse(text)
             moment.utcoffset()  # raises for an offset of a day or more
         except (ValueError, ArithmeticError):
-            self._source.skip(where, f"The time {text[:60]!r} is not understood; the message is kept without one.")
+            self._source.note(where, f"The time {text[:60]!r} is not understood; the message is kept without one.")
             return None
         return moment
 
@@ -55,7 +55,6 @@ class Times:
             number = float(text.replace(",", "."))
             if not _SPREADSHEET_DAYS[0] <= number < _SPREADSHEET_DAYS[1]:
                 return from_epoch(number)
-            self._source.guesses["time"] = "spreadsheet day numbers"
             return datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
         if match := _DATE_FIRST.match(text):
             day, rest = _date(match[1], self._order), match[2]
@@ -70,8 +69,8 @@ class Times:
     def _decide(self, dates: list[str]) -> str:
         if not dates:
             return "dmy"
-        impossible = {order: _impossible(dates, order) for order in ("dmy", "mdy")}
-        best = min(impossible, key=lambda order: (len(impossible[order]), _disorder(dates, order)))
+        impossible = {order: _impossible(dates, order) for order in ("dmy", "mdy", "ymd")}
+        best = min(("dmy", "mdy"), key=lambda order: (len(impossible[order]), _disorder(dates, order)))
         if chosen := self._source.options.date_order:
             if len(impossible[chosen]) > len(impossible[best]):
                 example = min(impossible[chosen] - impossible[best])
@@ -80,11 +79,12 @@ class Times:
         if _has_short_year_first(dates):
             best = "ymd"
         elif len(impossible["dmy"]) == len(impossible["mdy"]):
-            self._source.guesses["date_order_note"] = (
+            self._source.note(
+                "the dates",
                 f"The file does not settle whether day or month comes first, as in {dates[0]}. "
-                "If the dates are wrong, set the order (--date-order)."
+                "If the dates are wrong, set the order (--date-order).",
             )
-        self._source.guesses["date_order"] = best
+        self._source.guess("date_order", best)
         return best
 
 

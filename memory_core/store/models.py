@@ -61,6 +61,7 @@ class Source(SQLModel, table=True):
     added: int = 0
     duplicates: int = 0
     skipped: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
+    notes: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
     missing_images: list[str] = Field(default_factory=list, sa_type=JSON)
     guesses: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     error: str | None = None
@@ -80,7 +81,12 @@ class Episode(SQLModel, table=True):
 
 
 class Message(SQLModel, table=True):
-    __table_args__ = (Index("ix_message_order", "conversation_id", "order_time", "id"), FRESH_IDS)
+    __table_args__ = (
+        Index("ix_message_order", "conversation_id", "order_time", "id"),
+        Index("ix_message_external_id", "conversation_id", "external_id"),
+        Index("ix_message_reply_to", "conversation_id", "reply_to"),
+        FRESH_IDS,
+    )
 
     id: int = serial()
     fingerprint: str = Field(unique=True)
@@ -88,6 +94,8 @@ class Message(SQLModel, table=True):
     conversation_id: int = Field(foreign_key="conversation.id", ondelete="CASCADE")
     episode_id: int | None = Field(default=None, foreign_key="episode.id", ondelete="SET NULL", index=True)
     external_id: str | None = None
+    reply_to: str | None = None
+    """The `external_id` of the message that it answers, which a later import may be the one to bring."""
     line: int | None = None
     speaker: str | None = Field(default=None, index=True)
     time: NaiveDatetime | None = Field(default=None, index=True)

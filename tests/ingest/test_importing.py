@@ -80,7 +80,7 @@ def test_an_image_that_arrives_later_joins_its_message(memory, add, tmp_path):
 def test_a_damaged_attachment_is_reported_and_its_message_kept(add, tmp_path):
     (tmp_path / "cut.png").write_bytes(screenshot("x")[:60])
     (file,) = add(("2025-01-01T10:00", "Ana", "Look", "cut.png")).files
-    assert (file.added, file.skipped[0].where) == (1, "cut.png")
+    assert (file.added, file.notes[0].where) == (1, "cut.png")
 
 
 def test_times_keep_their_zone_and_none_is_invented(memory, add):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from memory_core.readers import ReadOptions, UnreadableFile, read
+from memory_core.readers import Account, ReadOptions, UnreadableFile, read
 
 
 @dataclass
@@ -17,9 +17,20 @@ class Result:
     messages: list
     images: list
     """Each attached image's name and bytes (None when missing)."""
-    skipped: list
-    guesses: dict
+    account: Account
     error: str | None
+
+    @property
+    def skipped(self):
+        return self.account.skipped
+
+    @property
+    def notes(self):
+        return self.account.notes
+
+    @property
+    def guesses(self):
+        return self.account.guesses
 
     @property
     def texts(self):
@@ -40,7 +51,7 @@ def read_all(*paths, **options):
                 images += [(image.name, image.load and image.load()) for image in message.images]
         except UnreadableFile as unreadable:
             error = str(unreadable)
-        results.append(Result(reading.path, reading.format, messages, images, reading.skipped, reading.guesses, error))
+        results.append(Result(reading.path, reading.format, messages, images, reading.account, error))
     return results
 
 

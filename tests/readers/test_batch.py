@@ -6,7 +6,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from memory_core.errors import ThreadbackError
-from memory_core.readers import ReadOptions, files
+from memory_core.readers import ReadOptions, limits
 from tests.readers.samples import picture, read_all, read_one, write, zipped
 
 CHAT = "text,image\nlook,shots/a.png\n"
@@ -66,7 +66,7 @@ def test_a_loose_image_is_a_message_dated_by_exif_alone(tmp_path, format):
     result = read_one(tmp_path / "shot", data)
     [message] = result.messages
     assert (message.conversation_key, message.text, message.speaker) == ("images", "", None)
-    assert message.identity == hashlib.sha256(data).hexdigest()
+    assert message.identity == (hashlib.sha256(data).hexdigest(),)
     assert (result.format, result.times, result.images) == ("image", ["2024-05-19T08:01:02"], [("shot", data)])
     assert read_one(tmp_path / "2024-05-19.png", picture(format=format)).times == [None]
 
@@ -83,7 +83,7 @@ def test_a_loose_image_is_a_message_dated_by_exif_alone(tmp_path, format):
         (zipped({"chat.csv": CHAT}, zipfile.ZIP_BZIP2), "Unpack it"),
         (encrypted(zipped({"chat.csv": CHAT})), "password"),
         (zipped({".DS_Store": "x"}), "no files"),
-        (zipped({"[Content_Types].xml": "<x/>", "xl/media/1.png": picture()}), "as CSV"),
+        (zipped({"[Content_Types].xml": "<x/>", "word/media/1.png": picture()}), "only spreadsheets"),
         (zipped({"1": zipped({"2": zipped({"3": zipped({"chat.csv": CHAT})})})}), "nested"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -101,7 +101,7 @@ def test_missing_paths_and_empty_folders_are_errors(tmp_path):
 
 
 def test_the_size_limit_covers_a_zip_and_the_zips_inside_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 15_000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 15_000)
     inner = zipped({"chat.csv": "text\n" + "x" * 10_000})
     first, second = read_all(write(tmp_path / "in.zip", zipped({"1.zip": inner, "2.zip": inner})))
     assert first.error is None

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory_core.readers import source
+from memory_core.readers import json_stream
 from tests.readers.samples import conversation, image_part, picture, read_all, read_one, turn, write, zipped
 
 
@@ -62,7 +62,16 @@ def test_citation_markers_go_and_entity_names_stay(export):
 
 def test_surrogate_halves_written_as_utf8_are_joined(tmp_path):
     content = json.dumps([conversation(turn("user", "flat \ud83d\ude22 tyre\ud83d\0"))], ensure_ascii=False)
-    assert read_one(tmp_path / "c.json", content.encode("utf-8", "surrogatepass")).texts == ["flat 😢 tyre"]
+    data = content.encode("utf-8", "surrogatepass")
+    assert read_one(tmp_path / "c.json", data, encoding="utf-8").texts == ["flat 😢 tyre"]
+
+
+def test_json_saved_in_a_legacy_code_page_is_read_and_the_guess_is_told(tmp_path):
+    text = "Le café était fermé, où déjeuner à côté ?"
+    content = json.dumps([conversation(turn("user", text))], ensure_ascii=False)
+    result = read_one(tmp_path / "c.json", content.encode("cp1252"))
+    assert result.texts == [text]
+    assert "--encoding" in result.notes[0].reason
 
 
 def test_bad_records_cost_only_themselves(export):
@@ -73,7 +82,7 @@ def test_bad_records_cost_only_themselves(export):
 
 @pytest.mark.parametrize("chunk", [1, 7, 64])
 def test_conversations_stream_across_reads(export, monkeypatch, chunk):
-    monkeypatch.setattr(source, "_JSON_CHUNK_CHARS", chunk)
+    monkeypatch.setattr(json_stream, "_CHUNK_CHARS", chunk)
     texts = [f'"]}}, é😀 {n}' for n in range(20)]
     result = export(*(conversation(turn("user", text), id=text) for text in texts))
     assert (result.texts, result.error) == (texts, None)

@@ -49,7 +49,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content, encoding,
 
 def test_guesses_are_reported(tmp_path):
     result = read_one(tmp_path / "chat.csv", SEMICOLONS.encode("cp1252"))
-    assert result.guesses == {"encoding": "windows-1252", "delimiter": ";", "date_order": "dmy"}
+    assert result.guesses == {
+        "encoding": "windows-1252",
+        "delimiter": ";",
+        "date_order": "dmy",
+        "time_zone": "none given",
+    }
 
 
 def test_the_user_can_name_the_encoding(tmp_path):
@@ -93,7 +98,7 @@ def test_time_spellings(tmp_path, written, expected):
 def test_no_time_is_invented(tmp_path, written):
     result = read_one(tmp_path / "chat.jsonl", json_lines({"time": written, "text": "hi"}))
     assert (result.texts, result.times) == (["hi"], [None])
-    assert str(written) in result.skipped[0].reason
+    assert str(written) in result.notes[0].reason
 
 
 def test_a_bad_json_line_costs_only_itself(tmp_path):
@@ -116,7 +121,7 @@ def test_a_row_whose_cells_have_shifted_is_reported(tmp_path):
 
 
 def test_other_columns_are_reported_once(tmp_path):
-    [skipped] = read_one(tmp_path / "chat.csv", "sender,text\nAda,one\nBo,two\n").skipped
+    [skipped] = read_one(tmp_path / "chat.csv", "sender,text\nAda,one\nBo,two\n").notes
     assert "'sender'" in skipped.reason
 
 

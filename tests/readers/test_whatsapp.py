@@ -97,7 +97,7 @@ def test_locales(tmp_path, stamp):
 def test_date_order_is_decided_once_per_file(tmp_path, dates, order, first, unsure):
     result = read_one(tmp_path / "chat.txt", chat(*(f"{date}, 10:00" for date in dates)))
     assert (result.guesses["date_order"], result.times[0][:10]) == (order, first)
-    assert ("date_order_note" in result.guesses) == unsure
+    assert any("--date-order" in note.reason for note in result.notes) == unsure
 
 
 def test_the_user_can_set_the_date_order_unless_the_file_contradicts_it(tmp_path):

@@ -147,6 +147,7 @@ def upgrade() -> None:
         sa.Column("added", sa.Integer(), nullable=False),
         sa.Column("duplicates", sa.Integer(), nullable=False),
         sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
         sa.Column("missing_images", sa.JSON(), nullable=False),
         sa.Column("guesses", sa.JSON(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
@@ -182,6 +183,7 @@ def upgrade() -> None:
         sa.Column("conversation_id", sa.Integer(), nullable=False),
         sa.Column("episode_id", sa.Integer(), nullable=True),
         sa.Column("external_id", sa.String(), nullable=True),
+        sa.Column("reply_to", sa.String(), nullable=True),
         sa.Column("line", sa.Integer(), nullable=True),
         sa.Column("speaker", sa.String(), nullable=True),
         sa.Column("time", sa.DateTime(), nullable=True),
@@ -197,7 +199,9 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_message_episode_id", "message", ["episode_id"])
+    op.create_index("ix_message_external_id", "message", ["conversation_id", "external_id"])
     op.create_index("ix_message_order", "message", ["conversation_id", "order_time", "id"])
+    op.create_index("ix_message_reply_to", "message", ["conversation_id", "reply_to"])
     op.create_index("ix_message_source_id", "message", ["source_id"])
     op.create_index("ix_message_speaker", "message", ["speaker"])
     op.create_index("ix_message_time", "message", ["time"])

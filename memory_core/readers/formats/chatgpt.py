@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from memory_core.readers.files import File
-from memory_core.readers.records import ImageRef, RawMessage, ReadOptions, UnreadableFile
+from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key
 from memory_core.readers.times import from_epoch
 
@@ -31,7 +31,7 @@ class _Assets:
         self._names: dict[str, Any] = {}
         if index := source.bundle.find(source.file, _ASSET_NAMES):
             with source.record(_ASSET_NAMES), suppress(UnreadableFile):
-                for names in Source(index, source.bundle, ReadOptions()).json_items():
+                for names in source.sibling(index).json_items():
                     self._names.update(names)
 
     def images(self, message: Any, where: str) -> tuple[ImageRef, ...]:
@@ -50,7 +50,7 @@ class _Assets:
                 continue
             if file:
                 self._source.bundle.claim(file)
-            self._source.skip(where, f"The attachment {name} is not read: only images are.")
+            self._source.note(where, f"The attachment {name} is not read: only images are.")
         return tuple(self._image(asset, uploads.get(asset), where) for asset in ids)
 
     def _image(self, asset: str, uploaded_as: Any, where: str) -> ImageRef:
@@ -168,7 +168,7 @@ def _time(message: Any) -> datetime | None:
 
 FORMAT = Format(
     "chatgpt",
-    "ChatGPT exports",
+    "ChatGPT",
     _recognises,
     _read,
     side_files=(

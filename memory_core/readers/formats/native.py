@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from memory_core.readers.limits import MAX_RECORD_CHARS
 from memory_core.readers.records import RawMessage, UnreadableFile
-from memory_core.readers.source import MAX_RECORD_CHARS, Format, Source, excerpt, opening_key
+from memory_core.readers.source import Format, Source, excerpt, opening_key
 from memory_core.readers.times import Times
 
 FIELDS = ("id", "conversation", "speaker", "time", "text", "image")
@@ -32,7 +33,7 @@ def _read(source: Source, rows: Callable[[Source], Rows]) -> Iterator[RawMessage
         for name in sorted(row.keys() - FIELDS - other_fields):
             if row[name]:
                 other_fields.add(name)
-                source.skip(where, f"The field {excerpt(name)!r} is left out: it is none of {', '.join(FIELDS)}.")
+                source.note(where, f"The field {excerpt(name)!r} is left out: it is none of {', '.join(FIELDS)}.")
         source_id, conversation, speaker, when, text, image = (row.get(name, "") for name in FIELDS)
         if not text and not image:
             source.skip(where, "It has no text or image.")
@@ -114,7 +115,7 @@ def _csv_rows(source: Source) -> Rows:
     if not header:
         raise UnreadableFile("The header row cannot be made out. Name the file's encoding (--encoding).")
     header_line, delimiter, names = header
-    source.guesses["delimiter"] = delimiter
+    source.guess("delimiter", delimiter)
     if repeated := [name for name in FIELDS if names.count(name) > 1]:
         raise UnreadableFile(f"More than one column is called {repeated[0]!r}. Rename or remove the others.")
     for line, cells in _csv_records(source, enumerate(lines, header_line + 1), delimiter):

@@ -77,7 +77,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
         if not attached and _is_notice(entry, body, text):
             if not key:
                 title = title or entry.sender  # iOS files its opening notice under the chat's name
-            source.skip(where, f"Notice: {excerpt(text)}")
+            source.notice(where, text)
             continue
         time = times.parse(entry.stamp, where)
         if not key:
@@ -151,7 +151,7 @@ def _title_in_path(path: str) -> str | None:
 
 FORMAT = Format(
     "whatsapp",
-    "WhatsApp exports",
+    "WhatsApp",
     _recognises,
     _read,
     side_files=("???-????????-WA*", "????????-VIDEO-*", "????????-AUDIO-*", "????????-GIF-*"),

@@ -1,0 +1,68 @@
+"""What is done to every format's messages, so that no reader has to."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memory_core.readers.limits import MAX_MESSAGE_CHARS
+from memory_core.readers.options import ReadOptions, zone_named
+from memory_core.readers.records import RawMessage, UnreadableFile
+from memory_core.readers.source import Format, Source
+from memory_core.text import clean
+
+NO_ZONE = "none given"
+
+
+def finished_messages(format: Format, source: Source) -> Iterator[RawMessage]:
+    """Cleaned, with an identity, and in the user's time zone. A file without any is an error."""
+    found = False
+    for raw in format.read(source):
+        where = f"line {raw.line}" if raw.line else f"message {raw.source_id}" if raw.source_id else "a message"
+        if len(raw.text) > MAX_MESSAGE_CHARS:
+            source.skip(where, f"It is over {MAX_MESSAGE_CHARS // 10**6} million characters. Split it into several.")
+            continue
+        message = _cleaned(raw)
+        if not message.text and not message.images:
+            source.skip(where, "It has no text or image.")
+            continue
+        if raw.time and not source.options.time_zone and "time_zone" not in source.account.guesses:
+            source.guess("time_zone", raw.time.tzname() or NO_ZONE)
+        found = True
+        # The identity comes first, so that the same file read in another zone is not added twice.
+        yield replace(message, identity=raw.identity or _identity(message), time=in_zone(raw.time, source.options))
+    encoding = source.account.guesses.get("encoding", "utf-8")
+    if not encoding.startswith("utf"):
+        source.note("the text", f"It was read as {encoding}. If letters look wrong, name its encoding (--encoding).")
+    if not found:
+        why = "".join(f" Skipped {s.where}: {s.reason.rstrip('.')}." for s in source.account.skipped[:2])
+        raise UnreadableFile(f"The file holds no messages.{why} Check that it is the right file, or export it again.")
+
+
+def in_zone(time: datetime | None, options: ReadOptions) -> datetime | None:
+    if time and options.time_zone:
+        zone = zone_named(options.time_zone)
+        with suppress(OverflowError):  # The first or last day that there is.
+            return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
+    return time
+
+
+def _cleaned(raw: RawMessage) -> RawMessage:
+    return replace(
+        raw,
+        conversation_key=clean(raw.conversation_key),
+        conversation_title=clean(raw.conversation_title).strip() or "Untitled",
+        text=clean(raw.text).strip(),
+        speaker=clean(raw.speaker or "").strip() or None,
+        source_id=clean(raw.source_id or "") or None,
+        reply_to=clean(raw.reply_to or "") or None,
+    )
+
+
+def _identity(message: RawMessage) -> tuple[str | None, ...]:
+    time = message.time
+    if time and time.tzinfo:
+        with suppress(OverflowError):
+            time = time.astimezone(UTC)
+    when = time.isoformat() if time else None
+    return message.source_id, when, message.speaker, message.text, *(image.name for image in message.images)

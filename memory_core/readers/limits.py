@@ -1,0 +1,17 @@
+"""The most that will be read. Each lies well above what real exports hold; docs/formats.md lists them."""
+
+from memory_core.readers.records import UnreadableFile
+
+MAX_UNPACKED_BYTES = 20 * 10**9
+MAX_ZIP_ENTRIES = 200_000
+MAX_ZIP_DEPTH = 3
+MAX_IMAGE_BYTES = 100 * 10**6
+MAX_RECORD_CHARS = 200 * 10**6
+MAX_MESSAGE_CHARS = 5 * 10**6
+
+
+def check_record_length(characters: int) -> None:
+    if characters >= MAX_RECORD_CHARS:
+        raise UnreadableFile(
+            f"One line or conversation is over {MAX_RECORD_CHARS // 10**6} million characters. Split or remove it."
+        )

@@ -1,0 +1,75 @@
+"""The user's answers to what a reader would otherwise guess."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import Literal, get_args
+from zoneinfo import ZoneInfo
+
+from memory_core.errors import ThreadbackError
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+COLUMN_ROLES = {
+    "text": "The message",
+    "speaker": "Who wrote it",
+    "time": "When, or only the time of day",
+    "date": "The day, where it has a column of its own",
+    "conversation": "The chat or ticket",
+    "id": "The message's id",
+    "reply_to": "The id of the message that it answers",
+    "image": "An image's path",
+    "prompt": "The user's half of an exchange",
+    "answer": "The assistant's half of an exchange",
+    "transcript": "A whole conversation in one cell",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Whatever is left out is guessed. Each field has the name under which a preview shows its guess."""
+
+    format: str | None = None
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+    time_zone: str | None = None
+    """The zone of times that have none. Times that have one are converted to it."""
+    delimiter: str | None = None
+    sheet: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A column's heading, or its number from 1, by role. An empty one says that no column has that role."""
+    files: Mapping[str, "ReadOptions"] = field(default_factory=dict)
+    """Options that replace these for single files, by their paths in the preview."""
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ThreadbackError(
+                f"{self.encoding!r} is not a text encoding. Use a name such as utf-8, cp1252, cp932 or gbk."
+            ) from None
+        if self.date_order not in (None, *get_args(DateOrder)):
+            raise ThreadbackError(f"{self.date_order!r} is not a date order. Use dmy, mdy or ymd.")
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise ThreadbackError(f"{self.delimiter!r} cannot separate columns. Give one character, such as ; or tab.")
+        if unknown := sorted(self.columns.keys() - COLUMN_ROLES.keys()):
+            raise ThreadbackError(f"{unknown[0]!r} is not a column's role. Use one of: {', '.join(COLUMN_ROLES)}.")
+        if self.time_zone:
+            zone_named(self.time_zone)
+
+    def for_file(self, path: str) -> "ReadOptions":
+        return self.files.get(path, self)
+
+
+def zone_named(name: str) -> tzinfo:
+    try:
+        if offset := re.fullmatch(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?", name):
+            fixed = datetime.strptime(f"{offset[1]}{offset[2]:0>2}{offset[3] or '00'}", "%z").tzinfo
+            assert fixed is not None
+            return fixed
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise ThreadbackError(
+            f"{name!r} is not a time zone. Use a name such as Europe/London or UTC, or an offset such as +09:00."
+        ) from None
