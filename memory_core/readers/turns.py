@@ -167,7 +167,7 @@ def _looks_like_a_name(name: str) -> bool:
 
 def _survey(lines: Iterable[str]) -> _Survey:
     survey = _Survey()
-    after_blank, in_list = True, False
+    after_blank, in_list, entry = True, False, ""
     for line in lines:
         if not line.strip():
             after_blank, in_list = True, False
@@ -187,8 +187,9 @@ def _survey(lines: Iterable[str]) -> _Survey:
             survey.after_blank[name] += after_blank
             if opening.marked:
                 survey.marked[name] += 1
-            if in_list:
-                survey.listed.add(name)
+            if in_list and entry:  # one alone may be the answer to a turn that ends in a colon
+                survey.listed |= {entry, name}
+        entry = opening.name if opening and in_list else ""
         after_blank, in_list = False, in_list or line.rstrip().endswith((":", "："))
     return survey
 
