@@ -41,7 +41,7 @@ from memory_core.pictures import open_picture
 from memory_core.readers import ReadOptions
 from memory_core.store.archive import Archive
 from memory_core.store.ledger import record_call
-from memory_core.store.messages import Message, ids_around, load_messages
+from memory_core.store.messages import Message, context_of
 from memory_core.store.models import Conversation, ImportJob
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
@@ -165,9 +165,9 @@ class Memory:
         return load_trace(self._archive, trace_id)
 
     def context(self, message_id: int, reach: int = 3) -> list[Message]:
-        """A message among the turns on either side of it."""
+        """A message among the turns on either side of it, and those next to it in its thread."""
         with self._archive.session() as session:
-            return list(load_messages(session, ids_around(session, message_id, reach)).values())
+            return context_of(session, message_id, reach)
 
     def image(self, image_hash: str) -> bytes:
         """An attachment's image, as it was imported."""

@@ -1,38 +1,50 @@
 """The Import page."""
 
-from typing import Literal
-
 import streamlit as st
 
-from memory_core import ReadOptions
+from memory_core import Memory
+from memory_core.language.wording import counted
 from memory_core.ui import demo, plain, shell
+from memory_core.ui.import_preview import show_preview
+from memory_core.ui.import_report import show_report
 from memory_core.ui.model_reading import show_model_reading
-from memory_core.ui.progress import show_progress, show_report
+from memory_core.ui.progress import show_progress
 
-DATE_ORDERS: dict[str, Literal["dmy", "mdy"] | None] = {"Work it out": None, "Day first": "dmy", "Month first": "mdy"}
+
+def upload(memory: Memory) -> None:
+    # A new key is the only way to empty an uploader.
+    batch = st.session_state.setdefault("upload_batch", 0)
+    left, right = st.columns(2)
+    files = [
+        *left.file_uploader("Files or zips", accept_multiple_files=True, key=f"files_{batch}"),
+        *right.file_uploader("A folder", accept_multiple_files="directory", key=f"folder_{batch}"),
+    ]
+    st.caption(
+        f"The browser takes files of up to {st.get_option('server.maxUploadSize'):,} MB. For a larger one, run "
+        "`threadback ingest FILE --archive FOLDER`; Settings shows this archive's folder."
+    )
+    if not files:
+        return
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.subheader("Check, then import", anchor=False, width="content")
+    if not (shown := show_preview(files)):
+        return
+    preview, options = shown
+    messages = sum(file.contents.messages for file in preview.files)
+    if heading.button(f"Import {counted(messages, 'message')}", type="primary", disabled=not messages, key="import"):
+        memory.upload(((file.name, file.getvalue()) for file in files), options=options)
+        st.session_state["upload_batch"] += 1
+        st.rerun()
+
 
 with shell.page("Import") as memory:
     st.title("Import", anchor=False)
     st.caption(
-        "WhatsApp and ChatGPT exports, CSV or JSON Lines, and PNG, JPEG, WebP or HEIC images, loose or zipped. "
-        "What the archive already has is not added again. For a file over 200 MB, use `threadback ingest`."
+        "ChatGPT, Claude, Gemini, WhatsApp, Slack, Telegram, Discord, Messenger, Instagram, LINE and WeChat exports; "
+        "transcripts as CSV, XLSX, JSON or plain text; and images. What the archive already has is not added again."
     )
-    with st.form("upload", clear_on_submit=True):
-        left, right = st.columns(2)
-        files = left.file_uploader("Files or zips", accept_multiple_files=True)
-        folder = right.file_uploader("A folder", accept_multiple_files="directory")
-        with st.container(horizontal=True):
-            submitted = st.form_submit_button("Import", type="primary")
-            with st.popover("Options"):
-                encoding = st.text_input("Text encoding", placeholder="Work it out", help="Such as cp932 or gbk.")
-                order = st.radio("A date like 03/04/2026 has the", list(DATE_ORDERS))
-    if submitted and not files and not folder:
-        st.info("Choose some files or a folder first.")
-    elif submitted:
-        with shell.shown_errors():
-            options = ReadOptions(encoding=encoding.strip() or None, date_order=DATE_ORDERS[order])
-            memory.upload(((file.name, file.getvalue()) for file in [*files, *folder]), options=options)
-
+    with st.container(), shell.shown_errors():
+        upload(memory)
     with st.container():
         show_progress(memory)
     status = memory.status()

@@ -13,6 +13,7 @@ from memory_core.language.dates import Period
 from memory_core.language.reference import about_listener, talk_of
 from memory_core.language.terms import index_terms, is_exact
 from memory_core.store.messages import Message, episodes_of
+from memory_core.store.threads import threads_of
 
 # People tell of an event for some days after it.
 TOLD_WITHIN_DAYS = 10
@@ -73,6 +74,8 @@ def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message
     episodes = episodes_of(inquiry.session, messages)
     placed = {id_ for episode in episodes for id_ in episode}
     episodes += [[id_] for id_ in messages if id_ not in placed]
+    openings = {id_ for episode in episodes for id_ in episode[:OPENING_TURNS]}
+    episodes += threads_of(inquiry.session, messages)
     matched = inquiry.messages([id_ for episode in episodes for id_ in episode if id_ in fit])
     rarities = {term: inquiry.retriever.rarity(term) for term in inquiry.reading.terms}
     whole = sum(rarity for term, rarity in rarities.items() if inquiry.retriever.occurrences(term)) or 1
@@ -94,7 +97,7 @@ def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message
             values = {
                 "exact": len(exact & terms.get(id_, set())) / (len(exact) or 1),
                 "episode": best,
-                "opens_episode": place < OPENING_TURNS,
+                "opens_episode": id_ in openings,
                 "words_nearby": sum(rarities[term] for term in nearby) / whole,
                 "answers_match": fit[previous] if asked else 0,
                 "after_match": fit.get(earlier, 0),

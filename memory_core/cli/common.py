@@ -1,6 +1,9 @@
 """Options and output that several commands share."""
 
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,3 +53,26 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def fail_on(errors: list[str]) -> None:
+    for error in errors:
+        warn(f"Error: {error}")
+    if errors:
+        sys.exit(1)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None] | None]:
+    """A way to rewrite one line of the terminal, or None when no one is watching."""
+
+    def show(text: str) -> None:
+        click.echo("\r\033[K" + printable(text), err=True, nl=False)
+
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield show
+    finally:
+        show("")

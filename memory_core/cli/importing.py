@@ -2,63 +2,103 @@
 
 import sys
 from collections.abc import Callable
+from functools import wraps
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, get_args
 
 import click
 
 from memory_core import Memory, ReadOptions
-from memory_core.cli.common import archive_option, json_option, open_existing, say, warn
-from memory_core.ingest.preview import preview_files
+from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
+from memory_core.ingest.preview import FilePreview, preview_files
 from memory_core.ingest.status import Status
 from memory_core.language.wording import counted, shortened
+from memory_core.readers.formats import FORMATS
+from memory_core.readers.options import COLUMN_ROLES, DateOrder
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-DateOrder = Literal["dmy", "mdy"] | None
-PREVIEWED = 5
+_GUESSES = [
+    click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
+    click.option("--encoding", help="Such as cp932, when the guess is wrong."),
+    click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="How to read 03/04/26."),
+    click.option("--time-zone", help="Such as Asia/Tokyo. Times without a zone get it; others are converted to it."),
+    click.option("--delimiter", help="What separates a CSV's columns: one character, or `tab`."),
+    click.option("--sheet", help="The one sheet of a workbook to read."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=HEADING",
+        help=f"Which column is what; repeat it for each. Roles: {', '.join(COLUMN_ROLES)}.",
+    ),
+]
 
 
-def reading_options(command: Command) -> Command:
-    command = click.option("--encoding", help="The files' encoding, such as cp932, when the guess is wrong.")(command)
-    orders = click.Choice(["dmy", "mdy"])
-    return click.option("--date-order", type=orders, help="Whether day or month comes first in 03/04/2026.")(command)
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command a flag for each guess, and hands them over as `options`."""
+
+    @wraps(command)
+    def run(*, columns: tuple[str, ...], delimiter: str | None, **arguments: Any) -> None:
+        if bare := [column for column in columns if "=" not in column]:
+            raise click.UsageError(f"Write --column as ROLE=HEADING, such as text={bare[0]}.")
+        options = ReadOptions(
+            delimiter="\t" if delimiter in ("tab", "\\t") else delimiter,
+            columns={role.strip().lower(): name.strip() for role, _, name in (c.partition("=") for c in columns)},
+            **{name: arguments.pop(name) for name in ("format", "encoding", "date_order", "time_zone", "sheet")},
+        )
+        command(options=options, **arguments)
+
+    decorated: Callable[..., None] = run
+    for option in reversed(_GUESSES):
+        decorated = option(decorated)
+    return decorated
 
 
 @click.command()
-@click.argument("path", type=click.Path(path_type=Path))
-@reading_options
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 @json_option
-def preview(path: Path, encoding: str | None, date_order: DateOrder, as_json: bool) -> None:
-    """Show how a file, folder or zip would be read, without importing it."""
-    result = preview_files([path], ReadOptions(encoding=encoding, date_order=date_order))
+@reading_options
+def preview(paths: tuple[Path, ...], options: ReadOptions, as_json: bool) -> None:
+    """Show how files, folders or zips would be read, without importing them."""
     if as_json:
-        click.echo(result.model_dump_json())
-    elif result.messages:
-        say(f"{result.format}: {counted(len(result.messages), 'message')}, {len(result.skipped)} skipped")
-        for name, guess in result.guesses.items():
-            say(f"{name}: {guess}")
-        for message in result.messages[:PREVIEWED]:
-            say(f"  {message.time or ''} {message.speaker or ''}: {shortened(message.text or message.images[0], 100)}")
-    _fail_on(result.errors)
+        # Messages are written as they are read, since an export can be larger than memory.
+        commas = chain([""], repeat(","))
+        sys.stdout.write('{"messages":[')
+        result = preview_files(paths, options, lambda m: sys.stdout.write(next(commas) + m.model_dump_json()))
+        click.echo("]," + result.model_dump_json().removeprefix("{"))
+    else:
+        result = preview_files(paths, options)
+        for file in result.files:
+            _print_preview(file)
+    fail_on(result.errors)
+
+
+def _print_preview(file: FilePreview) -> None:
+    if not file.contents.messages:
+        return
+    say(f"{file.path}: {file.format}, {counted(file.contents.messages, 'message')}")
+    if file.format == "image":
+        return
+    guessed = [f"Guessed {file.guesses_in_words()}"] if file.guesses else []
+    for line in [*file.contents.lines(), *guessed, *file.remarks()]:
+        say(f"  {line}")
+    for message in file.first_messages:
+        origin = " ".join(filter(None, [f"{message.time:%Y-%m-%d %H:%M}" if message.time else None, message.speaker]))
+        say(f"    {origin}{': ' * bool(origin)}{shortened(message.text or message.images[0], 100)}")
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 @archive_option
 @click.option("--quick", is_flag=True, help="Return once the messages can be found by keyword.")
-@reading_options
 @json_option
-def ingest(
-    paths: tuple[Path, ...], archive: Path, quick: bool, encoding: str | None, date_order: DateOrder, as_json: bool
-) -> None:
+@reading_options
+def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOptions, as_json: bool) -> None:
     """Import files, folders and zips, and finish any earlier import that was cut short."""
-    options = ReadOptions(encoding=encoding, date_order=date_order)
-    with Memory(archive) as memory:
-        watched = sys.stderr.isatty()
-        report = memory.ingest(*paths, quick=quick, options=options, on_progress=_show_progress if watched else None)
+    with Memory(archive) as memory, progress_line() as show:
+        on_progress = (lambda state: show(_progress(state))) if show else None
+        report = memory.ingest(*paths, quick=quick, options=options, on_progress=on_progress)
         state = memory.status()
-    if watched:
-        click.echo("\r\033[K", err=True, nl=False)
     if as_json:
         click.echo(report.model_dump_json())
     else:
@@ -68,7 +108,7 @@ def ingest(
             warn(f"{file.path}: {remark}")
     for notice in state.notices:
         warn(notice)
-    _fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
+    fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
 
 
 @click.command()
@@ -86,14 +126,8 @@ def status(archive: Path, as_json: bool) -> None:
         say(f"{stage.title}: {stage.done:,} of {stage.total:,}")
 
 
-def _show_progress(state: Status) -> None:
+def _progress(state: Status) -> str:
+    if state.pending_imports:
+        return f"Reading: {state.messages:,}"
     busy = next((stage for stage in state.stages if stage.done < stage.total), None)
-    line = f"{busy.title}: {busy.done:,} of {busy.total:,}" if busy else ""
-    click.echo("\r\033[K" + (f"Reading: {state.messages:,}" if state.pending_imports else line), err=True, nl=False)
-
-
-def _fail_on(errors: list[str]) -> None:
-    for error in errors:
-        warn(f"Error: {error}")
-    if errors:
-        sys.exit(1)
+    return f"{busy.title}: {busy.done:,} of {busy.total:,}" if busy else ""

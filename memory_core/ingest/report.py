@@ -5,22 +5,20 @@ from datetime import datetime
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, col, select
 
+from memory_core.ingest.contents import Contents
 from memory_core.language.wording import counted
+from memory_core.readers import Remark
 from memory_core.store.models import ImportJob, Message, Source
 
 NOTES_TOLD = 3
 
 
-class Remark(BaseModel):
-    where: str
-    reason: str
+class FileSummary(BaseModel):
+    """What a preview and a report both tell of a file."""
 
-
-class FileReport(BaseModel):
     path: str
     format: str | None
-    added: int
-    duplicates: int
+    contents: Contents
     skipped: list[Remark]
     """Records that gave no message."""
     notes: list[Remark]
@@ -32,15 +30,26 @@ class FileReport(BaseModel):
 
     def remarks(self) -> list[str]:
         """What the user should know of a file that was read."""
-        remarks = [f"At {note.where}: {note.reason}" for note in self.notes[:NOTES_TOLD]]
-        if len(self.notes) > NOTES_TOLD:
-            remarks.append(f"And {counted(len(self.notes) - NOTES_TOLD, 'more note')}.")
+        # Those on the whole file come first, since they say that a guess may be wrong.
+        notes = sorted(self.notes, key=lambda note: not note.where.startswith("the "))
+        remarks = [f"Note on {note.where}: {note.reason}" for note in notes[:NOTES_TOLD]]
+        if len(notes) > NOTES_TOLD:
+            remarks.append(f"And {counted(len(notes) - NOTES_TOLD, 'more note')}.")
         if self.missing_images:
             remarks.append(f"{counted(len(self.missing_images), 'image')} named but not included.")
         if self.skipped:
             first = self.skipped[0]
             remarks.append(f"{counted(len(self.skipped), 'record')} skipped. At {first.where}: {first.reason}")
         return remarks
+
+    def guesses_in_words(self) -> str:
+        named = {name.replace("_", " "): "tab" if guess == "\t" else guess for name, guess in self.guesses.items()}
+        return " · ".join(f"{name}: {guess}" for name, guess in named.items())
+
+
+class FileReport(FileSummary):
+    added: int
+    duplicates: int
 
 
 class ImportReport(BaseModel):

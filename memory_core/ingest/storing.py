@@ -1,16 +1,17 @@
 """Stores the messages of one file, leaving out those that the archive already has."""
 
-import hashlib
-import json
-from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
-from itertools import count
+from typing import Any, NamedTuple
 
+from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
+from memory_core.ingest.contents import Tally
+from memory_core.ingest.identity import Fingerprints, Names, chat_key
+from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
 from memory_core.readers import ImageRef, RawMessage, Reading, Remark
 from memory_core.store.archive import Archive
@@ -19,45 +20,63 @@ from memory_core.store.models import Attachment, Conversation, Image, Message, S
 BATCH = 500
 # Images are decoded as they arrive, so a batch with many of them is closed early to keep progress moving.
 BATCH_IMAGES = 20
+BATCH_CHARACTERS = 10**7
 
-_Pending = tuple[RawMessage, str, list[Image | None]]
+
+class _Pending(NamedTuple):
+    raw: RawMessage
+    fingerprint: str
+    images: list[Image | None]
+
+
+class _NamesInUse:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    def __contains__(self, name: object) -> bool:
+        with self._archive.session() as session:
+            return session.exec(select(Conversation.id).where(Conversation.name == name)).first() is not None
 
 
 class MessageWriter:
-    def __init__(self, archive: Archive, source: Source) -> None:
+    def __init__(self, archive: Archive, source: Source, reading: Reading) -> None:
         self._archive = archive
         self._source = source
+        self._reading = reading
+        self._fingerprints = Fingerprints(reading)
+        self._names = Names(_NamesInUse(archive))
+        self._tally = Tally()
         self._batch: list[_Pending] = []
-        self._batch_images = 0
-        self._occurrences: Counter[bytes] = Counter()
+        self._batch_images = self._batch_characters = 0
+        self._chat_key: str | None = None
         self._conversations: dict[str, int] = {}
-        self._latest: dict[str, datetime] = {}
+        self._latest: dict[int, datetime] = {}
         self._missing: list[str] = []
-        self._damaged: list[Remark] = []
-        self._seen = 0
+        self._notes: list[Remark] = []
+        self._seen = self._timed_otherwise = 0
 
     def add(self, raw: RawMessage) -> bool:
         """Returns whether this message closed a batch."""
-        self._batch.append((raw, self._fingerprint(raw), [self._store_image(image) for image in raw.images]))
+        if self._reading.rehearse:
+            raw = replace(raw, conversation_key=self._key_of_chat() or raw.conversation_key)
+        self._tally.add(raw)
+        self._batch.append(_Pending(raw, self._fingerprints.of(raw), [self._store_image(ref) for ref in raw.images]))
         self._batch_images += len(raw.images)
-        full = len(self._batch) >= BATCH or self._batch_images >= BATCH_IMAGES
-        if full:
+        self._batch_characters += len(raw.text)
+        if full := (
+            len(self._batch) >= BATCH or self._batch_images >= BATCH_IMAGES or self._batch_characters > BATCH_CHARACTERS
+        ):
             self._flush()
         return full
 
-    def finish(self, reading: Reading, error: str | None) -> None:
-        self._source.skipped = [asdict(remark) for remark in reading.account.skipped]
-        self._source.notes = [asdict(remark) for remark in [*reading.account.notes, *self._damaged]]
-        self._source.missing_images = self._missing
-        self._source.guesses = reading.account.guesses
-        self._source.error = error
-        self._flush()
+    def finish(self, error: str | None) -> None:
+        self._flush(last=True, error=error)
 
-    def _fingerprint(self, raw: RawMessage) -> str:
-        """Equal for the same message in another export. Two identical messages in one file stay two."""
-        content = _digest(raw.conversation_key, raw.identity)
-        self._occurrences[content] += 1
-        return f"{content.hex()}.{self._occurrences[content]}"
+    def _key_of_chat(self) -> str | None:
+        if self._chat_key is None:
+            with self._archive.session() as session:
+                self._chat_key = chat_key(session, self._reading)
+        return self._chat_key
 
     def _store_image(self, image: ImageRef) -> Image | None:
         if image.load is None:
@@ -67,92 +86,105 @@ class MessageWriter:
             data = image.load()
             width, height = open_picture(data).size
         except ThreadbackError as error:
-            self._damaged.append(Remark(image.name, str(error)))
+            self._notes.append(Remark(image.name, str(error)))
             return None
         return Image(hash=self._archive.put_image(data), width=width, height=height)
 
-    def _flush(self) -> None:
-        batch, self._batch, self._batch_images = self._batch, [], 0
+    def _flush(self, *, last: bool = False, error: str | None = None) -> None:
+        batch, self._batch, self._batch_images, self._batch_characters = self._batch, [], 0, 0
         with self._archive.session() as session, session.begin():
             session.add(self._source)
             session.flush()
-            fingerprints = [fingerprint for _, fingerprint, _ in batch]
-            query = select(Message).where(col(Message.fingerprint).in_(fingerprints))
-            rows = {row.fingerprint: row for row in session.exec(query)}
-            new = []
-            for raw, fingerprint, _ in batch:
-                order_time = self._order_time(raw)
-                if fingerprint not in rows:
-                    rows[fingerprint] = self._row(session, raw, fingerprint, order_time)
-                    new.append(rows[fingerprint])
-            session.add_all(new)
-            session.flush()
-            queue.enqueue(session, queue.TEXT_STAGES, [row.id for row in new])
-            for raw, fingerprint, images in batch:
+            ids, added = self._insert(session, batch)
+            for id_, (raw, _, images) in zip(ids, batch, strict=True):
                 if images:
-                    _attach(session, rows[fingerprint].id, raw, images)
+                    _attach(session, id_, raw, images)
             # A resumed file meets its own earlier messages again, and those still count as added.
             self._seen += len(batch)
-            self._source.added += len(new)
+            self._source.added += added
             self._source.duplicates = max(self._seen - self._source.added, 0)
+            if last:
+                self._write_report(error)
 
-    def _order_time(self, raw: RawMessage) -> datetime:
-        latest = self._latest.get(raw.conversation_key, datetime.min)
-        if raw.time:
-            latest = self._latest[raw.conversation_key] = max(latest, raw.time.replace(tzinfo=None))
-        return latest
-
-    def _row(self, session: Session, raw: RawMessage, fingerprint: str, order_time: datetime) -> Message:
-        if raw.conversation_key not in self._conversations:
-            self._conversations[raw.conversation_key] = _conversation(session, raw).id
-        offset = raw.time.utcoffset() if raw.time else None
-        return Message(
-            fingerprint=fingerprint,
-            source_id=self._source.id,
-            conversation_id=self._conversations[raw.conversation_key],
-            external_id=raw.source_id,
-            reply_to=raw.reply_to,
-            line=raw.line,
-            speaker=raw.speaker,
-            time=raw.time.replace(tzinfo=None) if raw.time else None,
-            utc_offset=None if offset is None else int(offset.total_seconds()),
-            order_time=order_time,
-            text=raw.text,
+    def _insert(self, session: Session, batch: list[_Pending]) -> tuple[list[int], int]:
+        """The ids of all the batch's messages, and how many of them are new."""
+        rows = [self._row(session, raw, fingerprint) for raw, fingerprint, _ in batch]
+        places = [(row["conversation_id"], row["fingerprint"]) for row in rows]
+        stored = select(Message.conversation_id, Message.fingerprint, Message.id, Message.time)
+        stored = stored.where(col(Message.fingerprint).in_([fingerprint for _, fingerprint in places]))
+        known = {(chat, fingerprint): (id_, time) for chat, fingerprint, id_, time in session.exec(stored)}
+        new = {place: row for place, row in zip(places, rows, strict=True) if place not in known}
+        self._timed_otherwise += sum(
+            _minute(known[place][1]) != _minute(row["time"])
+            for place, row in zip(places, rows, strict=True)
+            if place in known
         )
+        if new:
+            session.connection().execute(insert(Message), list(new.values()))
+            known = {(chat, fingerprint): (id_, time) for chat, fingerprint, id_, time in session.exec(stored)}
+            queue.enqueue(session, queue.TEXT_STAGES, [known[place][0] for place in new])
+        return [known[place][0] for place in places], len(new)
+
+    def _row(self, session: Session, raw: RawMessage, fingerprint: str) -> dict[str, Any]:
+        conversation_id = self._conversation_id(session, raw)
+        time, offset = (raw.time.replace(tzinfo=None), raw.time.utcoffset()) if raw.time else (None, None)
+        latest = self._latest[conversation_id] = max(
+            self._latest.get(conversation_id, datetime.min), time or datetime.min
+        )
+        return {
+            "fingerprint": fingerprint,
+            "source_id": self._source.id,
+            "conversation_id": conversation_id,
+            "external_id": raw.source_id,
+            "reply_to": raw.reply_to,
+            "line": raw.line,
+            "speaker": raw.speaker,
+            "time": time,
+            "utc_offset": None if offset is None else int(offset.total_seconds()),
+            "order_time": latest,
+            "text": raw.text,
+            "read_by_model": False,
+        }
+
+    def _conversation_id(self, session: Session, raw: RawMessage) -> int:
+        key = raw.conversation_key
+        if key not in self._conversations:
+            conversation = session.exec(select(Conversation).where(Conversation.key == key)).first()
+            if conversation is None:
+                conversation = Conversation(key=key, name=self._names.next_for(raw.conversation_title))
+                session.add(conversation)
+                session.flush()
+            self._conversations[key] = conversation.id
+        return self._conversations[key]
+
+    def _write_report(self, error: str | None) -> None:
+        account, source = self._reading.account, self._source
+        if self._timed_otherwise:
+            reason = (
+                f"The archive has other times for {counted(self._timed_otherwise, 'message')}, and keeps those. "
+                "To use this file's, forget the earlier import and import this again."
+            )
+            self._notes.insert(0, Remark("the times", reason))
+        source.contents = self._tally.contents().model_dump(mode="json")
+        source.skipped = [asdict(remark) for remark in account.skipped]
+        source.notes = [asdict(remark) for remark in [*self._notes, *account.notes]]
+        source.missing_images, source.guesses, source.error = self._missing, account.guesses, error
 
 
-def _conversation(session: Session, raw: RawMessage) -> Conversation:
-    if known := session.exec(select(Conversation).where(Conversation.key == raw.conversation_key)).first():
-        return known
-    title = raw.conversation_title
-    taken = set(
-        session.exec(select(Conversation.name).where(col(Conversation.name).startswith(title, autoescape=True)))
-    )
-    conversation = Conversation(key=raw.conversation_key, name=distinct_name(title, taken))
-    session.add(conversation)
-    session.flush()
-    return conversation
-
-
-def distinct_name(title: str, taken: set[str]) -> str:
-    """Half of anyone's AI chats are called "New chat"."""
-    names = (title if n == 1 else f"{title} ({n})" for n in count(1))
-    return next(name for name in names if name not in taken)
+def _minute(time: datetime | None) -> datetime | None:
+    return time and time.replace(second=0, microsecond=0)
 
 
 def _attach(session: Session, message_id: int, raw: RawMessage, images: list[Image | None]) -> None:
-    """Also fills in the images of a known message that an earlier export named but did not hold."""
+    """Also fills in the images of a known message that an earlier export did not hold, or did not even name."""
     query = select(Attachment).where(Attachment.message_id == message_id).order_by(col(Attachment.id))
-    attachments = session.exec(query).all() or [Attachment(message_id=message_id, name=ref.name) for ref in raw.images]
-    for attachment, image in zip(attachments, images, strict=True):
+    attachments = list(session.exec(query))
+    attachments += [Attachment(message_id=message_id, name=ref.name) for ref in raw.images[len(attachments) :]]
+    for attachment, ref, image in zip(attachments, raw.images, images, strict=False):
         if image and not attachment.image_hash:
             if not session.get(Image, image.hash):
                 session.add(image)
                 session.flush()
-            attachment.image_hash = image.hash
+            attachment.name, attachment.image_hash = ref.name, image.hash
             queue.enqueue(session, [queue.OCR], [message_id])
         session.add(attachment)
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).digest()

@@ -1,8 +1,9 @@
 """Decides what each file in a batch is, and reads them in an order that lets chats claim their attachments."""
 
 import hashlib
+import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from memory_core.readers.records import ImageRef, RawMessage, Reading, Unreadabl
 from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
 from memory_core.text import clean, guess_encoding
 
+log = logging.getLogger(__name__)
+
 Kind = Format | str | UnreadableFile
 """A chat format, "zip", "image", or why the file is none of these."""
 
@@ -28,15 +31,29 @@ def read(paths: Sequence[Path], options: ReadOptions | None = None) -> Iterator[
     return _read_bundle(files.gather(paths), options or ReadOptions(), depth=0, allowance=None)
 
 
+def consume(reading: Reading, take: Callable[[RawMessage], object]) -> str | None:
+    """Hands over each message, and returns why the file could not be read to its end, if it could not."""
+    while True:
+        try:
+            message = next(reading.messages, None)
+        except ThreadbackError as error:
+            return str(error)
+        except Exception as error:  # A fault in one reader must not cost the other files.
+            log.exception("Reading %s failed", reading.path)
+            return f"Reading stopped on an unexpected {type(error).__name__}. Export it again, or report this as a bug."
+        if message is None:
+            return None
+        take(message)
+
+
 def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[Reading]:
     kinds = {file: _identify(file, options.for_file(clean(file.path))) for file in bundle.files}
     side_files = _side_files(kinds)
     files_of: dict[Kind, list[File]] = defaultdict(list)
+    left_aside = {file for left in side_files.values() for file in left}
     for file, kind in kinds.items():
-        files_of[kind].append(file)
-    for left in side_files.values():
-        for file in left:
-            files_of[kinds[file]].remove(file)
+        if file not in left_aside:
+            files_of[kind].append(file)
 
     def unclaimed(kind: Kind) -> Iterator[File]:
         return (file for file in files_of[kind] if not bundle.is_claimed(file))
@@ -44,7 +61,7 @@ def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Al
     for format in FORMATS:
         for file in unclaimed(format):
             source = Source(file, bundle, options.for_file(clean(file.path)))
-            if left := side_files.pop(format, None):
+            if left := side_files.pop(format, []):
                 names = excerpt(", ".join(file.name for file in left))
                 source.note("the export", f"{counted(len(left), 'other file')} not read as a chat: {names}")
             rehearse = partial(source.survey, partial(finished_messages, format))

@@ -31,6 +31,8 @@ def finished_messages(format: Format, source: Source) -> Iterator[RawMessage]:
         found = True
         # The identity comes first, so that the same file read in another zone is not added twice.
         yield replace(message, identity=raw.identity or _identity(message), time=in_zone(raw.time, source.options))
+    if columns := source.account.columns:
+        source.guess("columns", ", ".join(f"{role}={heading}" for role, heading in columns.items()))
     encoding = source.account.guesses.get("encoding", "utf-8")
     if not encoding.startswith("utf"):
         source.note("the text", f"It was read as {encoding}. If letters look wrong, name its encoding (--encoding).")

@@ -84,7 +84,7 @@ class Source:
 
     def survey(self, scan: Callable[["Source"], Iterator[T]]) -> Iterator[T]:
         """A first pass over the file. What goes wrong is left for the real pass to report."""
-        with suppress(UnreadableFile):
+        with suppress(Exception):
             yield from scan(replace(self, account=Account(guesses=self.account.guesses)))
 
     def sibling(self, file: File) -> "Source":
@@ -157,5 +157,5 @@ def said_at(time: datetime | None, text: str) -> tuple[str | None, ...]:
 
     It holds for both orders of day and month, like `opening_key`, and whether or not the export gives seconds.
     """
-    when = time and f"{time.year} {sorted((time.month, time.day))} {time:%H:%M}"
+    when = f"{time.year} {sorted((time.month, time.day))} {time:%H:%M}" if time else None
     return when, " ".join(text.split())

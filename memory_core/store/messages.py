@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 
 from memory_core.store import models
 from memory_core.store.models import Attachment, Conversation, Image, Source
+from memory_core.store.threads import linked_to
 
 
 class TextSpan(Protocol):
@@ -34,6 +35,8 @@ class AttachedImage(BaseModel):
 class Message(BaseModel):
     id: int
     source_id: str | None
+    reply_to: str | None = None
+    """The `source_id` of the message that it answers, or whose thread it is in."""
     file: str
     line: int | None
     conversation: str
@@ -75,6 +78,7 @@ def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
         row.id: Message(
             id=row.id,
             source_id=row.external_id,
+            reply_to=row.reply_to,
             file=file,
             line=row.line,
             conversation=conversation,
@@ -102,6 +106,13 @@ def ids_around(session: Session, message_id: int, reach: int) -> list[int]:
     chat = select(id_).where(models.Message.conversation_id == centre.conversation_id).limit(reach)
     before = session.exec(chat.where(place < here).order_by(order_time.desc(), id_.desc())).all()
     return [*reversed(before), message_id, *session.exec(in_order(chat.where(place > here)))]
+
+
+def context_of(session: Session, message_id: int, reach: int) -> list[Message]:
+    """A message among the turns on either side of it and its neighbours in its thread, in order."""
+    ids = [*ids_around(session, message_id, reach), *linked_to(session, message_id, reach)]
+    ordered = session.exec(in_order(select(models.Message.id).where(col(models.Message.id).in_(ids)))).all()
+    return list(load_messages(session, ordered).values())
 
 
 def episodes_of(session: Session, message_ids: Iterable[int]) -> list[list[int]]:

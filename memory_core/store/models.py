@@ -60,6 +60,7 @@ class Source(SQLModel, table=True):
     format: str | None = None
     added: int = 0
     duplicates: int = 0
+    contents: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     skipped: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
     notes: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
     missing_images: list[str] = Field(default_factory=list, sa_type=JSON)
@@ -82,6 +83,7 @@ class Episode(SQLModel, table=True):
 
 class Message(SQLModel, table=True):
     __table_args__ = (
+        Index("ix_message_fingerprint", "fingerprint", "conversation_id", unique=True),
         Index("ix_message_order", "conversation_id", "order_time", "id"),
         Index("ix_message_external_id", "conversation_id", "external_id"),
         Index("ix_message_reply_to", "conversation_id", "reply_to"),
@@ -89,7 +91,7 @@ class Message(SQLModel, table=True):
     )
 
     id: int = serial()
-    fingerprint: str = Field(unique=True)
+    fingerprint: str
     source_id: int = belongs_to("source")
     conversation_id: int = Field(foreign_key="conversation.id", ondelete="CASCADE")
     episode_id: int | None = Field(default=None, foreign_key="episode.id", ondelete="SET NULL", index=True)

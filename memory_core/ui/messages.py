@@ -17,7 +17,7 @@ LEAD_IN = 80
 
 def byline(message: Message) -> str:
     said = f"{day_in_words(message.time)}, {message.time:%H:%M %Z}".strip() if message.time else None
-    return " · ".join(filter(None, [message.speaker, said, message.conversation]))
+    return " · ".join(filter(None, [message.speaker, said, message.conversation, message.reply_to and "a reply"]))
 
 
 def card(message: Message, *, mark_quote: bool = False) -> str:

@@ -111,7 +111,7 @@ def test_upload_ask_open_a_citation_and_click_the_graph(dashboard, page):
         [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
     )
     expect(page.get_by_role("button", name="Remove")).to_have_count(2)
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Import 13 messages").click()
     expect(page.get_by_text("Keyword index:")).to_be_visible()
     page.reload()
     expect(page.get_by_text("13 messages added")).to_be_visible()

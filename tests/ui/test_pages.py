@@ -81,7 +81,7 @@ def test_one_click_imports_the_demo_and_offers_questions():
 def test_an_upload_is_reported_file_by_file_even_after_a_refresh():
     app = visit("pages/import.py")
     app.file_uploader[0].set_value([("chat.jsonl", chat_bytes(FLAT), "text/plain"), ("<b>.csv", b" ", "text/csv")])
-    press(app, "Import")
+    press(app.run(), "Import 11 messages")
     wait_until_idle(shell.open_archive(DEFAULT_ARCHIVE))
     refreshed = visit("pages/import.py")
     assert "11 messages added" in refreshed.expander[0].label

@@ -17,6 +17,7 @@ from memory_core.graph.topics import topics_of
 from memory_core.language.dates.period import days
 from memory_core.language.wording import counted
 from memory_core.store.messages import Message, ids_around
+from memory_core.store.threads import linked_to
 
 MOST_TAGS = 20
 MOST_CUES_PER_EVENT = 12
@@ -114,7 +115,7 @@ class EventCues(Tool[Branches]):
 
 
 class Neighbours(Tool[Finding]):
-    """Read the two turns before and after messages, for a reply or for what "it" refers to."""
+    """Read the two turns before and after messages, and in their threads, for a reply or for what "it" refers to."""
 
     name = "neighbours"
     events: EventIds
@@ -127,6 +128,8 @@ class Neighbours(Tool[Finding]):
             for turn in run.values():
                 if _follow_on(run[event], turn):
                     origins.setdefault(turn.id, event)
+            for reply in inquiry.in_scope(linked_to(inquiry.session, event, NEIGHBOUR_REACH)):
+                origins.setdefault(reply, event)
         hops: list[tuple[Place, Place]] = [(event, turn) for turn, event in origins.items() if turn not in events]
         summary = f"{counted(len(hops), 'turn')} around {counted(len(events), 'message')}"
         return Finding(summary, list(origins), hops=hops, worth_reading=len(origins))

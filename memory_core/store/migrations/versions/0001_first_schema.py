@@ -146,6 +146,7 @@ def upgrade() -> None:
         sa.Column("format", sa.String(), nullable=True),
         sa.Column("added", sa.Integer(), nullable=False),
         sa.Column("duplicates", sa.Integer(), nullable=False),
+        sa.Column("contents", sa.JSON(), nullable=False),
         sa.Column("skipped", sa.JSON(), nullable=False),
         sa.Column("notes", sa.JSON(), nullable=False),
         sa.Column("missing_images", sa.JSON(), nullable=False),
@@ -195,11 +196,11 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["episode_id"], ["episode.id"], ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["source_id"], ["source.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("fingerprint"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_message_episode_id", "message", ["episode_id"])
     op.create_index("ix_message_external_id", "message", ["conversation_id", "external_id"])
+    op.create_index("ix_message_fingerprint", "message", ["fingerprint", "conversation_id"], unique=True)
     op.create_index("ix_message_order", "message", ["conversation_id", "order_time", "id"])
     op.create_index("ix_message_reply_to", "message", ["conversation_id", "reply_to"])
     op.create_index("ix_message_source_id", "message", ["source_id"])

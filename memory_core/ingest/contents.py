@@ -1,0 +1,71 @@
+"""What a file holds, summed up as its messages go by."""
+
+from collections import Counter
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from memory_core.language.wording import counted, day_in_words, shortened
+from memory_core.readers import RawMessage
+
+MOST_NAMED = 50
+
+
+class Contents(BaseModel):
+    messages: int = 0
+    conversations: int = 0
+    titles: list[str] = []
+    """Of the first conversations."""
+    speakers: int = 0
+    main_speakers: list[str] = []
+    """Busiest first."""
+    first_time: datetime | None = None
+    last_time: datetime | None = None
+    untimed: int = 0
+
+    def lines(self) -> list[str]:
+        lines = [f"{counted(self.conversations, 'conversation')}: {_some(self.titles, self.conversations)}"]
+        if self.speakers:
+            lines.append(f"{counted(self.speakers, 'speaker')}: {_some(self.main_speakers, self.speakers)}")
+        if self.first_time and self.last_time:
+            span = " to ".join(dict.fromkeys(map(day_in_words, (self.first_time, self.last_time))))
+            lines.append(span + (f", and {self.untimed:,} without a time" if self.untimed else ""))
+        else:
+            lines.append("No times")
+        return lines if self.messages else []
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._contents = Contents()
+        self._conversations: set[str] = set()
+        self._speakers: Counter[str] = Counter()
+
+    def add(self, message: RawMessage) -> None:
+        contents = self._contents
+        contents.messages += 1
+        if message.conversation_key not in self._conversations and len(contents.titles) < MOST_NAMED:
+            contents.titles.append(message.conversation_title)
+        self._conversations.add(message.conversation_key)
+        if message.speaker:
+            self._speakers[message.speaker] += 1
+        if time := message.time:
+            contents.first_time = min(contents.first_time or time, time, key=_clock)
+            contents.last_time = max(contents.last_time or time, time, key=_clock)
+        else:
+            contents.untimed += 1
+
+    def contents(self) -> Contents:
+        self._contents.conversations, self._contents.speakers = len(self._conversations), len(self._speakers)
+        self._contents.main_speakers = [name for name, _ in self._speakers.most_common(MOST_NAMED)]
+        return self._contents
+
+
+def _clock(time: datetime) -> datetime:
+    """A file may mix times with a zone and without."""
+    return time.replace(tzinfo=None)
+
+
+def _some(names: list[str], total: int, shown: int = 6) -> str:
+    listed = ", ".join(shortened(name, 40) for name in names[:shown])
+    return f"{listed} and {total - shown:,} more" if total > shown else listed
