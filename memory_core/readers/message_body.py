@@ -1,0 +1,87 @@
+"""Puts a chat app's message together from its words, captions and files."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from memory_core.pictures import SUFFIXES
+from memory_core.readers.files import File
+from memory_core.readers.records import ImageRef
+from memory_core.readers.source import Source, holds_picture
+from memory_core.readers.times import Times
+
+NO_NAME = "Deleted Account"
+LINK_PREVIEWS = "Link previews left out"
+_UNREAD_FILES = "Videos, voice notes and documents that are named but not read"
+
+
+@dataclass
+class Body:
+    source: Source
+    where: str
+    left_out: Counter[str]
+    lines: list[str] = field(default_factory=list)
+    images: list[ImageRef] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.lines or self.images)
+
+    def add(self, *pieces: Any) -> None:
+        """Each piece that is not blank becomes a line."""
+        self.lines += [text for text in map(as_text, pieces) if text.strip()]
+
+    def attach(self, name: str, file: File | None, image: bool = False) -> None:
+        """An image is attached even when it is missing, so that a later export can supply it. Others are named."""
+        if image or name.lower().endswith(SUFFIXES) or (file and holds_picture(file)):
+            self.images.append(self.source.image(name, file, self.where))
+        else:
+            self.unread(f"attached: {name}", file)
+
+    def unread(self, label: str, file: File | None) -> None:
+        self.left_out[_UNREAD_FILES] += 1
+        self.placeholder(label, file)
+
+    def placeholder(self, label: str, file: File | None = None) -> None:
+        claim(self.source, file)
+        self.add(f"<{label.rstrip(': ')}>")
+
+
+@contextmanager
+def tally(source: Source, where: str) -> Iterator[Counter[str]]:
+    """Counts what is left out of many messages alike, and reports each kind once."""
+    left_out = Counter[str]()
+    try:
+        yield left_out
+    finally:
+        for what, count in left_out.items():
+            source.note(where, f"{what}: {count:,}.")
+
+
+def claim(source: Source, file: File | None) -> None:
+    if file:
+        source.bundle.claim(file)
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | dict) and value:
+        raise TypeError(f"{'a list' if isinstance(value, list) else 'an object'} stands where text should")
+    return "" if value is None or isinstance(value, bool | list | dict) else str(value)
+
+
+def first_text(record: Any, *keys: str) -> str:
+    """The first of some fields that holds text. For names and labels, whose loss should not cost a message."""
+    values = (record.get(key) for key in keys) if isinstance(record, dict) else ()
+    return next((str(value) for value in values if type(value) in (str, int, float) and str(value).strip()), "")
+
+
+def time_of(source: Source, stamp: str, where: str) -> datetime | None:
+    """An epoch or ISO time, or one with its day first."""
+    return Times(source, ()).parse(stamp, where)
