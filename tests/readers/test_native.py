@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.readers.samples import json_lines, picture, read_all, read_one, write
@@ -52,6 +54,7 @@ def test_guesses_are_reported(tmp_path):
     assert result.guesses == {
         "encoding": "windows-1252",
         "delimiter": ";",
+        "columns": "id=ID, conversation=Conversation, speaker=Speaker, time=TIME, text=Text",
         "date_order": "dmy",
         "time_zone": "none given",
     }
@@ -70,6 +73,7 @@ def test_an_accent_far_into_a_file_counts_towards_its_encoding(tmp_path):
 
 def test_a_long_first_line_is_recognised(tmp_path):
     assert read_one(tmp_path / "chat", json_lines({"id": 1, "text": "x" * 100_000})).texts == ["x" * 100_000]
+    assert read_one(tmp_path / "chat", json.dumps([{"body": 'x"' * 50_000}])).texts == ['x"' * 50_000]
 
 
 @pytest.mark.parametrize(
@@ -115,14 +119,74 @@ def test_an_unclosed_quote_costs_only_its_row(tmp_path):
 
 
 def test_a_row_whose_cells_have_shifted_is_reported(tmp_path):
-    result = read_one(tmp_path / "chat.csv", "text,speaker\nwell, then,Ada\nNA,None\n")
-    assert [(m.text, m.speaker) for m in result.messages] == [("NA", "None")]
+    result = read_one(tmp_path / "chat.csv", "text,speaker\n1,200,Ada\nwell, then,Ada\nNA,None\n")
+    assert [(m.text, m.speaker) for m in result.messages] == [("well, then", "Ada"), ("NA", "None")]
     assert "3 cells" in result.skipped[0].reason
 
 
 def test_other_columns_are_reported_once(tmp_path):
-    [skipped] = read_one(tmp_path / "chat.csv", "sender,text\nAda,one\nBo,two\n").notes
-    assert "'sender'" in skipped.reason
+    result = read_one(tmp_path / "chat.csv", "mood,text,due,blank\nglad,one,2025-01-02,\nsad,two,2025-01-03,\n")
+    [note] = result.notes
+    assert "'mood', 'due'." in note.reason
+    assert [(m.speaker, m.time) for m in result.messages] == [(None, None)] * 2
+
+
+def test_our_own_cells_mean_what_they_say(tmp_path):
+    pasted = "Agent: Hello\nCustomer: Hi"
+    content = f'id,conversation,time,text\n1,A,2025-03-02,"{pasted}"\n1,,2025-03-01,"{pasted}"\n'
+    result = read_one(tmp_path / "chat.csv", content)
+    assert [(m.source_id, m.conversation_title, m.speaker, m.text) for m in result.messages] == [
+        ("1", "A", None, pasted),
+        ("1", "chat", None, pasted),
+    ]
+
+
+def test_two_columns_with_one_of_our_names_need_a_choice(tmp_path):
+    content = "text,text\none,two\n"
+    assert "More than one column" in read_one(tmp_path / "chat.csv", content).error
+    assert read_one(tmp_path / "chat.csv", content, columns={"text": "text (2)"}).texts == ["two"]
+
+
+SYNONYMS = [
+    {"message_id": 1, "threadId": "T", "author": {"name": "Ada"}, "created_at": 1742566805, "content": "Seeds came"},
+    {"message_id": 2, "threadId": "T", "author": {"name": "Bo"}, "content": "Good", "reply_to": 1, "likes": ["Ada"]},
+]
+DAMAGE_SAMPLES = {"json array": json.dumps(SYNONYMS, indent=1).encode()}
+DAMAGE_DOCUMENTS = {"json array": SYNONYMS}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json_lines(*SYNONYMS),
+        json.dumps(SYNONYMS),
+        json.dumps(SYNONYMS, indent=2, sort_keys=True),
+        "\n".join(json.dumps(record, indent=2) for record in SYNONYMS),
+    ],
+    ids=["lines", "array", "indented array", "indented objects"],
+)
+def test_json_under_other_field_names(tmp_path, content):
+    result = read_one(tmp_path / "chat.json", content)
+    assert [(m.source_id, m.conversation_title, m.speaker, m.text, m.reply_to) for m in result.messages] == [
+        ("1", "T", "Ada", "Seeds came", None),
+        ("2", "T", "Bo", "Good", "1"),
+    ]
+    assert (result.format, result.times) == ("jsonl", ["2025-03-21T14:20:05+00:00", None])
+    assert result.account.columns["speaker"] == "author.name"
+    assert "likes" in result.notes[0].reason
+
+
+def test_a_field_that_first_appears_far_into_a_file_is_read(tmp_path):
+    content = json_lines(*[{"text": "hi"}] * 300, {"Text": "bye", "speaker": "Ada"})
+    last = read_one(tmp_path / "chat.jsonl", content).messages[-1]
+    assert (last.speaker, last.text) == ("Ada", "bye")
+
+
+@pytest.mark.parametrize(
+    "document", [{"name": "left-pad", "description": "Pads text", "author": "Ada"}, [{"id": 1, "name": "Ada"}], [1]]
+)
+def test_other_json_is_not_taken_for_messages(tmp_path, document):
+    assert read_one(tmp_path / "other.json", json.dumps(document)).format != "jsonl"
 
 
 def test_text_is_cleaned(tmp_path):

@@ -1,0 +1,73 @@
+"""What a cell, or a column of cells, looks like."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from memory_core.readers.times import CLOCK, DATE
+from memory_core.readers.turns import Turn, split_turns
+
+Row = tuple[int, list[str]]
+"""The number of the line or row, from 1, and its cells."""
+
+_MAX_LABEL_CHARS = 40
+_MAX_LABEL_WORDS = 4
+_ZONE = r"(?:[.,]\d+)?\s?(?:Z|(?:UTC|GMT)?[+-][\d:]{1,5}|[A-Z]{2,4})?"
+_SPELLED_DATE = (
+    r"(?:\w+,? )?(?:\d\d?\w{0,2}\.?[ -](?:de )?[^\W\d]{3,}\.?|[^\W\d]{3,}\.? \d\d?\w{0,2}),?[ -](?:de )?\d{4}"
+)
+_MOMENT = re.compile(rf"(?:{DATE}|{_SPELLED_DATE})(?:[,T\s]+(?:\w{{1,2}} )?{CLOCK}{_ZONE})?|1\d{{9}}(?:\d{{3}}|\.\d+)?")
+_CLOCK = re.compile(CLOCK + _ZONE)
+_NUMBER = re.compile(r"[-+$€£¥]?\d[\d.,\s]*%?")
+_SENTENCE = re.compile(r"[!?:;。！？：，、={}<>]|, |\w{4}\.$|\n")
+
+
+def is_moment(cell: str) -> bool:
+    """A date, with or without a time of day."""
+    return bool(_MOMENT.fullmatch(cell))
+
+
+def is_clock(cell: str) -> bool:
+    return bool(_CLOCK.fullmatch(cell)) and not re.fullmatch(DATE, cell)
+
+
+def is_figure(cell: str) -> bool:
+    """A number, date or time."""
+    return bool(_NUMBER.fullmatch(cell)) or is_moment(cell) or is_clock(cell)
+
+
+def is_label(cell: str) -> bool:
+    """Short enough, and plain enough, for a name or a heading."""
+    short = len(cell) <= _MAX_LABEL_CHARS and len(cell.split()) <= _MAX_LABEL_WORDS
+    return short and not _SENTENCE.search(cell) and not is_figure(cell)
+
+
+def is_wording(cell: str) -> bool:
+    """Several words, or several characters of a script that has no spaces."""
+    return bool(re.search(r"\w\S{0,3}\s+\S{0,3}\w|[\u0e00-\u0e7f\u3040-\u9fff]{5}", cell)) and not is_figure(cell)
+
+
+def turns_in(cell: str) -> list[Turn] | None:
+    return split_turns(cell.split("\n"))
+
+
+def is_dialogue(cell: str) -> bool:
+    return "\n" in cell and len({turn.speaker for turn in turns_in(cell) or () if turn.speaker}) > 1
+
+
+def filled(cells: Sequence[str]) -> list[str]:
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def column(rows: Sequence[Row], index: int) -> list[str]:
+    """A column's cells that are not blank."""
+    return filled([cells[index] for _, cells in rows if index < len(cells)])
+
+
+def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+
+
+def are_names(cells: Sequence[str]) -> bool:
+    """Labels, of which some recur."""
+    distinct = set(cells)
+    return 1 < len(distinct) <= max(2, 0.75 * len(cells)) and all(map(is_label, distinct))

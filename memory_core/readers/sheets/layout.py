@@ -1,0 +1,234 @@
+"""Gives a table's columns their roles: as the user says, then by their headings, then by what their cells hold."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from memory_core.readers.records import UnreadableFile
+from memory_core.readers.sheets import cells, headings
+from memory_core.readers.sheets.cells import mostly
+from memory_core.readers.sheets.header import Opening
+from memory_core.readers.source import excerpt
+
+WORDING_ROLES = ("text", "prompt", "answer", "transcript")
+
+_FILE_NAME = re.compile(r"\w\.[a-z]\w{1,4}(\?|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    opening: Opening
+    headings: list[str]
+    columns: dict[str, int]
+    """Each role's column, from 0."""
+    own: bool
+    """Whether this is our own format, which means just what it says."""
+    named: bool
+    """Whether a heading, or the user, says where the messages are."""
+
+    @property
+    def has_content(self) -> bool:
+        return any(role in self.columns for role in (*WORDING_ROLES, "image"))
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether there is more to go by than a column with some words in it."""
+        return self.has_content and (self.named or "speaker" in self.columns or "transcript" in self.columns)
+
+    def heading(self, role: str) -> str:
+        return self.headings[self.columns[role]] if role in self.columns else ""
+
+
+def headings_of(opening: Opening) -> list[str]:
+    """A distinct name for each column."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(opening.names or [""] * opening.width, 1):
+        name = excerpt(name) or f"Column {number}"
+        while name in names:
+            name += f" ({number})"
+        names[name] = None
+    return list(names)
+
+
+def lay_out(opening: Opening, chosen: Mapping[str, str]) -> Layout:
+    names = headings_of(opening)
+    roles = _Roles(opening, {role: _column_named(name, names) if name else None for role, name in chosen.items()})
+    own = _is_own(opening.names)
+    if own:
+        roles.take_own_fields()
+    else:
+        roles.take_content_by_heading()
+    named = roles.has(*WORDING_ROLES, "image")
+    roles.take_the_rest_by_heading()
+    if not named:
+        roles.take_content_by_cells()
+    roles.take_time_by_cells(strict=own)
+    if not own:
+        roles.take_speaker_by_cells()
+        roles.settle_transcript()
+        roles.take_recurring_ids()
+    return Layout(opening, names, roles.columns, own, named)
+
+
+def _is_own(names: list[str]) -> bool:
+    """Other fields do not make it another format, unless they are other words for ours."""
+    lowered = {name.lower() for name in names}
+    if "speaker" in lowered and "text" in lowered:
+        return True
+    others = lowered.difference(headings.OWN_FIELDS)
+    return not any(map(headings.is_known, others)) and ("text" in lowered or ("image" in lowered and not others))
+
+
+def _column_named(name: str, names: list[str]) -> int:
+    for fold in (str, str.casefold):
+        if fold(name.strip()) in (folded := [fold(heading) for heading in names]):
+            return folded.index(fold(name.strip()))
+    if re.fullmatch(r"\d{1,6}", name) and 1 <= int(name) <= len(names):
+        return int(name) - 1
+    raise UnreadableFile(f"There is no column {name!r}. Choose one of: {', '.join(names)}.")
+
+
+class _Roles:
+    """The roles given out so far. Each goes to one column, and those that the user has settled never change."""
+
+    def __init__(self, opening: Opening, chosen: Mapping[str, int | None]) -> None:
+        self._names = opening.names or [""] * opening.width
+        self._values = [cells.column(opening.body, index) for index in range(opening.width)]
+        self._chosen = chosen
+        self.columns = {role: index for role, index in chosen.items() if index is not None}
+
+    def has(self, *roles: str) -> bool:
+        return any(role in self.columns for role in roles)
+
+    def take_own_fields(self) -> None:
+        for role in headings.OWN_FIELDS:
+            called = [index for index, name in enumerate(self._names) if name.lower() == role]
+            if len(called) > 1 and role not in self._chosen:
+                raise UnreadableFile(
+                    f"More than one column is called {role!r}. Rename the others, or choose one (--column)."
+                )
+            if role != "text" or not self.has(*WORDING_ROLES):
+                self._take(role, called)
+
+    def take_content_by_heading(self) -> None:
+        if self.has("text", "transcript"):
+            return
+        texts = sorted(self._called("text"), key=lambda index: not self._values[index])
+        answers = self._called("answer", lambda values: not mostly(cells.is_figure, values))
+        prompts = self._called("prompt", lambda values: not mostly(cells.is_figure, values))
+        dialogues = self._called("transcript", lambda values: any(map(cells.is_dialogue, values)))
+        if self.has("prompt", "answer"):
+            self._take("prompt", prompts + texts)
+            self._take("answer", answers)
+        elif dialogues and self._take("transcript", dialogues):
+            return
+        elif exchange := self._exchange(prompts, answers, texts):
+            self.columns["prompt"], self.columns["answer"] = exchange
+        else:
+            wordy = [index for index in self._called("transcript") + prompts + answers if self._is_wordy(index)]
+            self._take("text", texts + [index for index in wordy if not self._names_a_party(index)])
+
+    def take_the_rest_by_heading(self) -> None:
+        self._take("image", self._called("image", lambda values: not values or mostly(_FILE_NAME.search, values)))
+        self._take("time", self._called("time", lambda values: any(map(_has_digit, values))))
+        self._take("date", self._called("date", lambda values: mostly(_has_digit, values)))
+        self._take("id", self._called("id"))
+        self._take("reply_to", self._called("reply_to"))
+        self._take("conversation", self._called("conversation", _are_short))
+        self._take("speaker", self._called("speaker", _are_short))
+
+    def take_content_by_cells(self) -> None:
+        wordy = [index for index in self._free() if any(map(cells.is_wording, self._values[index]))]
+        self._take("text", sorted(wordy, key=lambda index: -sum(map(len, set(self._values[index])))))
+
+    def take_time_by_cells(self, strict: bool) -> None:
+        """In a table of ours, a bare date in some other column is more likely a due date than a message's time."""
+        if "time" in self._chosen and not self.has("time"):
+            return
+        free = sorted(self._free(), key=lambda index: not headings.hints_at_time(self._names[index]))
+        moments = [index for index in free if mostly(cells.is_moment, self._values[index])]
+        if self.has("time"):
+            if mostly(cells.is_clock, self._values[self.columns["time"]]):
+                self._take("date", moments)
+            return
+        clocks = [
+            index for index in free if mostly(lambda cell: ":" in cell and cells.is_clock(cell), self._values[index])
+        ]
+        if self.has("date"):
+            self._take("time", clocks)
+            return
+        self._take("time", [index for index in moments if ":" in self._values[index][0]])
+        if not self.has("time") and not strict and self._take("date", filter(self._may_be_date, moments)):
+            self._take("time", clocks)
+
+    def take_speaker_by_cells(self) -> None:
+        before = [index for index in self._free() if index < self.columns.get("text", 0)]
+        named = [index for index in before if cells.are_names(self._values[index])]
+        # Ticket numbers recur as names do.
+        coded = [index for index in named if all(map(_has_digit, self._values[index]))]
+        people = [index for index in named if index not in coded] or coded[-1:]
+        self._take("speaker", (index for index in reversed(people) if headings.may_be_speaker(self._names[index])))
+        self._take("conversation", (index for index in coded if not self._names[index]))
+
+    def settle_transcript(self) -> None:
+        guessed = self.has("text") and not self._chosen.keys() & {"text", "transcript"}
+        if guessed and not self.has("speaker") and mostly(cells.is_dialogue, self._values[self.columns["text"]]):
+            self.columns["transcript"] = self.columns.pop("text")
+
+    def take_recurring_ids(self) -> None:
+        """An `ID` that several rows share is their ticket's."""
+        if self.has("id") and not self.has("conversation") and not self._chosen.keys() & {"id", "conversation"}:
+            ids = self._values[self.columns["id"]]
+            if len(set(ids)) <= 0.7 * len(ids) and ids:
+                self.columns["conversation"] = self.columns.pop("id")
+
+    def _exchange(self, prompts: list[int], answers: list[int], texts: list[int]) -> tuple[int, int] | None:
+        """`customer` and `agent` hold what was said in one table, and who said it in another."""
+        if self._chosen.keys() & {"prompt", "answer"}:
+            return None
+        said = [index for index in prompts if not self._names_a_party(index)] + texts
+        if texts or said:
+            answers = [index for index in answers if self._is_wordy(index) or not (texts or self._names_a_party(index))]
+            answers = [index for index in answers if not (self._names_a_party(index) and self._holds_names(index))]
+        asked = said + prompts
+        return (asked[0], answers[0]) if asked and answers else None
+
+    def _take(self, role: str, candidates: Iterable[int]) -> bool:
+        if role not in self.columns and role not in self._chosen:
+            index = next((index for index in candidates if index not in self.columns.values()), None)
+            if index is not None:
+                self.columns[role] = index
+        return role in self.columns
+
+    def _called(self, role: str, fit: Callable[[list[str]], bool] = lambda _: True) -> list[int]:
+        ranked = headings.ranked(self._names, role)
+        return [index for index in ranked if index not in self.columns.values() and fit(self._values[index])]
+
+    def _free(self) -> list[int]:
+        return [index for index in range(len(self._names)) if index not in self.columns.values()]
+
+    def _names_a_party(self, index: int) -> bool:
+        name = headings.key(self._names[index])
+        return any(name in side for side in (headings.USER_SIDE, headings.STAFF_SIDE, headings.BOT_SIDE))
+
+    def _is_wordy(self, index: int) -> bool:
+        return any(map(cells.is_wording, self._values[index]))
+
+    def _holds_names(self, index: int) -> bool:
+        return all(map(cells.is_label, self._values[index]))
+
+    def _may_be_date(self, index: int) -> bool:
+        """Ten digits under another heading are a phone number sooner than a time."""
+        return (
+            not self._values[index][0].isdecimal()
+            or not self._names[index]
+            or headings.hints_at_time(self._names[index])
+        )
+
+
+def _has_digit(cell: str) -> bool:
+    return bool(re.search(r"\d", cell))
+
+
+def _are_short(values: list[str]) -> bool:
+    return mostly(lambda cell: len(cell) <= 200 and "\n" not in cell, values)

@@ -1,0 +1,143 @@
+"""A table's messages, whether a row holds one, an exchange of two or a whole transcript."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import islice, pairwise
+
+from memory_core.pictures import SUFFIXES
+from memory_core.readers.records import Account, ImageRef, RawMessage
+from memory_core.readers.sheets import headings
+from memory_core.readers.sheets.cells import is_clock, turns_in
+from memory_core.readers.sheets.header import SAMPLE_ROWS
+from memory_core.readers.sheets.records import Record, Table, records
+from memory_core.readers.source import Source, holds_picture, opening_key
+from memory_core.readers.times import Times
+
+_STOPWATCH = re.compile(r"0?0:0[0-4]\b")
+
+
+def table_messages(source: Source, table: Table) -> Iterator[RawMessage]:
+    return _Reader(source, table).messages()
+
+
+def _is_newest_first(source: Source, table: Table) -> bool:
+    """Whether, in the first rows, time runs backwards in some conversation and forwards in none."""
+    unheard = replace(source, account=Account(guesses=dict(source.account.guesses)))
+    sample = [
+        record for record in islice(unheard.survey(partial(records, table)), SAMPLE_ROWS) if not record["transcript"]
+    ]
+    times = Times(unheard, (record["time"] for record in sample))
+    chats: dict[str, list[datetime]] = defaultdict(list)
+    for record in sample:
+        if time := times.parse(record["time"], record.where):
+            chats[record["conversation"]].append(time.replace(tzinfo=time.tzinfo or UTC))
+    steps = [pair for chat in chats.values() for pair in pairwise(chat) if pair[0] != pair[1]]
+    return bool(steps) and all(above > below for above, below in steps)
+
+
+class _Reader:
+    def __init__(self, source: Source, table: Table) -> None:
+        self._source = source
+        self._table = table
+        self._layout = layout = table.layout
+        self._times = Times(source, self._stamps())
+        self._in_utc = headings.says_utc(layout.heading("time") or layout.heading("date"))
+        self._unnamed_key = ""
+        self._transcripts: Counter[str] = Counter()
+
+    def messages(self) -> Iterator[RawMessage]:
+        rows: Iterable[Record] = records(self._table, self._source)
+        if not self._layout.own and _is_newest_first(self._source, self._table):
+            rows = reversed(list(rows))
+        for record in rows:
+            time = self._time(record["time"], record.where)
+            attachment, images = self._attachment(record)
+            said = list(self._said(record, time))
+            speaker, when, text = said[0] if said else (record["speaker"], time, "")
+            said[:1] = [(speaker, when, f"{text}\n{attachment}".strip())]
+            key, title = self._conversation(record, said[0][2] or (images[0].name if images else ""), time)
+            for speaker, when, text in said:
+                yield RawMessage(key, title, text, speaker, when, record["id"], images, record.line, record["reply_to"])
+                images = ()
+
+    def _stamps(self) -> Iterator[str]:
+        if self._layout.columns.keys() & {"time", "date", "transcript"}:
+            for record in self._source.survey(partial(records, self._table)):
+                yield record["time"]
+                if record["transcript"]:
+                    yield from (turn.stamp for turn in turns_in(record["transcript"]) or ())
+
+    def _time(self, text: str, where: str) -> datetime | None:
+        time = self._times.parse(text, where)
+        return time.replace(tzinfo=UTC) if time and self._in_utc and not time.tzinfo else time
+
+    def _said(self, record: Record, time: datetime | None) -> Iterator[tuple[str | None, datetime | None, str]]:
+        if record["text"]:
+            yield record["speaker"], time, record["text"]
+        by_staff = headings.key(self._layout.heading("answer")) in headings.STAFF_SIDE
+        by_heading = by_staff and headings.key(self._layout.heading("prompt")) in headings.USER_SIDE
+        if record["prompt"]:
+            yield (
+                record["speaker"] or (self._layout.heading("prompt") if by_heading else "user"),
+                time,
+                record["prompt"],
+            )
+        if record["answer"]:
+            yield self._layout.heading("answer") if by_staff else "assistant", time, record["answer"]
+        if record["transcript"]:
+            yield from self._turns(record, time)
+
+    def _turns(self, record: Record, time: datetime | None) -> Iterator[tuple[str | None, datetime | None, str]]:
+        """A turn without a time of its own has its row's."""
+        turns = turns_in(record["transcript"])
+        if not turns:
+            yield None, time, record["transcript"]
+            return
+        from_zero = _STOPWATCH.match(next((turn.stamp for turn in turns if turn.stamp), ""))
+        latest = None
+        for turn in turns:
+            when = None
+            if turn.stamp and not is_clock(turn.stamp):
+                when = self._time(turn.stamp, record.where)
+            elif turn.stamp and time and not from_zero:
+                when = self._next_at(turn.stamp, latest or time, record.where)
+            latest = when or latest
+            yield turn.speaker, when or time, turn.text
+
+    def _next_at(self, clock: str, after: datetime, where: str) -> datetime | None:
+        """A time of day, on the following day if the chat has run past midnight."""
+        time = self._times.parse(f"{after.date()} {clock}", where)
+        if not time:
+            return None
+        time = time.replace(tzinfo=time.tzinfo or after.tzinfo)
+        return time + timedelta(days=after.hour - time.hour > 12 and after.year < datetime.max.year)
+
+    def _conversation(self, record: Record, text: str, time: datetime | None) -> tuple[str, str]:
+        title = self._table.title
+        if name := record["conversation"]:
+            return f"named:{name}", name
+        if record["transcript"]:
+            # Many transcripts open with the same greeting.
+            key = opening_key(record["id"], time, text if record["id"] else record["transcript"])
+            self._transcripts[key] += 1
+            return f"transcript:{key}:{self._transcripts[key]}", f"{title} {record['id'] or record.line}"
+        self._unnamed_key = self._unnamed_key or f"unnamed:{opening_key(record['speaker'], time, text)}"
+        return self._unnamed_key, title
+
+    def _attachment(self, record: Record) -> tuple[str, tuple[ImageRef, ...]]:
+        """The name of an attached file that is no image, or else the image."""
+        if not (reference := record["image"]):
+            return "", ()
+        source = self._source
+        name = re.split(r"[/\\]", reference.partition("?")[0] if "://" in reference else reference)[-1] or reference
+        file = source.bundle.find(source.file, reference)
+        promised = self._layout.heading("image").lower() == "image" or name.lower().endswith(SUFFIXES)
+        if promised or (file and holds_picture(file)):
+            return "", (source.image(name, file, record.where),)
+        if file:
+            source.bundle.claim(file)
+        return name, ()

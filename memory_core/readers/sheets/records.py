@@ -1,0 +1,108 @@
+"""From a table's rows to records: the cells that have a role, by that role."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from memory_core.readers.records import UnreadableFile
+from memory_core.readers.sheets import headings
+from memory_core.readers.sheets.cells import Row, filled, is_clock, is_figure
+from memory_core.readers.sheets.header import Opening
+from memory_core.readers.sheets.layout import WORDING_ROLES, Layout, headings_of, lay_out
+from memory_core.readers.source import Source, excerpt
+from memory_core.text import clean
+
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|count|summe|gesamt|totaal|totale|合計|総計|小計|合计|总计|總計|итого)"
+    r"( (messages|rows|records))?[\s:：\d.,]*(messages|rows|records|件|条)?",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r":?-{3,}:?")
+_MIDNIGHT = re.compile(r"[T\s]0?0:00(:00)?$")
+_NOT_TURNS = ("system", "developer", "tool", "function")
+
+
+@dataclass(frozen=True)
+class Table:
+    layout: Layout
+    rows: Callable[[Source], Iterator[Row]]
+    """Every row, from the top, each time that it is called."""
+    title: str
+    """For a conversation that no column names."""
+    place: str = "line"
+    """What a row's number counts."""
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    where: str
+    cells: dict[str, str]
+
+    def __getitem__(self, role: str) -> str:
+        return self.cells.get(role, "")
+
+
+def announce(source: Source, opening: Opening) -> Layout:
+    """The table's layout, of which the user is told: of its headings even if it cannot be read."""
+    source.account.headings = [clean(heading) for heading in headings_of(opening)]
+    layout = lay_out(opening, source.options.columns)
+    source.account.columns = {role: clean(layout.heading(role)) for role in layout.columns}
+    if opening.body and not layout.has_content:
+        raise UnreadableFile(
+            "No column seems to hold messages. Choose the one that does (--column text=HEADING) from: "
+            f"{', '.join(source.account.headings)}."
+        )
+    return layout
+
+
+def records(table: Table, source: Source) -> Iterator[Record]:
+    layout = table.layout
+    first_line, header = layout.opening.first_line, [name.lower() for name in filled(layout.opening.names)]
+    with_role = set(layout.columns.values())
+    left_out: set[int] = set()
+    above: dict[str, str] = {}
+    if titles := [cell for _, cells in layout.opening.titles for cell in filled(cells)]:
+        source.note(f"above {table.place} {first_line}", f"Taken for a title: {excerpt(' '.join(titles))}")
+    for line, row in table.rows(source):
+        values = filled(row)
+        if line < first_line or not values or _is_furniture(values, header):
+            continue
+        where = f"{table.place} {line}"
+        cells = {role: row[index].strip() for role, index in layout.columns.items() if index < len(row)}
+        if reason := _why_no_message(layout, values, cells):
+            source.skip(where, reason)
+            continue
+        left_out.update(index for index, cell in enumerate(row) if index not in with_role and cell.strip())
+        # A merged cell that was saved as CSV is blank in all of its rows but the first.
+        for role in ("date",) if layout.own or "transcript" in cells else ("date", "conversation"):
+            if not cells.get(role) and (role != "date" or is_clock(cells.get("time", ""))):
+                cells[role] = above.get(role, "")
+            above[role] = cells.get(role, "")
+        cells["time"] = _when(cells.get("date", ""), cells.get("time", ""))
+        yield Record(line, where, cells)
+    if left_out:
+        names = ", ".join(repr(layout.headings[index]) for index in sorted(left_out))
+        source.note("the columns", f"Left out, having no role: {names}. To read one, give it a role (--column).")
+
+
+def _is_furniture(values: list[str], header: list[str]) -> bool:
+    """The header again, as where files were joined, or a rule under it."""
+    return len(values) > 1 and ([value.lower() for value in values] == header or all(map(_RULE.fullmatch, values)))
+
+
+def _why_no_message(layout: Layout, values: list[str], cells: dict[str, str]) -> str | None:
+    said = [text for role in (*WORDING_ROLES, "image") if (text := cells.get(role))]
+    if not said:
+        return f"It has no text or image: {excerpt(' '.join(values))}"
+    if _TOTAL.fullmatch(values[0]) and values[0] not in said and all(map(is_figure, values[1:])):
+        return f"It is a total: {excerpt(' '.join(values))}"
+    if cells.get("speaker", "").lower() in _NOT_TURNS and headings.key(layout.heading("speaker")) == "role":
+        return f"Its role is {cells['speaker']}: it is no one's message."
+    return None
+
+
+def _when(day: str, time: str) -> str:
+    if day and is_clock(time):
+        return day if ":" in (day := _MIDNIGHT.sub("", day)) else f"{day} {time}"
+    return time or day

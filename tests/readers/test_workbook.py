@@ -1,0 +1,104 @@
+import io
+from datetime import date, datetime, time
+
+import pytest
+from openpyxl import Workbook
+
+from memory_core.readers import limits
+from tests.readers.samples import read_all, read_one, write, zipped
+
+
+def workbook(merged=(), **sheets):
+    book = Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+SUMMARY = [["Quarterly helpdesk report"], ["Open tickets", 2], ["Closed tickets", 9]]
+MARCH = [
+    ["Helpdesk, March"],
+    [],
+    ["Ticket", "Sent at", "Author", "Message"],
+    [501, datetime(2025, 3, 4, 9, 15), "NA", "None"],
+    [501, datetime(2025, 3, 4, 9, 16, 30), "Bo", 48213],
+    ["Total", None, None, 2],
+]
+APRIL = [["Date", "Time", "From", "Text"], [date(2025, 4, 1), time(0, 5), "Ada", 0.1 + 0.2]]
+BOOK = workbook(Summary=SUMMARY, March=MARCH, Blank=[], April=APRIL)
+DAMAGE_SAMPLES = {"xlsx": workbook(March=MARCH)}
+
+
+def test_every_sheet_that_holds_a_chat_is_read(tmp_path):
+    result = read_one(tmp_path / "report", BOOK)
+    assert [(m.conversation_title, m.line, m.speaker, m.text) for m in result.messages] == [
+        ("501", 4, "NA", "None"),
+        ("501", 5, "Bo", "48213"),
+        ("April", 2, "Ada", "0.3"),
+    ]
+    assert result.times == ["2025-03-04T09:15:00", "2025-03-04T09:16:30", "2025-04-01T00:05:00"]
+    assert [skipped.where for skipped in result.skipped] == ["sheet Summary", "sheet March, row 6"]
+    assert (result.format, result.account.sheets) == ("xlsx", ["Summary", "March", "Blank", "April"])
+    assert result.account.headings == MARCH[2]
+
+
+def test_the_user_can_choose_a_sheet(tmp_path):
+    assert read_one(tmp_path / "a.xlsx", BOOK, sheet="april").texts == ["0.3"]
+    assert read_one(tmp_path / "a.xlsx", BOOK, sheet="Summary").texts == ["Open tickets", "Closed tickets"]
+    assert "Choose one of: Summary, March, Blank, April." in read_one(tmp_path / "a.xlsx", BOOK, sheet="May").error
+
+
+def test_a_named_column_is_read_from_the_sheets_that_have_it(tmp_path):
+    assert read_one(tmp_path / "a.xlsx", BOOK, columns={"text": "Author"}).texts == ["NA", "Bo"]
+    result = read_one(tmp_path / "a.xlsx", BOOK, columns={"text": "Body"})
+    assert ("no column 'Body'" in result.error, result.account.headings) == (True, MARCH[2])
+
+
+def test_merged_cells_count_for_each_row_but_a_message_is_said_once(tmp_path):
+    rows = [[], [None, "Speaker", "Text"], [None, "Ada", "one"], [None, None, "two"], [], [None, None, "three"]]
+    result = read_one(tmp_path / "a.xlsx", workbook(["B3:B5", "C4:C5"], Chat=rows))
+    assert [(m.speaker, m.text) for m in result.messages] == [("Ada", "one"), ("Ada", "two"), (None, "three")]
+
+
+def test_a_workbook_in_a_zip(tmp_path):
+    [result] = read_all(write(tmp_path / "a.zip", zipped({"docProps/a.xlsx": workbook(April=APRIL)})))
+    assert (result.path, result.texts) == ("a.zip/docProps/a.xlsx", ["0.3"])
+
+
+def test_open_document(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("Message", "Seeds came"))
+    entries = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<document><table:table table:name="A">{rows}</table:table></document>',
+    }
+    assert read_one(tmp_path / "a", zipped(entries, compression=0)).texts == ["Seeds came"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (BOOK[:-40], "damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (workbook(Blank=[]), "no messages"),
+        (workbook(Prices=[["sku", "price"], ["A7", 3.5]]), "--column"),
+        (workbook(Stray=[["text"], *[[]] * 20_000, {"XFD": 1}]), "too many cells"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_workbook_names_its_cause(tmp_path, content, cause):
+    assert cause in read_one(tmp_path / "a.xlsx", content).error
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**6)
+    content = workbook(Chat=[["text"], *([f"{n} " * 9000] for n in range(9))])
+    assert "unpacks to more than" in read_one(tmp_path / "a.xlsx", content).error
