@@ -32,6 +32,7 @@ _AFTER_STAMP = [
 _BARE_NAME = re.compile(rf"(?P<name>[^:：\[\]]+?){_AFTER_NAME}(?:：|:(?![/\\:]|(?<=\d:)\d))")
 
 _NOT_IN_A_NAME = re.compile(r'[?!;=<>{}"“”「」。，、？！]|\w{5}\.\s|^[-*#•+>/|]\s|^[-#(]|^\d+[.)]\s')
+_INDENTED_KEY = re.compile(r"(?:\t|  )\s*(?!user:|assistant:)[a-z_][\w.-]*:")  # in pasted code or settings
 _PHONE_NUMBER = re.compile(r"\+?\d[\d ()-]{6,}")
 _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "van", "von", "-", "–", "&"}
 _ROLE = re.compile(
@@ -137,6 +138,8 @@ def _turn(line: int, opening: _Opening | None, body: list[str]) -> Turn:
 
 
 def _opening(line: str) -> _Opening | None:
+    if _INDENTED_KEY.match(line):
+        return None
     line = line.strip().lstrip("\u200e\u200f")
     head = line[:_MAX_OPENING_CHARS]
     if ":" not in head and "：" not in head:

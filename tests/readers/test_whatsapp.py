@@ -26,6 +26,7 @@ IOS = """\
 [19.05.24, 08:03:00] Ines: \u200eLocation: https://maps.example.invalid/?q=1,2
 \u200e[19.05.24, 08:04:00] Ines: \u200e<attached: 00000004-crew.zip>
 """
+DAMAGE_SAMPLES = {"android": ANDROID.encode(), "ios": IOS.encode()}
 
 
 def chat(*stamps):
@@ -77,11 +78,20 @@ def test_attachments_are_matched_by_file_name_in_any_language(tmp_path):
         "2024/5/19 晚上9:05",
         "2024/05/19 午後9:05",
         "2024. 5. 19. 오후 9:05",
+        "19.05.24, 9:05 abends",
+        "19/5/24, 9:05 de la noche",
+        "19.05.24\u202fг., 21:05",
+        "21:05 19/05/2024",
+        "19/5/67 21:05 น.",
+        "๑๙/๕/๒๕๖๗ ๒๑:๐๕",
+        "১৯/৫/২৪, ৯:০৫ PM",
+        "۱۴۰۳/۲/۳۰،\u200f ۲۱:۰۵",
         "١٩\u200f/٥\u200f/٢٠٢٤، ٩:٠٥ م",
     ],
 )
 def test_locales(tmp_path, stamp):
-    assert read_one(tmp_path / "chat.txt", chat(stamp)).times == ["2024-05-19T21:05:00"]
+    result = read_one(tmp_path / "chat.txt", f"{chat(stamp)}{chat(stamp)}")
+    assert (result.format, result.times) == ("whatsapp", ["2024-05-19T21:05:00"] * 2)
 
 
 @pytest.mark.parametrize(
@@ -118,3 +128,76 @@ def test_the_key_survives_a_longer_export_that_settles_the_date_order(tmp_path):
 
 def test_notices_alone_are_an_error(tmp_path):
     assert "no messages" in read_one(tmp_path / "chat.txt", "3/4/24, 10:00 - Ines left\n").error
+
+
+def message(tmp_path, style, body):
+    return read_one(tmp_path / "chat.txt", style.format(body)).messages[0]
+
+
+ON_ANDROID, ON_IOS = "19/5/24, 10:00 - Ines: {}", "[19/5/24, 10:00:07] Mum: {}"
+MEDIA_ON_IOS = "\u200e" + ON_IOS
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        [
+            (ON_ANDROID, "<Media omitted>"),
+            (ON_ANDROID, "<Без медиафайлов>"),
+            (ON_ANDROID, "IMG-20240519-WA0001.jpg (फ़ाइल अटैच की गई)"),
+            (ON_ANDROID, "plan.pdf (file attached)\nplan.pdf"),
+            (ON_IOS, "image omitted"),
+            (MEDIA_ON_IOS, "\u200e画像は含まれていません"),
+            (MEDIA_ON_IOS, "\u200e<attached: 00000001-VIDEO-2024-05-19.mp4>"),
+        ],
+        [
+            (ON_ANDROID, "<Medien ausgeschlossen>\nthe hull"),
+            (ON_ANDROID, "<Media omitted>\nthe hull <This message was edited>"),
+            (ON_ANDROID, "IMG-20240519-WA0001.jpg (file attached)\nthe hull"),
+            (MEDIA_ON_IOS, "the hull \u200eBild weggelassen"),
+            (MEDIA_ON_IOS, "the hull \u200eimage omitted \u200e<This message was edited>"),
+            (MEDIA_ON_IOS, "the hull \u200e<attached: 00000001-PHOTO.jpg> \u200e<Viestiä muokattiin>"),
+        ],
+        [
+            (MEDIA_ON_IOS, "plan.pdf • \u200e3 pages \u200edocument omitted"),
+            (MEDIA_ON_IOS, "plan.pdf • \u200e3 pages \u200e<attached: 00000002-plan.pdf>"),
+        ],
+        [
+            (ON_ANDROID, "the hull"),
+            (ON_ANDROID, "the hull <Сообщение изменено>"),
+            (ON_ANDROID, "the hull <Viestiä muokattiin>"),
+            (ON_IOS, "the hull \u200e<This message was edited>"),
+        ],
+        [(ON_ANDROID, "ask @\u2068Olu\u2069 first"), (ON_ANDROID, "ask @\u2068Coach\u2069 first")],
+    ],
+)
+def test_a_message_has_one_identity_however_the_export_words_it(tmp_path, wordings):
+    assert len({message(tmp_path, *wording).identity for wording in wordings}) == 1
+
+
+def test_other_words_are_another_message(tmp_path):
+    bodies = ["<Media omitted>", "<Media omitted>\nthe hull", "<Media omitted>\nthe oars", "the hull", "<3"]
+    assert len({message(tmp_path, ON_ANDROID, body).identity for body in bodies}) == len(bodies)
+
+
+@pytest.mark.parametrize(
+    ("style", "body"),
+    [
+        (ON_ANDROID, "Данное сообщение удалено"),
+        (ON_ANDROID, "Bu mesaj silindi"),
+        (ON_ANDROID, "此訊息已刪除。"),
+        (ON_ANDROID, "\u200fتم حذف هذه الرسالة"),
+        (ON_ANDROID, "Verpasster Sprachanruf"),
+        (ON_IOS, "\u200eOlu lisäsi sinut"),
+        (ON_IOS, "Messages and calls are end-to-end encrypted. No one else can read them."),
+        (MEDIA_ON_IOS, "\u200eMissed voice call, \u200eTap to call back"),
+    ],
+)
+def test_notices_in_other_languages(tmp_path, style, body):
+    result = read_one(tmp_path / "chat.txt", f"{style.format(body)}\n{style.format('hello').lstrip(chr(0x200E))}")
+    assert (result.texts, len(result.skipped)) == (["hello"], 1)
+
+
+@pytest.mark.parametrize("name", ["Чат WhatsApp с Crew", "Crew ile WhatsApp Sohbeti (2)", "与Crew的 WhatsApp 聊天"])
+def test_titles(tmp_path, name):
+    assert read_one(tmp_path / f"{name}.txt", chat("19/5/24, 10:00")).messages[0].conversation_title == "Crew"
