@@ -171,6 +171,32 @@ def test_transcripts_without_ids_are_separate_conversations(read, heading):
     assert len({message.conversation_key for message in result.messages}) == 2
 
 
+@pytest.mark.parametrize("mark", ["<br>", " | ", "\\n"])
+def test_a_transcript_on_one_line(read, mark):
+    result = read(f"id,customer,agent,transcript\n1,Ada Lo,Bo,Agent: Hello{mark}Customer: Hi\n")
+    assert said(result) == [("Agent", "Hello"), ("Customer", "Hi")]
+
+
+def test_names_beside_a_transcript_are_not_an_exchange(read):
+    assert read("customer,agent,transcript\nAda Lo,Bo Ek,She asked for her money back\n").texts == [
+        "She asked for her money back"
+    ]
+
+
+def test_a_message_made_of_headings_is_not_the_header(read):
+    assert read("id,text\n1,hello\n2,question,answer,message\n").texts == ["hello", "question,answer,message"]
+
+
+def test_speakers_are_known_by_their_cells(read):
+    assert said(read("Message,Type\nHi,agent\nYo,customer\n")) == [("agent", "Hi"), ("customer", "Yo")]
+    rows = "".join(f"2025-03-14 09:15,{name},Good morning\n" for name in ("Ada", "Bo", "Cy"))
+    assert [speaker for speaker, _ in said(read(rows))] == ["Ada", "Bo", "Cy"]
+
+
+def test_some_other_day_is_not_the_time_of_a_message(read):
+    assert read("Date of purchase,Comment\n2021-03-22,It broke\n").times == [None]
+
+
 def test_a_stopwatch_in_a_transcript_is_not_the_time_of_day(read):
     result = read('date,transcript\n2025-03-14 09:00,"[00:01] Agent: Hello\n[00:09] Customer: Hi"\n')
     assert result.times == ["2025-03-14T09:00:00"] * 2

@@ -18,6 +18,7 @@ _SPELLED_DATE = (
 _MOMENT = re.compile(rf"(?:{DATE}|{_SPELLED_DATE})(?:[,T\s]+(?:\w{{1,2}} )?{CLOCK}{_ZONE})?|1\d{{9}}(?:\d{{3}}|\.\d+)?")
 _CLOCK = re.compile(CLOCK + _ZONE)
 _NUMBER = re.compile(r"[-+$€£¥]?\d[\d.,\s]*%?")
+_ONE_LINE_BREAK = re.compile(r"<br ?/?>|\\n| \|\|? ")
 _SENTENCE = re.compile(r"[!?:;。！？：，、={}<>]|, |\w{4}\.$|\n")
 
 
@@ -47,11 +48,19 @@ def is_wording(cell: str) -> bool:
 
 
 def turns_in(cell: str) -> list[Turn] | None:
-    return split_turns(cell.split("\n"))
+    if "\n" in cell:
+        return split_turns(cell.split("\n"))
+    parts = _ONE_LINE_BREAK.split(cell)
+    turns = split_turns(parts)
+    return turns if len(parts) == 1 or _speakers(turns) > 1 else split_turns([cell])
 
 
 def is_dialogue(cell: str) -> bool:
-    return "\n" in cell and len({turn.speaker for turn in turns_in(cell) or () if turn.speaker}) > 1
+    return _speakers(turns_in(cell)) > 1
+
+
+def _speakers(turns: list[Turn] | None) -> int:
+    return len({turn.speaker for turn in turns or () if turn.speaker})
 
 
 def filled(cells: Sequence[str]) -> list[str]:

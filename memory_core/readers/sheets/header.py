@@ -45,9 +45,12 @@ def find_opening(rows: Iterable[Row], wanted: Collection[str] = ()) -> Opening:
         return Opening([], None, [])
     scores = [_score(cells, wanted) for _, cells in sample[:_OPENING_ROWS]]
     at = scores.index(max(scores))
+    first = filled(sample[0][1])
+    # Under a header that is plainly one, a row of such words is a message.
+    if scores[0] and (len(first) >= len(filled(sample[at][1])) or {*map(str.lower, first)} <= {*headings.OWN_FIELDS}):
+        at = 0
     if scores[at] > 1 and not _is_a_message(sample, at):
         return Opening(sample[:at], sample[at], sample[at + 1 :])
-    first = filled(sample[0][1])
     if len(first) == 1 and (first[0] in wanted or first[0].lower() in ("text", "image")):
         return Opening([], sample[0], sample[1:])
     usual = median_low(len(filled(cells)) for _, cells in sample[len(sample) // 2 :])

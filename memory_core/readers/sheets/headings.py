@@ -63,7 +63,6 @@ _IDS = "id uuid no number nr nummer num key 番号 编号 編號 号"
 USER_SIDE = frozenset(_keys(_USERS))
 STAFF_SIDE = frozenset(_keys(_STAFF))
 BOT_SIDE = frozenset(_keys(_BOTS))
-ROLE_HEADINGS = frozenset(_keys(_ROLES))
 LOOSE_TEXT = _keys(
     "comment comments tweet post review feedback complaint sentence description "
     "コメント 评论 留言 評論 Kommentar commentaire comentario commento"
@@ -93,7 +92,7 @@ _HEADINGS = {
         *_keys(_CHATS, _IDS),
         *_keys("id n no numéro número", _CHATS),
         *_keys(_CHATS, "name title 名 名称"),
-        *_keys(_CHATS),
+        *_keys(f"{_CHATS} chatsession chatroom"),
     ],
     "speaker": [
         *_keys(_PEOPLE),
@@ -124,6 +123,7 @@ _HEADINGS = {
 }
 _RANKS = {role: {name: rank for rank, name in enumerate(dict.fromkeys(names))} for role, names in _HEADINGS.items()}
 _TIME_ENDING = re.compile(r"( at| on|time|timestamp|date|datum|zeit|日時|時刻|日|时间|時間|日期)$|^(date|fecha|data) ")
+_OTHER_DAYS = frozenset(_keys("birth birthday purchase order due deadline expiry delivery closed resolved resolution"))
 _NOT_A_PERSON = frozenset(_keys("category type label status tag topic subject sentiment intent priority to recipient"))
 
 
@@ -149,6 +149,15 @@ def name_content(headings: Iterable[str]) -> bool:
 
 def hints_at_time(heading: str) -> bool:
     return bool(key(heading) and _TIME_ENDING.search(" ".join(_words(heading))))
+
+
+def may_be_time(heading: str) -> bool:
+    return not (key(heading) and _OTHER_DAYS.intersection(_words(heading)))
+
+
+def is_party(word: str) -> bool:
+    """As `customer`, `agent` and `bot` are."""
+    return any(key(word) in side for side in (USER_SIDE, STAFF_SIDE, BOT_SIDE))
 
 
 def may_be_speaker(heading: str) -> bool:

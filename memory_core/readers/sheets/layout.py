@@ -146,6 +146,7 @@ class _Roles:
         if "time" in self._chosen and not self.has("time"):
             return
         free = sorted(self._free(), key=lambda index: not headings.hints_at_time(self._names[index]))
+        free = [index for index in free if headings.may_be_time(self._names[index])]
         moments = [index for index in free if mostly(cells.is_moment, self._values[index])]
         if self.has("time"):
             if mostly(cells.is_clock, self._values[self.columns["time"]]):
@@ -162,8 +163,12 @@ class _Roles:
             self._take("time", clocks)
 
     def take_speaker_by_cells(self) -> None:
+        self._take("speaker", (index for index in self._free() if mostly(headings.is_party, self._values[index])))
         before = [index for index in self._free() if index < self.columns.get("text", 0)]
         named = [index for index in before if cells.are_names(self._values[index])]
+        if not named and self.has("time", "date"):  # In a short chat, no one may speak twice.
+            named = [index for index in before[-1:] if self._values[index] and self._holds_names(index)]
+            named = [index for index in named if not any(map(_has_digit, self._values[index]))]
         # Ticket numbers recur as names do.
         coded = [index for index in named if all(map(_has_digit, self._values[index]))]
         people = [index for index in named if index not in coded] or coded[-1:]
@@ -187,7 +192,8 @@ class _Roles:
         if self._chosen.keys() & {"prompt", "answer"}:
             return None
         said = [index for index in prompts if not self._names_a_party(index)] + texts
-        if texts or said:
+        logs = [index for index in self._called("transcript") if not self._holds_names(index)]
+        if said or logs:
             answers = [index for index in answers if self._is_wordy(index) or not (texts or self._names_a_party(index))]
             answers = [index for index in answers if not (self._names_a_party(index) and self._holds_names(index))]
         asked = said + prompts
@@ -208,8 +214,7 @@ class _Roles:
         return [index for index in range(len(self._names)) if index not in self.columns.values()]
 
     def _names_a_party(self, index: int) -> bool:
-        name = headings.key(self._names[index])
-        return any(name in side for side in (headings.USER_SIDE, headings.STAFF_SIDE, headings.BOT_SIDE))
+        return headings.is_party(self._names[index])
 
     def _is_wordy(self, index: int) -> bool:
         return any(map(cells.is_wording, self._values[index]))
