@@ -79,6 +79,8 @@ def as_text(value: Any) -> str:
 def first_text(record: Any, *keys: str) -> str:
     """The first of some fields that holds text. For names and labels, whose loss should not cost a message."""
     values = (record.get(key) for key in keys) if isinstance(record, dict) else ()
+    # A tool that rewrote the file may have turned the id 12 into 12.0.
+    values = (int(value) if isinstance(value, float) and value.is_integer() else value for value in values)
     return next((str(value) for value in values if type(value) in (str, int, float) and str(value).strip()), "")
 
 

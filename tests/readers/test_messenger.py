@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 
@@ -53,6 +54,11 @@ def test_a_thread_is_mended_and_turned_oldest_first(tmp_path, sort_keys):
         ("Renée Faure", "<sticker>\nhttps://a.org"),
     ]
     assert (result.messages[0].conversation_title, result.times[0]) == ("Renée", "2025-03-03T11:06:40+00:00")
+
+
+def test_text_is_mended_though_its_accents_were_split_off(tmp_path):
+    document = thread(sent(0, unicodedata.normalize("NFD", garbled("Café"))))
+    assert read_one(tmp_path / "message_1.json", json.dumps(document)).texts == ["Café"]
 
 
 def test_a_first_message_that_fills_the_head(tmp_path):

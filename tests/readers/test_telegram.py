@@ -39,6 +39,11 @@ def test_one_chat(tmp_path, sort_keys):
     assert [skipped.reason for skipped in result.skipped] == ["Notice: Noor: edit group title Bee keepers"]
 
 
+def test_ids_that_a_tool_rewrote_as_decimals(tmp_path):
+    [message] = read_one(tmp_path / "result.json", json.dumps(chat(sent(2.0, "hi"), id=7.0))).messages
+    assert (message.conversation_key, message.source_id) == ("telegram:7", "2")
+
+
 def test_an_old_export_has_wall_clock_times(tmp_path):
     result = read_one(tmp_path / "result.json", json.dumps(chat(sent(1, "hi", date_unixtime=None))))
     assert result.times == ["2025-03-03T12:06:40"]

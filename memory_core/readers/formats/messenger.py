@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -186,7 +187,7 @@ def _fill(body: Body, record: Any) -> None:
 def _mended(text: str) -> str:
     """Meta writes each byte of UTF-8 as a character of its own, though not in every string."""
     with suppress(UnicodeError):
-        return text.encode("latin-1").decode()
+        return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     return text
 
 
