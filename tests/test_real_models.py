@@ -1,5 +1,7 @@
-"""The few behaviours that stand-ins cannot show. The first run downloads the search models."""
+"""The few behaviours that stand-ins cannot show. The first run downloads and converts the search models."""
 
+import subprocess
+import sys
 from io import BytesIO
 
 import pytest
@@ -7,6 +9,7 @@ from PIL import Image
 
 from memory_core import Memory
 from memory_core.encoders import Encoders
+from memory_core.encoders.text import ENGLISH_MODEL, RERANKER_MODEL
 from memory_core.pictures import open_picture
 from tests.archives import FLAT, screenshot, write_chat
 
@@ -35,3 +38,31 @@ def test_meaning_finds_what_words_cannot_and_an_unrelated_question_is_not_found(
         assert "greyhound" in memory.ask("Who got a dog?").evidence[0].text
         assert memory.ask("Who fixed the boiler?").answer.startswith("“Yusuf repaired")
         assert not memory.ask("Which opera premiered in Vienna?").found
+
+
+@pytest.mark.usefixtures("search_models")
+def test_the_search_models_agree_with_plain_sentence_transformers():
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    question, texts = "Who got a dog?", [text for _, _, text in FLAT]
+    plain, ours = SentenceTransformer(ENGLISH_MODEL), Encoders().text(ENGLISH_MODEL)
+    for prefix, encode in (("query: ", ours.queries), ("passage: ", ours.passages)):
+        expected = plain.encode([prefix + text for text in texts], normalize_embeddings=True)
+        assert (expected * encode(texts)).sum(axis=1).min() > 0.997
+    expected = CrossEncoder(RERANKER_MODEL).predict([(question, text) for text in texts], activation_fn=lambda x: x)
+    assert Encoders().reranker()(question, texts) == pytest.approx(expected, abs=0.3)
+
+
+@pytest.mark.usefixtures("search_models")
+def test_on_a_cpu_the_search_models_run_without_torch():
+    script = """
+import sys
+from memory_core.encoders import text
+text.choose_device = lambda: "cpu"
+text.load_text_encoder(text.ENGLISH_MODEL).queries(["Who got a dog?"])
+text.load_reranker()("Who got a dog?", ["I did."])
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "onnxruntime" in loaded
+    assert not {"torch", "transformers"} & set(loaded)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from memory_core.encoders.devices import choose_device
 from memory_core.encoders.hub import ModelUnavailable, fetch_pretrained, load_pretrained
 
 SIGLIP2 = "hf-hub:timm/ViT-B-16-SigLIP2"
@@ -72,9 +73,8 @@ def _repository(name: str) -> str:
 class _OpenClip:
     def __init__(self, folder: Path) -> None:
         import open_clip
-        import torch
 
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._device = choose_device()
         # Without `require_pretrained`, missing weights are replaced by random ones with only a warning.
         self._model, _, self._prepare = open_clip.create_model_and_transforms(
             f"{_FOLDER}{folder}", device=self._device, require_pretrained=True

@@ -1,23 +1,22 @@
 """Text vectors, and the cross-encoder that reads a question and a passage together."""
 
 import os
-import threading
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memory_core.encoders.devices import choose_device
 from memory_core.encoders.hub import load_pretrained
+from memory_core.encoders.quantised import QuantisedModel, load_quantised
+from memory_core.encoders.torch_model import Kind, TorchModel
 from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 
 ENGLISH_MODEL = "intfloat/e5-small-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MODEL_VARIABLE = "THREADBACK_TEXT_MODEL"
-
-# Tokenizers cannot be shared between threads, and two models at once only fight over the cores.
-_running = threading.Lock()
 
 
 class TextEncoder(Protocol):
@@ -44,48 +43,30 @@ def can_read(model: str, text: str) -> bool:
 
 
 def load_text_encoder(name: str) -> TextEncoder:
-    def load(name: str, **options: Any) -> Any:
-        from sentence_transformers import SentenceTransformer
-
-        return SentenceTransformer(name, **options)
-
-    return _SentenceEncoder(load_pretrained(name, load), prefixed="e5-" in name)
+    return _SentenceEncoder(_load(name, "encoder"))
 
 
 def load_reranker() -> Reranker:
-    def load(name: str, **options: Any) -> Any:
-        from sentence_transformers import CrossEncoder
+    model = _load(RERANKER_MODEL, "reranker")
+    return lambda question, passages: model.scores(question, passages).tolist()
 
-        return CrossEncoder(name, **options)
 
-    model = load_pretrained(RERANKER_MODEL, load)
+def _load(name: str, kind: Kind) -> QuantisedModel | TorchModel:
+    def load(name: str, *, local_files_only: bool) -> QuantisedModel | TorchModel:
+        device = choose_device()
+        quantised = load_quantised(name, kind, local_files_only=local_files_only) if device == "cpu" else None
+        return quantised or TorchModel(name, kind, device=device, local_files_only=local_files_only)
 
-    def rerank(question: str, passages: Sequence[str]) -> list[float]:
-        pairs = [(question, passage) for passage in passages]
-        with _running:
-            scores = model.predict(pairs, batch_size=8, activation_fn=lambda logits: logits, show_progress_bar=False)
-        return [float(score) for score in scores]
-
-    return rerank
+    model: QuantisedModel | TorchModel = load_pretrained(name, load)
+    return model
 
 
 class _SentenceEncoder:
-    def __init__(self, model: Any, *, prefixed: bool) -> None:
+    def __init__(self, model: QuantisedModel | TorchModel) -> None:
         self._model = model
-        # The E5 family was trained with these prefixes but does not declare them.
-        self._query_prompt = "query: " if prefixed else None
-        self._passage_prompt = "passage: " if prefixed else None
 
     def queries(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._encode(self._model.encode_query, texts, self._query_prompt)
+        return self._model.vectors(texts, "query")
 
     def passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._encode(self._model.encode_document, texts, self._passage_prompt)
-
-    @staticmethod
-    def _encode(encode: Any, texts: Sequence[str], prompt: str | None) -> NDArray[np.float32]:
-        with _running:
-            vectors = encode(
-                list(texts), prompt=prompt, batch_size=16, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+        return self._model.vectors(texts, "document")

@@ -1,0 +1,115 @@
+"""Runs 8-bit copies of text models on the CPU, without torch. conversion.py makes each copy, once.
+
+Every text is run by itself, on one thread. Activations are rounded on a scale that a whole batch shares, so in a batch
+a text's vector would depend on its neighbours. It also leaves no padding to compute, and no lock for a question to
+wait on while an import runs.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from memory_core.encoders.devices import cpu_threads
+from memory_core.encoders.torch_model import Kind, Role
+
+RECIPE = 1
+"""Part of each copy's name. Raise it when conversion.py changes what it writes."""
+GRAPH, TOKENIZER, PROMPTS = "model.onnx", "tokenizer.json", "prompts.json"
+REFUSAL = "not-converted.txt"
+"""Stands in place of the other files and says why, so that a hopeless conversion is tried only once."""
+
+_log = logging.getLogger(__name__)
+
+# ONNX Runtime reports to Microsoft unless this is set before anything imports it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+class QuantisedModel:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # The caller's own: there is no pool of threads to spin between runs.
+        options.enable_mem_pattern = False  # It would keep a plan for every length of text.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        self._inputs = [one.name for one in self._session.get_inputs()]
+        self._tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._prompts = json.loads((folder / PROMPTS).read_bytes())
+
+    def vectors(self, texts: Sequence[str], role: Role) -> NDArray[np.float32]:
+        vectors = self._run_each([(self._prompts[role] + text,) for text in texts])
+        vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
+        return vectors
+
+    def scores(self, question: str, passages: Sequence[str]) -> NDArray[np.float32]:
+        return self._run_each([(question, passage) for passage in passages]).ravel()
+
+    def _run_each(self, items: Sequence[tuple[str, ...]]) -> NDArray[np.float32]:
+        # A pool for each call, so that a question never queues behind an import's texts.
+        with ThreadPoolExecutor(cpu_threads()) as pool:
+            return np.array(list(pool.map(self._run, items)), dtype=np.float32)
+
+    def _run(self, item: tuple[str, ...]) -> NDArray[np.float32]:
+        tokens = self._tokenizer.encode(*item)
+        inputs = {"input_ids": tokens.ids, "token_type_ids": tokens.type_ids}
+        (output,) = self._session.run(None, {name: np.array([inputs[name]], dtype=np.int64) for name in self._inputs})
+        return np.asarray(output[0])
+
+
+def cache_folder() -> Path:
+    return user_cache_path("threadback", appauthor=False) / "models"
+
+
+def load_quantised(name: str, kind: Kind, *, local_files_only: bool) -> QuantisedModel | None:
+    """None when the model has to run in torch."""
+    revision = _revision(name, local_files_only=local_files_only)
+    key = hashlib.sha256(f"{name} {kind} {revision} {RECIPE}".encode()).hexdigest()[:16]
+    folder = cache_folder() / f"{Path(name).name}-{key}"
+    try:
+        if not folder.exists():
+            _convert(name, kind, revision, folder, local_files_only=local_files_only)
+        return None if (folder / REFUSAL).exists() else QuantisedModel(folder)
+    except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
+        advice = f"Check that there is room for {folder}, or delete it to have it made again."
+        _log.warning("The faster copy of %s cannot be used. %s (%s)", name, advice, error)
+        return None
+
+
+def _revision(name: str, *, local_files_only: bool) -> str:
+    """Changes whenever the weights may have."""
+    if Path(name).is_dir():
+        files = [path for path in sorted(Path(name).resolve().rglob("*")) if path.is_file()]
+        listing = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+        return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+    from huggingface_hub import snapshot_download
+
+    # sentence-transformers lets its own models go by their short names.
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    patterns = ["config.json", "modules.json"]
+    return Path(snapshot_download(repository, allow_patterns=patterns, local_files_only=local_files_only)).name
+
+
+def _convert(name: str, kind: Kind, revision: str, folder: Path, *, local_files_only: bool) -> None:
+    """In another process, which takes torch's memory and the exporter's chatter with it when it ends."""
+    job = {"name": name, "kind": kind, "revision": revision, "local_files_only": local_files_only}
+    # It imports from where this process does, and (-P) not from whatever folder the user is in.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    command = [sys.executable, "-P", "-m", "memory_core.encoders.conversion", str(folder), json.dumps(job)]
+    ended = subprocess.run(command, env=environment, input="", capture_output=True, text=True, errors="replace")
+    if not folder.exists():
+        last_words = ended.stderr.strip().rpartition("\n")[2]
+        raise ChildProcessError(f"status {ended.returncode}: {last_words}")

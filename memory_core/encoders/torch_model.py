@@ -1,0 +1,63 @@
+"""A text model as sentence-transformers runs it: for GPUs, and for models that have no quantised copy."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["encoder", "reranker"]
+Role = Literal["query", "document"]
+
+CPU_BATCH = 8
+GPU_BATCH = 64
+
+_E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+
+# Its tokenizers cannot be shared between threads, and two models at once only fight over the cores.
+_running = threading.Lock()
+_next_in_line = threading.Lock()
+
+
+class TorchModel:
+    def __init__(self, name: str, kind: Kind, *, device: str, **hub_options: Any) -> None:
+        from sentence_transformers import CrossEncoder, SentenceTransformer
+
+        load = SentenceTransformer if kind == "encoder" else CrossEncoder
+        # The E5 family was trained with these prefixes but does not declare them.
+        self.network = load(name, device=device, prompts=dict(_E5_PROMPTS) if "e5-" in name else None, **hub_options)
+        self._batch_size = CPU_BATCH if device == "cpu" else GPU_BATCH
+
+    def vectors(self, texts: Sequence[str], role: Role) -> NDArray[np.float32]:
+        encode = self.network.encode_query if role == "query" else self.network.encode_document
+        return self._in_batches(texts, lambda batch, **options: encode(batch, normalize_embeddings=True, **options))
+
+    def scores(self, question: str, passages: Sequence[str]) -> NDArray[np.float32]:
+        def predict(batch: list[str], **options: Any) -> Any:
+            pairs = [(question, passage) for passage in batch]
+            return self.network.predict(pairs, activation_fn=lambda logits: logits, **options)
+
+        return self._in_batches(passages, predict)
+
+    def _in_batches(self, texts: Sequence[str], run: Callable[..., Any]) -> NDArray[np.float32]:
+        """Texts of like length go together, and other threads get a turn after each batch."""
+        order = np.argsort([len(text) for text in texts])
+        rows = []
+        for start in range(0, len(texts), self._batch_size):
+            batch = [texts[index] for index in order[start : start + self._batch_size]]
+            with _turn():
+                rows.extend(run(batch, batch_size=len(batch), show_progress_bar=False))
+        return np.asarray(rows, dtype=np.float32)[np.argsort(order)]
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    # With one lock, an import would take it straight back before a waiting question woke up.
+    with _next_in_line:
+        _running.acquire()
+    try:
+        yield
+    finally:
+        _running.release()

@@ -1,0 +1,227 @@
+"""The real conversion and runtimes, on a tiny model with untrained weights."""
+
+import errno
+import os
+import shutil
+import string
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from memory_core.encoders import ModelUnavailable, conversion, hub, quantised, text, torch_model
+from memory_core.encoders.quantised import GRAPH, REFUSAL, QuantisedModel
+from memory_core.encoders.text import load_text_encoder
+from memory_core.encoders.torch_model import TorchModel
+
+TEXTS = ["the boiler is fixed", "", "a very long story " * 50, "OK", "駅で 😀"]
+
+
+def save_tiny_model(folder, *, dense=False):
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    torch.manual_seed(0)
+    letters = string.ascii_lowercase
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    config = BertConfig(vocab_size=len(words), max_position_embeddings=64, initializer_range=0.2, **sizes)
+    BertModel(config).save_pretrained(folder)
+    modules = [Transformer(str(folder)), Pooling(32), *([Dense(32, 8)] if dense else [])]
+    SentenceTransformer(modules=modules, prompts={"query": "find ", "document": "said "}).save(str(folder / "model"))
+    return str(folder / "model")
+
+
+@pytest.fixture(autouse=True)
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setattr(hub, "_models", {})
+    monkeypatch.setattr(hub, "_failed_at", {})
+    monkeypatch.setattr(text, "choose_device", lambda: "cpu")
+    monkeypatch.setattr(quantised, "cache_folder", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return save_tiny_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="module")
+def plain(tiny):
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(tiny, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def copy(tiny, tmp_path_factory):
+    """Made by a real second process."""
+    cache = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(quantised, "cache_folder", lambda: cache)
+        assert quantised.load_quantised(tiny, "encoder", local_files_only=True)
+    (folder,) = [path for path in cache.iterdir() if path.is_dir()]
+    return folder
+
+
+@pytest.fixture
+def conversions(monkeypatch, copy):
+    """The folders asked for. Each gets the ready-made copy."""
+    folders = []
+    monkeypatch.setattr(quantised, "_convert", lambda *job, **_: folders.append(shutil.copytree(copy, job[-1])))
+    return folders
+
+
+@pytest.mark.parametrize("role", ["query", "document"])
+def test_both_runtimes_give_the_models_vectors_in_order(tiny, plain, copy, monkeypatch, role):
+    monkeypatch.setattr(torch_model, "CPU_BATCH", 2)
+    expected = plain.encode(TEXTS, prompt_name=role, normalize_embeddings=True)
+    assert TorchModel(tiny, "encoder", device="cpu").vectors(TEXTS, role) == pytest.approx(expected, abs=1e-5)
+    found = QuantisedModel(copy).vectors(TEXTS, role)
+    assert found.dtype == np.float32
+    assert found == pytest.approx(expected, abs=0.02)
+
+
+def test_a_vector_depends_on_neither_its_batch_nor_the_threads(copy, monkeypatch):
+    model = QuantisedModel(copy)
+    alone = np.concatenate([model.vectors([one], "document") for one in TEXTS])
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    assert np.array_equal(model.vectors(TEXTS, "document"), alone)
+
+
+def test_no_texts_give_no_vectors(tiny, copy):
+    for model in (QuantisedModel(copy), TorchModel(tiny, "encoder", device="cpu")):
+        assert len(model.vectors([], "query")) == 0
+
+
+def test_weights_are_too_small_to_overflow_a_cpu_without_vnni(copy):
+    import onnx
+
+    tensors = map(onnx.numpy_helper.to_array, onnx.load(copy / GRAPH).graph.initializer)
+    largest = max(np.abs(tensor.astype(int)).max() for tensor in tensors if tensor.dtype == np.int8)
+    assert 2 * 255 * largest < 2**15
+
+
+def test_a_copy_is_reused_until_the_model_changes(tiny, tmp_path, conversions):
+    folder = shutil.copytree(tiny, tmp_path / "mine")
+    for _ in range(2):
+        assert quantised.load_quantised(str(folder), "encoder", local_files_only=True)
+    assert len(conversions) == 1
+    os.utime(folder / "model.safetensors", (0, 0))
+    assert quantised.load_quantised(str(folder), "encoder", local_files_only=True)
+    assert len(conversions) == 2
+
+
+def test_two_conversions_at_once_write_once_and_clear_a_killed_ones_draft(tiny, cache, monkeypatch):
+    writes = []
+    monkeypatch.setattr(conversion, "_write_copy", lambda *job: writes.append((job[-1] / GRAPH).write_text("whole")))
+    (cache / "copy.draft").mkdir(parents=True)
+    (cache / "copy.draft/half").touch()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: conversion.convert(cache / "copy", tiny, "encoder"), range(2)))
+    assert len(writes) == 1
+    assert list(cache.glob("*/*")) == [cache / "copy" / GRAPH]
+
+
+def test_a_full_disk_leaves_nothing_that_would_stop_the_next_try(tiny, cache, monkeypatch):
+    def fill(model, kind, folder):
+        (folder / GRAPH).write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(conversion, "_write_copy", fill)
+    with pytest.raises(OSError, match="No space"):
+        conversion.convert(cache / "copy", tiny, "encoder")
+    assert not [path for path in cache.iterdir() if path.is_dir()]
+
+
+def test_a_copy_that_strays_from_its_model_is_refused(tiny, copy, cache, monkeypatch):
+    monkeypatch.setattr("memory_core.encoders.tracing.export", lambda *_: None)
+    monkeypatch.setattr(conversion, "_quantise", lambda *_: None)
+    monkeypatch.setattr(conversion, "QuantisedModel", lambda _: QuantisedModel(copy))
+    monkeypatch.setattr(QuantisedModel, "_run", lambda *_: np.ones(32))
+    conversion.convert(cache / "copy", tiny, "encoder")
+    assert [path.name for path in (cache / "copy").iterdir()] == [REFUSAL]
+    assert "stray" in (cache / "copy" / REFUSAL).read_text("utf-8")
+
+
+def test_a_model_with_other_modules_stays_in_torch(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(quantised, "_convert", lambda name, kind, _, to, **__: conversion.convert(to, name, kind))
+    assert load_text_encoder(save_tiny_model(tmp_path / "dense", dense=True)).passages(TEXTS).shape == (len(TEXTS), 8)
+    assert "plain pooling" in next(cache.glob(f"*/{REFUSAL}")).read_text("utf-8")
+
+
+def test_a_damaged_copy_is_named_and_torch_takes_over(tiny, plain, conversions, caplog):
+    quantised.load_quantised(tiny, "encoder", local_files_only=True)
+    (conversions[0] / GRAPH).write_text("damaged")
+    expected = plain.encode_query(TEXTS, normalize_embeddings=True)
+    assert load_text_encoder(tiny).queries(TEXTS) == pytest.approx(expected, abs=1e-5)
+    assert str(conversions[0]) in caplog.text
+
+
+def test_a_folder_that_is_no_model_is_unavailable(tmp_path, monkeypatch):
+    monkeypatch.setattr(quantised, "_convert", lambda name, kind, _, to, **__: conversion.convert(to, name, kind))
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(ModelUnavailable):
+        load_text_encoder(str(tmp_path / "empty"))
+
+
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_a_gpu_gets_the_text_models_unconverted(monkeypatch, cache, device):
+    loaded = []
+
+    def load(name, **options):
+        loaded.append(options["device"])
+
+    stand_in = SimpleNamespace(SentenceTransformer=load, CrossEncoder=load)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", stand_in)
+    monkeypatch.setattr(text, "choose_device", lambda: device)
+    for _ in range(2):
+        load_text_encoder("some/model")
+        text.load_reranker()
+    assert loaded == [device, device]
+    assert not cache.exists()
+
+
+def test_a_question_is_encoded_while_an_imports_text_is_still_running(copy, monkeypatch):
+    model, started, answered = QuantisedModel(copy), threading.Event(), threading.Event()
+    run = model._run
+
+    def stall_the_import(item):
+        if item[0].startswith("said"):
+            started.set()
+            assert answered.wait(20)
+        return run(item)
+
+    monkeypatch.setattr(model, "_run", stall_the_import)
+    with ThreadPoolExecutor(1) as worker:
+        importing = worker.submit(model.vectors, TEXTS * 20, "document")
+        assert started.wait(20)
+        model.vectors(["who"], "query")
+        answered.set()
+        assert len(importing.result()) == 100
+
+
+def test_in_torch_a_question_waits_for_one_batch_of_an_import(tiny):
+    model, started, turns = TorchModel(tiny, "encoder", device="cpu"), threading.Event(), []
+
+    def encode(batch, **_):
+        turns.append(batch[0])
+        started.set()
+        while len(turns) == 1 and not torch_model._next_in_line.locked():
+            time.sleep(0.001)
+        return np.zeros((len(batch), 2))
+
+    model.network = SimpleNamespace(encode_query=encode, encode_document=encode)
+    worker = threading.Thread(target=model.vectors, args=(["import"] * 100, "document"), daemon=True)
+    worker.start()
+    assert started.wait(20)
+    model.vectors(["question"], "query")
+    worker.join()
+    assert turns[:3] == ["import", "question", "import"]
