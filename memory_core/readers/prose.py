@@ -8,7 +8,7 @@ _OTHER_FORMAT = re.compile(
         \{ \s* (?: ["'}/\\] | $ | \w+\s*: )                                   # a JSON object, or RTF
       | \[ \s* (?: [\[{"'\]] | $ | (?:-?\d+(?:\.\d+)?|true|false|null) \s* (?:,|\]\s*$) )  # a JSON array
       | < (?: [?!] | [a-z][\w:.-]* (?:\s[^>]*=|/?>\s*<) | (?:html|body|div|p|svg|table)\b )  # markup
-      | %PDF | %!PS | \#!/ | BEGIN:V | -----BEGIN
+      | %PDF | %!PS | \#!/ | /\*[*!\s] | @(?:charset|import|font-face|media)\b | BEGIN:V | -----BEGIN
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -38,8 +38,11 @@ def is_code(head: str) -> bool:
     """Source code, a stylesheet or settings. Fenced examples in a document do not count."""
     text = _FENCED.sub("", head[: 4 * _SAMPLE_CHARS])
     lines = [line for line in text.split("\n") if line.strip()]
-    minified = any(len(line) > 300 and len(re.findall("[{};=]", line)) > len(line) / 40 for line in lines[:20])
     code = sum(
         len(line) < 300 and bool(_CODE_LINE.search(line.strip()) or _INDENTED_CODE.match(line)) for line in lines
     )
-    return minified or code > 0.2 * len(lines)
+    return any(map(_is_minified, lines[:20])) or code > 0.2 * len(lines)
+
+
+def _is_minified(line: str) -> bool:
+    return len(line) > 150 and "{" in line and len(re.findall(r"[{}=]|[;,:][a-z_$\"'`-]", line)) > line.count(" ") + 5

@@ -76,7 +76,10 @@ def time_of_day(text: str) -> time:
 def is_a_day(text: str) -> bool:
     """Whether the text is a date, perhaps with its weekday, and nothing else."""
     text = _normalised(text)
-    if match := _date_in(text):
+    match = _date_in(text)
+    if not text or _CLOCK.search(text.replace(match[0], " ") if match else text):
+        return False
+    if match:
         return not re.search(r"\w", _in_english(text.replace(match[0], " "), with_month=False))
     spelled = re.fullmatch(r"\W*(?:\d\d?\W+(\w+)|(\w+)\W+\d\d?)\W+\d{4}\W*", _in_english(text, with_month=True))
     return spelled is not None and (spelled[1] or spelled[2]) in _ENGLISH_MONTHS
@@ -128,9 +131,11 @@ class Times:
         if match := _date_in(text):
             day = self._day(*_year_month_day(match[0], self._order))
             rest = re.sub(r"^[\s,،T_-]+", "", f"{text[: match.start()]} {text[match.end() :]}").strip()
-            if _CLOCK.fullmatch(rest):
-                return datetime.combine(day, time_of_day(rest))
-            return self._spelled_out(f"{day} {_in_english(rest, with_month=False)}")
+            if not _CLOCK.fullmatch(rest):
+                rest = _in_english(rest, with_month=False)
+            if _CLOCK.fullmatch(clock := rest.strip("(), ")):  # the usual case, for which dateutil is slow
+                return datetime.combine(day, time_of_day(clock))
+            return self._spelled_out(f"{day} {rest}")
         return self._spelled_out(_in_english(text, with_month=True))
 
     def _spelled_out(self, text: str) -> datetime:

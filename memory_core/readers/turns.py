@@ -31,7 +31,7 @@ _AFTER_STAMP = [
 ]
 _BARE_NAME = re.compile(rf"(?P<name>[^:：\[\]]+?){_AFTER_NAME}(?:：|:(?![/\\:]|(?<=\d:)\d))")
 
-_NOT_IN_A_NAME = re.compile(r'[?!;=<>{}"“”「」。，、？！]|\w{5}\.\s|^[-*#•+>/|]\s|^[-#(]|^\d+[.)]\s')
+_NOT_IN_A_NAME = re.compile(r'[?!;=<>{}"“”「」。，、？！]|\w\(\)|\w{5}\.\s|^[-*#•+>/|]\s|^[-#(]|^\d+[.)]\s')
 _INDENTED_KEY = re.compile(r"(?:\t|  )\s*(?!user:|assistant:)[a-z_][\w.-]*:")  # in pasted code or settings
 _PHONE_NUMBER = re.compile(r"\+?\d[\d ()-]{6,}")
 _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "van", "von", "-", "–", "&"}
@@ -91,6 +91,7 @@ class _Survey:
     fields: int = 0
     """Lines that open with a familiar label, such as "Note" or "Date"."""
     first_field: int = 0
+    headings: int = 0
 
 
 def split_turns(lines: Sequence[str]) -> list[Turn] | None:
@@ -176,6 +177,7 @@ def _survey(lines: Iterable[str]) -> _Survey:
             after_blank, in_list = True, False
             continue
         survey.lines += 1
+        survey.headings += line.startswith(("# ", "## ", "### "))
         opening = _opening(line)
         if not opening:
             in_list = False
@@ -218,6 +220,8 @@ def _is_dialogue(survey: _Survey, speakers: set[str], evident: set[str]) -> bool
     if not speakers:
         return False
     turns = sum(survey.opened[name] for name in speakers)
+    if not evident and survey.headings > max(2, turns / 4):  # a manual whose sections repeat their labels
+        return False
     lines_before = min(survey.first_lines[name] for name in speakers) - 1
     share = turns / survey.lines
     sure = sum(name in evident or survey.opened[name] > 1 for name in speakers)

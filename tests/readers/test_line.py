@@ -88,6 +88,11 @@ def test_languages(tmp_path, title, day, clock):
     assert (result.messages[0].conversation_title, result.skipped) == ("Ines", [])
 
 
+@pytest.mark.parametrize("export", [PHONE, DESKTOP])
+def test_spaces_at_the_ends_of_lines_change_nothing(tmp_path, export):
+    assert said(read_one(tmp_path / "a", export.replace("\n", " \r\n"))) == said(read_one(tmp_path / "a", export))
+
+
 def test_an_open_quote_and_unquoted_lines_cost_no_message(tmp_path):
     content = (
         '2024/05/19(日)\n9:00\tA\t"well\n9:01\tB\tdue on\n2024/06/01\n9:02\tA\t"two\nlines"\n9:03\tB\t☎ 555 0100\n'

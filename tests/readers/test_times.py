@@ -154,7 +154,7 @@ def test_many_bad_times_are_summed_up():
 
 
 def test_a_day_is_nothing_but_a_date():
-    assert not any(map(is_a_day, ["2024/05/19 21:05", "Due 2024/05/19", "19 boats 2024", "Sunday", ""]))
+    assert not any(map(is_a_day, ["2024/05/19 21:05", "Due 2024/05/19", "19 boats 2024", "only 45.50", "Sunday", ""]))
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)

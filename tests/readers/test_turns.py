@@ -100,6 +100,7 @@ def test_a_pasted_log_does_not_make_a_dialogue_a_document():
         "",
         "No colon here.",
         "Glazes\n" + "A line of prose.\n" * 30 + "Celadon: a green one\n" + "More prose.\n" * 30,
+        "## Crazing\nSymptom: fine cracks\nFix: add silica\n" * 3,
         "Name: Ines\nPhone: 0100\nStudio: North",
         "2024-05-19 10:00:00 INFO: started\n2024-05-19 10:00:01 ERROR: stopped",
     ],

@@ -114,11 +114,11 @@ def _timed_lines(source: Source, pattern: re.Pattern[str]) -> Iterator[_Entry]:
     for number, line in enumerate(source.lines(), 1):
         if match := pattern.match(line):
             yield entry
-            entry = _Entry(number, match["clock"], match["rest"])
+            entry = _Entry(number, match["clock"], match["rest"].rstrip(" "))
         else:
             if not entry.clock and number > 2 and line.strip() and not is_a_day(line):
                 source.skip(f"line {number}", f"It comes before the first message: {excerpt(line)}")
-            entry.more.append(line.rstrip("\n"))
+            entry.more.append(line.rstrip())
     yield entry
 
 
