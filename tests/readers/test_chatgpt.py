@@ -6,6 +6,20 @@ from memory_core.readers import json_stream
 from tests.readers.samples import conversation, image_part, picture, read_all, read_one, turn, write, zipped
 
 
+def canvas(call, **payload):
+    content = {"content_type": "code", "text": json.dumps(payload)}
+    return turn("assistant", recipient=f"canmore.{call}_textdoc") | {"content": content}
+
+
+CHAT = conversation(
+    turn("user", image_part("file_a1"), "this?", metadata={"attachments": [{"id": "file_b", "name": "b.pdf"}]}),
+    canvas("create", name="Parts", content="chain"),
+    turn("assistant", 'A \ue200entity\ue202["part","chain"]\ue201.'),
+)
+DAMAGE_SAMPLES = {"chatgpt": json.dumps([CHAT]).encode()}
+DAMAGE_DOCUMENTS = {"chatgpt": [CHAT]}
+
+
 @pytest.fixture
 def export(tmp_path):
     return lambda *conversations: read_one(tmp_path / "conversations.json", json.dumps(conversations))
@@ -114,3 +128,63 @@ def test_a_whole_export_nested_in_a_download(tmp_path):
     assert [(m.speaker, m.text) for m in one.messages] == [("user", "this?"), ("assistant", "")]
     assert one.images == [("derailleur.png", picture("red")), ("file-B2-x.webp", picture("blue", "WEBP"))]
     assert (two.texts, two.images) == (["", "<attached: parts.csv>"], [("file_a", None)])
+
+
+def test_canvas_documents_join_the_answer_that_presents_them(export):
+    chat = conversation(
+        canvas("create", name="Checklist", content="Oil the chain"),
+        turn("tool", "Created"),
+        turn("assistant", "Here it is."),
+        canvas("update", updates=[{"pattern": "Oil", "replacement": "Wax"}]),
+        turn("user", "Stop"),
+        canvas("comment", comments=[{"pattern": "Wax", "comment": "Which wax?"}]),
+    )
+    assert export(chat).texts == [
+        "Here it is.\n\n<canvas: Checklist>\nOil the chain",
+        "<canvas edited>\nWax",
+        "Stop",
+        "<canvas comments>\nWhich wax?",
+    ]
+
+
+@pytest.mark.parametrize("first", [{"mapping": {}, "title": "Empty"}, None, {}])
+def test_an_empty_first_conversation_is_reported(export, first):
+    result = export(first, conversation(turn("user", "one")))
+    assert (result.format, result.texts, len(result.skipped)) == ("chatgpt", ["one"], 1)
+
+
+def test_a_long_first_turn_with_its_author_last(export):
+    long = {"content": {"parts": ["spoke " * 20_000]}, "author": {"role": "user"}}
+    assert export({"mapping": {"a": {"message": long}}}).format == "chatgpt"
+
+
+def test_a_wrapped_list(tmp_path):
+    content = json.dumps({"version": 1, "conversations": [conversation(turn("user", "one"))]})
+    assert read_one(tmp_path / "c.json", content).texts == ["one"]
+
+
+def test_links_that_run_only_to_children(export):
+    mapping = {
+        "q": {"message": turn("user", "question"), "children": ["a", "b"]},
+        "a": {"message": turn("assistant", "chosen")},
+        "b": {"message": turn("assistant", "dropped")},
+    }
+    assert export({"current_node": "a", "mapping": mapping}).texts == ["question", "chosen"]
+
+
+def test_voice_without_a_transcript_is_still_a_turn(export):
+    assert export(conversation(turn("user", {"content_type": "audio_asset_pointer"}))).texts == ["<audio>"]
+
+
+def test_a_turn_is_the_same_whether_or_not_its_image_came_along(tmp_path):
+    content = json.dumps([CHAT])
+    whole = read_one(tmp_path / "a.zip", zipped({"conversations.json": content, "file_a1-x.png": picture()}))
+    alone = read_one(tmp_path / "conversations.json", content)
+    assert whole.images != alone.images
+    assert [m.identity for m in whole.messages] == [m.identity for m in alone.messages]
+
+
+def test_a_chat_that_quotes_an_export_is_not_one(tmp_path):
+    quoted = json.dumps([CHAT])
+    assert read_one(tmp_path / "a.txt", f"[13/03/2025, 09:15:00] Ana: {quoted}\n").format == "whatsapp"
+    assert read_one(tmp_path / "a.jsonl", json.dumps({"text": quoted})).texts == [quoted]

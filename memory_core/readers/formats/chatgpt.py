@@ -4,13 +4,23 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import replace
 from typing import Any
 
+from memory_core.readers.assistant_chats import (
+    ASSISTANT,
+    document,
+    mapping_branch,
+    paragraphs,
+    report_rest,
+    time_of,
+    with_unread_files,
+)
 from memory_core.readers.files import File
+from memory_core.readers.json_conversations import conversation_paths, conversations_in
+from memory_core.readers.message_body import as_text
 from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key
-from memory_core.readers.times import from_epoch
 
 _ASSET_NAMES = "conversation_asset_file_names.json"
 _ASSET_ID = re.compile(r"file[-_][A-Za-z0-9]+")
@@ -34,24 +44,26 @@ class _Assets:
                 for names in source.sibling(index).json_items():
                     self._names.update(names)
 
-    def images(self, message: Any, where: str) -> tuple[ImageRef, ...]:
-        uploads = {upload.get("id"): upload.get("name") for upload in _metadata(message).get("attachments") or []}
+    def attached(self, message: Any, where: str) -> tuple[tuple[ImageRef, ...], list[str]]:
+        """A message's images, and the names of its other files."""
+        uploads = {upload.get("id"): upload for upload in _metadata(message).get("attachments") or []}
         ids = [
-            part["asset_pointer"].rpartition("/")[2]
+            part["asset_pointer"].rpartition("/")[2].partition("?")[0]
             for part in _parts(message)
             if isinstance(part, dict) and part.get("content_type") == "image_asset_pointer"
         ]
-        for upload, name in uploads.items():
-            file = self._files.get(upload)
-            if upload in ids:
+        others = []
+        for asset, upload in uploads.items():
+            file = self._files.get(asset)
+            if asset in ids:
                 continue
-            if file and holds_picture(file):
-                ids.append(upload)
+            if holds_picture(file) if file else _is_image_upload(upload):
+                ids.append(asset)
                 continue
             if file:
                 self._source.bundle.claim(file)
-            self._source.note(where, f"The attachment {name} is not read: only images are.")
-        return tuple(self._image(asset, uploads.get(asset), where) for asset in ids)
+            others.append(str(upload.get("name") or asset))
+        return tuple(self._image(asset, uploads.get(asset, {}).get("name"), where) for asset in ids), others
 
     def _image(self, asset: str, uploaded_as: Any, where: str) -> ImageRef:
         file = self._files.get(asset)
@@ -60,65 +72,74 @@ class _Assets:
 
 
 def _recognises(head: str) -> bool:
-    # DeepSeek has `mapping` too, but no `author`.
-    return head.lstrip().startswith(("[", "{")) and all(
-        re.search(rf'"{key}"\s*:\s*\{{', head) for key in ("mapping", "author")
-    )
+    paths = conversation_paths(head, "mapping")
+    # DeepSeek has `mapping` too, but none of these.
+    marks = (".message.author", ".message.content.parts", ".message.content.content_type")
+    return "mapping" in paths and any(path in ("current_node", "create_time") or path.endswith(marks) for path in paths)
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
     assets = _Assets(source)
-    for number, conversation in enumerate(source.json_items(), 1):
-        where = f"conversation {number}"
-        with source.record(where):
-            yield from _conversation(source, assets, conversation, where)
+    for number, conversation in enumerate(conversations_in(source, "mapping"), 1):
+        with source.record(where := f"conversation {number}"):
+            title = str(conversation.get("title") or "Untitled")
+            chat_id = conversation.get("conversation_id") or conversation.get("id")
+            for message in _with_canvases(_turns(source, assets, conversation, f"{where} ({excerpt(title)})")):
+                chat_id = chat_id or opening_key(message.speaker, message.time, message.text)
+                yield replace(message, conversation_key=f"chatgpt:{chat_id}", conversation_title=title)
 
 
-def _conversation(source: Source, assets: _Assets, conversation: Any, where: str) -> Iterator[RawMessage]:
-    nodes = {key: node for key, node in conversation["mapping"].items() if isinstance(node, dict)}
-    title = str(conversation.get("title") or "Untitled")
-    where = f"{where} ({excerpt(title)})"
-    branch = _current_branch(nodes, conversation.get("current_node"))
-    if abandoned := sum(bool(nodes[key].get("message")) for key in nodes.keys() - set(branch)):
-        source.skip(where, f"Turns that were edited away or regenerated: {abandoned}.")
-    chat_id = conversation.get("conversation_id") or conversation.get("id")
-    unseen = 0
-    for key in branch:
-        if not (message := nodes[key].get("message")):
-            continue
-        with source.record(f"{where}, message {key}"):
-            role = message["author"]["role"]
-            visible = _is_visible(message)
-            images = assets.images(message, f"{where}, message {key}") if visible else ()
-            # A tool's words are for the model, but the images that it draws are shown as the assistant's.
-            text = _text(message) if visible and role != "tool" else ""
+def _turns(source: Source, assets: _Assets, conversation: Any, where: str) -> Iterator[tuple[RawMessage, bool]]:
+    """What the user saw, and whether it was beside the chat, in Canvas."""
+    kept = unseen = 0
+    for key, message in mapping_branch(source, conversation, "create_time", where):
+        with source.record(at := f"{where}, message {key}"):
+            role = as_text(message["author"]["role"])
+            text = canvas = _canvas(message)
+            images: tuple[ImageRef, ...] = ()
+            if _is_visible(message):
+                images, others = assets.attached(message, at)
+                # A tool's words are for the model, but the images that it draws are shown as the assistant's.
+                text = "" if role == "tool" else with_unread_files(source, _text(message), others, at)
             if not text.strip() and not images:
                 unseen += 1
                 continue
-            speaker, time = "assistant" if role == "tool" else str(role), _time(message)
-            chat_id = chat_id or opening_key(speaker, time, text)
-            yield RawMessage(f"chatgpt:{chat_id}", title, text, speaker, time, str(message.get("id") or key), images)
-    if unseen:
-        source.skip(where, f"System, tool, thinking or blank turns: {unseen}.")
+            speaker, turn_id = ASSISTANT if role == "tool" else role, str(message.get("id") or key)
+            time = time_of(source, message.get("create_time"), at)
+            kept += 1
+            yield RawMessage("", "", text, speaker, time, turn_id, images, identity=(turn_id, text)), bool(canvas)
+    report_rest(source, where, kept, unseen)
 
 
-def _current_branch(nodes: dict[str, Any], current: Any) -> list[str]:
-    def written(key: str) -> float:
-        time = _time(nodes[key].get("message"))
-        return time.timestamp() if time else 0
+def _with_canvases(turns: Iterator[tuple[RawMessage, bool]]) -> Iterator[RawMessage]:
+    """Puts what was written in Canvas into the answer that presents it. Without one, it is a message itself."""
+    waiting: list[RawMessage] = []
+    for message, in_canvas in turns:
+        if in_canvas:
+            waiting.append(message)
+            continue
+        if waiting and message.speaker == ASSISTANT:
+            yield replace(message, text=paragraphs(message.text, *(canvas.text for canvas in waiting)))
+        else:
+            yield from (*waiting, message)
+        waiting = []
+    yield from waiting
 
-    parents = {key: parent for key, node in nodes.items() if isinstance(parent := node.get("parent"), str)}
-    if not parents:
-        turns = [key for key, node in nodes.items() if node.get("message")]
-        return sorted(turns, key=written) if all(map(written, turns)) else turns
-    if not isinstance(current, str) or current not in nodes:
-        inner = set(parents.values())
-        current = max(reversed(nodes), key=lambda key: (key not in inner, written(key)))
-    branch: dict[str, None] = {}
-    while current in nodes and current not in branch:
-        branch[current] = None
-        current = parents.get(current)
-    return list(reversed(branch))
+
+def _canvas(message: Any) -> str:
+    """The document, the new passages or the comments in a call to Canvas."""
+    if not str(message.get("recipient")).startswith("canmore."):
+        return ""
+    written = "".join(map(as_text, _parts(message)))
+    try:
+        call = json.loads(written, strict=False)
+    except ValueError:  # cut off while it was being written
+        return written and document("canvas", None, written)
+    if "updates" in call:
+        return document("canvas edited", None, paragraphs(*(as_text(edit["replacement"]) for edit in call["updates"])))
+    if "comments" in call:
+        return document("canvas comments", None, paragraphs(*(as_text(note["comment"]) for note in call["comments"])))
+    return document("canvas", call.get("name"), call["content"])
 
 
 def _is_visible(message: Any) -> bool:
@@ -142,9 +163,8 @@ def _parts(message: Any) -> list[Any]:
 def _text(message: Any) -> str:
     pieces = (part.get("text") if isinstance(part, dict) else part for part in _parts(message))
     text = "\n".join(piece for piece in pieces if piece)
-    if not text and message["author"]["role"] == "user":  # a file sent without a word is still a turn
-        uploads = _metadata(message).get("attachments") or []
-        return "\n".join(f"<attached: {u.get('name')}>" for u in uploads if not _is_image_upload(u))
+    if not text and any("audio" in str(part.get("content_type")) for part in _parts(message) if isinstance(part, dict)):
+        return "<audio>"
     return _MARKER_DEBRIS.sub("", _MARKER.sub(_shown_for_marker, text))
 
 
@@ -160,12 +180,6 @@ def _shown_for_marker(marker: re.Match[str]) -> str:
     return ""
 
 
-def _time(message: Any) -> datetime | None:
-    with suppress(KeyError, TypeError, ValueError, OverflowError):
-        return from_epoch(float(message["create_time"]))
-    return None
-
-
 FORMAT = Format(
     "chatgpt",
     "ChatGPT",
@@ -174,6 +188,7 @@ FORMAT = Format(
     side_files=(
         *("chat.html", "user.json", "user_settings.json", "message_feedback.json", "model_comparisons.json"),
         *("shared_conversations.json", "export_manifest.json", "sora.json", "shopping.json", _ASSET_NAMES),
+        *("group_chats.json", "library_files.json", "ads.json", "textdocs/*", "audio/*.wav"),
         "file[-_]" + "[A-Za-z0-9]" * 12 + "*",  # voice clips and documents
     ),
 )
