@@ -19,6 +19,8 @@ METHODS: dict[Method, str] = {
     "auto": "Search here first, for free. A model, if one is set, starts from that evidence.",
     "reconstruct": "A model walks the graph itself, from the question's cues. Slower, and costs more.",
     "analytic": "Count, add up or rank over the tables, and nothing else. A model, if one is set, plans the steps.",
+    "rag": "A baseline: the ten messages nearest by vector, and one call.",
+    "full-context": "A baseline: the whole archive in one call. Without a model, only its size and price.",
 }
 PAST_QUESTIONS = 25
 

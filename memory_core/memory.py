@@ -4,23 +4,20 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from time import perf_counter
-from typing import Self, get_args
+from typing import Self
 
 from sqlmodel import col, select
 
 from memory_core.ask.history import PastQuestion, load_trace, past_questions, save_trace
-from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget
-from memory_core.ask.methods import answer
+from memory_core.ask.request import Asker, Question
 from memory_core.ask.revision import revise
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
-from memory_core.errors import ThreadbackError
 from memory_core.graph import people
 from memory_core.graph.explorer import Explorer
 from memory_core.ingest import jobs
-from memory_core.ingest.model_build import BuildReport, Cap, ModelBuild
+from memory_core.ingest.model_build import BuildReport, ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, estimate_build
 from memory_core.ingest.model_tasks import Target, task_for
 from memory_core.ingest.report import ImportReport, load_report
@@ -28,30 +25,20 @@ from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
 from memory_core.ingest.status import Status, load_status
 from memory_core.ingest.worker import Worker
 from memory_core.llm import (
-    AssistantMessage,
     Model,
-    ModelCall,
     ModelChoice,
-    Request,
-    call_model,
-    check_connection,
     connect,
 )
-from memory_core.pictures import open_picture
 from memory_core.readers import ReadOptions
+from memory_core.spending import Cap, Meter
 from memory_core.store.archive import Archive
-from memory_core.store.ledger import record_call
 from memory_core.store.messages import Message, context_of
 from memory_core.store.models import Conversation, ImportJob
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
 from memory_core.tables.query import Query
 from memory_core.tables.table import Table
-from memory_core.text import clean
 from memory_core.timeline.browser import Browser
-
-LONGEST_QUESTION = 2000
-MOST_EVIDENCE = 500
 
 
 class Memory:
@@ -130,30 +117,8 @@ class Memory:
 
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
         """
-        question = clean(question).strip()
-        _check_question(question, method, evidence)
-        started, status = perf_counter(), self.status()
-        speaker = _connected(model) if model else None
-        trace = Trace(question=question, method=method, as_of=as_of, messages_total=status.messages)
-        trace.model = str(speaker.choice) if speaker else None
-        trace.images_allowed = send_images
-        if image is not None:
-            open_picture(image)  # Raises, before anything is stored, if it is damaged.
-            trace.image_hash = self._archive.put_image(image)
-        trace.notices += status.shortfalls()
-
-        def record(call: ModelCall) -> None:
-            record_call(self._archive, call)
-            trace.calls.append(call)
-
-        def complete(request: Request) -> AssistantMessage:
-            assert speaker is not None
-            return call_model(speaker, request, purpose="answering", record=record)
-
-        with self._archive.session() as session:
-            inquiry = Inquiry(self._archive, self._encoders, session, trace, on_step or (lambda _: None))
-            answer(inquiry, evidence, complete if speaker and status.messages else None, budget or Budget())
-        trace.seconds = perf_counter() - started
+        asked = Question(question, method, evidence, as_of, image, send_images, budget or Budget())
+        trace = self._asker().ask(asked, _connected(model) if model else None, on_step=on_step)
         save_trace(self._archive, trace)
         return trace
 
@@ -189,7 +154,11 @@ class Memory:
         task = task_for(self._archive, target, send_images=send_images)
         with self._archive.session() as session:
             return estimate_build(
-                session, task, model if isinstance(model, ModelChoice) else model.choice, conversation
+                session,
+                task,
+                Meter(self._archive),
+                model if isinstance(model, ModelChoice) else model.choice,
+                conversation,
             )
 
     def build(
@@ -220,7 +189,7 @@ class Memory:
 
     def test_model(self, model: ModelChoice | Model) -> None:
         """Sends one tiny request that holds nothing from the archive. Raises ThreadbackError if it fails."""
-        check_connection(_connected(model), lambda call: record_call(self._archive, call))
+        Meter(self._archive).test_connection(_connected(model))
 
     # The rest serves the dashboard, and is not part of the Python interface.
 
@@ -239,6 +208,10 @@ class Memory:
     @property
     def _latest_build(self) -> ModelBuild | None:
         return self._worker.build
+
+    def _asker(self) -> Asker:
+        status = self.status()
+        return Asker(self._archive, self._encoders, status.messages, status.shortfalls())
 
     def _revise(self, earlier: Trace, query: Query) -> Trace:
         return revise(self._archive, self._encoders, earlier, query)
@@ -259,14 +232,3 @@ class Memory:
 
 def _connected(model: ModelChoice | Model) -> Model:
     return connect(model) if isinstance(model, ModelChoice) else model
-
-
-def _check_question(question: str, method: str, evidence: int) -> None:
-    if not question:
-        raise ThreadbackError("The question is empty. Type what you want to know.")
-    if len(question) > LONGEST_QUESTION:
-        raise ThreadbackError(f"The question is over {LONGEST_QUESTION:,} characters. Shorten it, or ask it in parts.")
-    if method not in get_args(Method):
-        raise ThreadbackError(f"There is no method {method!r}. Choose one of: {', '.join(get_args(Method))}.")
-    if not 1 <= evidence <= MOST_EVIDENCE:
-        raise ThreadbackError(f"Evidence cannot be {evidence} messages. Ask for 1 to {MOST_EVIDENCE}.")

@@ -9,12 +9,15 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     {"ui", "cli"},
     {"__init__"},
-    {"memory", "locations"},
+    {"evaluation"},
+    {"memory"},
     {"ingest", "ask"},
     {"graph", "tables", "timeline", "readers"},
+    {"spending"},
+    {"locations"},
     {"store"},
     {"llm", "encoders"},
-    {"language", "pictures", "text"},
+    {"language", "pictures", "text", "files"},
     {"errors"},
 ]
 ONLY_IN = {"streamlit": "ui", "openai": "llm", "anthropic": "llm", "qdrant_edge": "store", "rapidocr": "encoders"}

@@ -1,5 +1,6 @@
 """Writes findings out for the model, and remembers what it has been shown so that nothing is paid for twice."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -58,11 +59,21 @@ class Briefing:
             evidence = [item for item in evidence if estimate_tokens(self._line(item)) <= room]
         sections = {
             **(analytic or {}),
-            "question_image": [prompts.question_image(inquiry.vision.example_text)] if inquiry.trace.image_hash else [],
+            "question_image": self._question_image(),
             "cues": [prompts.CUES_EXPLAINED, *map(self.describe, cues)] if cues else [],
             "messages": self._lines(evidence, OPENING_MESSAGES, min(room or OPENING_TOKENS, OPENING_TOKENS)),
         }
         return prompts.opening(inquiry.trace.question, self._archive(), inquiry.trace.as_of, sections)
+
+    def opening_with(self, evidence: list[Evidence], *, whole: bool = False) -> str:
+        """With all of these messages: in the order given if `whole`, and otherwise as excerpts in order of time."""
+        self.shown |= {item.id: item for item in evidence}
+        if whole:
+            lines = [prompts.excerpt(item, name_conversation=self._conversations > 1, whole=True) for item in evidence]
+        else:
+            lines = self._lines(evidence, len(evidence), sys.maxsize)
+        trace, sections = self._inquiry.trace, {"messages": lines, "question_image": self._question_image()}
+        return prompts.opening(trace.question, self._archive(), trace.as_of, sections)
 
     def pictures(self) -> UserMessage | None:
         """The images that go with the best messages shown since this was last called, where they may be sent."""
@@ -131,6 +142,9 @@ class Briefing:
 
     def _line(self, item: Evidence) -> str:
         return prompts.excerpt(item, name_conversation=self._conversations > 1)
+
+    def _question_image(self) -> list[str]:
+        return [prompts.question_image(self._inquiry.vision.example_text)] if self._inquiry.trace.image_hash else []
 
     def _archive(self) -> str:
         session = self._inquiry.session

@@ -17,20 +17,24 @@ MOST_DATES = 3
 def gather(inquiry: Inquiry, message_ids: Sequence[int], matches: Mapping[int, Match] | None = None) -> list[Evidence]:
     """Each quotes the passage that best fits the question, unless `matches` says what another search found in it."""
     inquiry.rank(message_ids)
-    times = event_times(inquiry.session, message_ids)
-    outdated = superseded_in(inquiry.session, message_ids, inquiry.scope)
-    evidence = []
-    for id_, message in inquiry.messages(message_ids).items():
-        match = (matches or {}).get(id_) or inquiry.matches.get(id_)
-        evidence.append(
-            Evidence(
-                **dict(message),
-                quote=Quote.model_validate(match.passage, from_attributes=True) if match else None,
-                happened=_happenings(message, times.get(id_, [])),
-                superseded=[_what_changed(fact) for fact in outdated if fact.message_id == id_],
-            )
-        )
+    evidence = annotate(inquiry, message_ids)
+    for item in evidence:
+        if match := (matches or {}).get(item.id) or inquiry.matches.get(item.id):
+            item.quote = Quote.model_validate(match.passage, from_attributes=True)
     return evidence
+
+
+def annotate(inquiry: Inquiry, message_ids: Sequence[int]) -> list[Evidence]:
+    times = event_times(inquiry.session, message_ids)
+    outdated = [] if "semantic" in inquiry.trace.without else superseded_in(inquiry.session, message_ids, inquiry.scope)
+    return [
+        Evidence(
+            **dict(message),
+            happened=_happenings(message, times.get(id_, [])),
+            superseded=[_what_changed(fact) for fact in outdated if fact.message_id == id_],
+        )
+        for id_, message in inquiry.messages(message_ids).items()
+    ]
 
 
 def _happenings(message: Message, rows: list[EventTime]) -> list[Happening]:

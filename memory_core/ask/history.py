@@ -17,8 +17,10 @@ class PastQuestion(NamedTuple):
     asked: datetime
 
 
-def save_trace(archive: Archive, trace: Trace) -> None:
-    row = Question(text=trace.question, asked=trace.asked, trace=trace.model_dump(mode="json", exclude={"id"}))
+def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
+    row = Question(
+        text=trace.question, asked=trace.asked, trace=trace.model_dump(mode="json", exclude={"id"}), listed=listed
+    )
     with archive.session() as session, session.begin():
         session.add(row)
     trace.id = row.id
@@ -33,6 +35,6 @@ def load_trace(archive: Archive, trace_id: int) -> Trace:
 
 
 def past_questions(archive: Archive, limit: int) -> list[PastQuestion]:
-    query = select(Question.id, Question.text, Question.asked).order_by(col(Question.id).desc()).limit(limit)
+    query = select(Question.id, Question.text, Question.asked).where(col(Question.listed))
     with archive.session() as session:
-        return [PastQuestion(*row) for row in session.exec(query)]
+        return [PastQuestion(*row) for row in session.exec(query.order_by(col(Question.id).desc()).limit(limit))]

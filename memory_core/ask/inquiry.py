@@ -44,6 +44,9 @@ class Inquiry:
         self.matches: dict[int, Match] = {}
         """How each message met so far fits the question."""
         self.workbench = Workbench(archive, session, trace.as_of)
+        if "tables" in trace.without:
+            self.workbench.tables = ()
+        self.one_of_many = False
         self.vision = Vision(archive, encoders, trace.image_hash, may_send=trace.images_allowed)
         self._archive = archive
         self._encoders = encoders

@@ -1,12 +1,13 @@
 """The bounded tool-calling loop, in which the model either chooses its own way or follows its plan."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from memory_core.ask import prompts
+from memory_core.ask.ablation import Part, tools_lost
 from memory_core.ask.briefing import RESULT_TOKENS, Briefing
 from memory_core.ask.finding import ToolError
 from memory_core.ask.inquiry import Inquiry
@@ -61,7 +62,10 @@ class Dialogue:
 
     def with_tools(self, opening: str, *, with_tables: bool = False) -> str:
         """Lets the model call tools until it answers or must."""
-        first, tools = first_request(opening, with_tables=with_tables), _tools(with_tables)
+        without = self._inquiry.trace.without
+        if "loop" in without:
+            return self.without_tools(opening, with_tables=with_tables)
+        first, tools = first_request(opening, with_tables=with_tables, without=without), _tools(with_tables, without)
         system, specs, turns = first.system, first.tools, self._illustrated(opening)
         stop = None
         for _ in range(self._budget.rounds):
@@ -104,8 +108,10 @@ class Dialogue:
         specs = tuple(tool.spec() for tool in TABLE_TOOLS.values())
         turns: list[Turn] = [UserMessage(opening)]
         done, rounds, mistakes, stop = 0, 0, 0, None
+        up_front = "stepwise" in self._inquiry.trace.without
         while done < len(steps) and not stop:
-            request = Request(system, (*turns, UserMessage(step_prompt(done + 1, steps[done]))), specs)
+            order = prompts.ALL_STEPS_NOW if up_front else step_prompt(done + 1, steps[done])
+            request = Request(system, (*turns, UserMessage(order)), specs)
             if stop := "it used all its rounds" if rounds == self._budget.rounds else self._reason_to_stop(request):
                 break
             reply = self._send(request)
@@ -113,7 +119,9 @@ class Dialogue:
                 return reply.text
             results = [self._answer(call, TABLE_TOOLS) for call in reply.tool_calls]
             turns, rounds = [*request.turns, reply, *results], rounds + 1
-            if any(result.is_error for result in results):
+            if up_front:
+                done = len(steps)
+            elif any(result.is_error for result in results):
                 mistakes += 1
                 stop = "its calls kept failing" if mistakes > 1 else None
             else:
@@ -122,13 +130,15 @@ class Dialogue:
             self._inquiry.notice(f"The model's plan was stopped after {counted(done, 'step')} because {stop}.")
         return self._send(Request(system, (*turns, UserMessage(prompts.ANSWER_NOW)), specs, may_call_tools=False)).text
 
-    def without_tools(self, opening: str, *, with_tables: bool = False) -> str:
+    def without_tools(self, opening: str, *, with_tables: bool = False, reused: int = 0) -> str:
         system = prompts.system_prompt(with_tools=False, with_tables=with_tables)
-        return self._send(Request(system, tuple(self._illustrated(opening)))).text
+        return self._send(Request(system, tuple(self._illustrated(opening, reused)))).text
 
-    def _illustrated(self, opening: str) -> list[Turn]:
+    def _illustrated(self, opening: str, reused: int = 0) -> list[Turn]:
         pictures = self._briefing.pictures()
-        return [replace(pictures, text=f"{pictures.text}\n\n{opening}") if pictures else UserMessage(opening)]
+        return [
+            replace(pictures, text=f"{pictures.text}\n\n{opening}") if pictures else UserMessage(opening, reused=reused)
+        ]
 
     def _reason_to_stop(self, request: Request) -> str | None:
         if self._calls_left <= 0:
@@ -149,8 +159,8 @@ class Dialogue:
         if room < LEAST_OUTPUT_TOKENS:
             raise ModelError(
                 "budget",
-                f"The budget of {self._budget.tokens:,} tokens for a question does not cover the next request. "
-                "Raise it in Settings or with --max-tokens.",
+                f"The budget of {self._budget.tokens:,} tokens for a question does not cover the next request, "
+                f"of about {self._size(request):,}. Raise it in Settings or with --max-tokens.",
             )
         self._last_estimate = estimate_request_tokens(request)
         return self._complete(replace(request, max_output_tokens=min(room, MOST_OUTPUT_TOKENS)))
@@ -184,13 +194,14 @@ class Dialogue:
         return ToolResult(call.id, text, is_error=step.failed)
 
 
-def first_request(opening: str, *, with_tables: bool) -> Request:
-    specs = tuple(tool.spec() for tool in _tools(with_tables).values())
+def first_request(opening: str, *, with_tables: bool, without: Collection[Part] = ()) -> Request:
+    specs = tuple(tool.spec() for tool in _tools(with_tables, without).values())
     return Request(prompts.system_prompt(with_tools=True, with_tables=with_tables), (UserMessage(opening),), specs)
 
 
-def _tools(with_tables: bool) -> Toolbox:
-    return TOOLS | TABLE_TOOLS if with_tables else TOOLS
+def _tools(with_tables: bool, without: Collection[Part]) -> Toolbox:
+    tools = {name: tool for name, tool in TOOLS.items() if name not in tools_lost(without)}
+    return tools | TABLE_TOOLS if with_tables else tools
 
 
 def _parse(call: ToolCall, tools: Toolbox) -> Tool[Any]:

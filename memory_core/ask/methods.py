@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from memory_core.ask import prompts
+from memory_core.ask import baselines, prompts
 from memory_core.ask.acceptance import accept
 from memory_core.ask.briefing import OPENING_MESSAGES, Briefing
 from memory_core.ask.calculation import answer_from, read_query, run_query
@@ -14,7 +14,8 @@ from memory_core.ask.loop import Budget, Dialogue, first_request
 from memory_core.ask.metadata import describe_episodes, describe_tables, matching_tables
 from memory_core.ask.plan import plan_in_words
 from memory_core.ask.quotation import answer_locally
-from memory_core.ask.tools import CueTags
+from memory_core.ask.tools import CueTags, TagEvents
+from memory_core.ask.trace import Evidence
 from memory_core.ask.walk import Walked, walk
 from memory_core.llm import AssistantMessage, ModelError, Request, estimate_request_tokens
 from memory_core.tables.query import Interpretation
@@ -31,23 +32,24 @@ _TOOL_CALL_AS_TEXT = re.compile(r'<tool_call>|"name"\s*:\s*"\w+"\s*,\s*"(argumen
 
 def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budget) -> None:
     """Fills in the inquiry's trace."""
-    trace, local = inquiry.trace, _LocalWork(inquiry)
+    trace, local = inquiry.trace, _LocalWork(inquiry, limit)
     if complete is None or (trace.method == "analytic" and not inquiry.workbench.tables):
-        local.answer(limit)
+        local.answer()
     else:
         try:
             _ModelAttempt(inquiry, local, limit, complete, budget).run()
         except ModelError as error:
-            trace.error = str(error)
-            local.answer(limit)
+            trace.error, trace.error_kind = str(error), error.kind
+            local.answer()
     inquiry.draw_hops([item.id for item in trace.evidence])
 
 
 class _LocalWork:
     """What can be found without a model. Each part is done once, when first needed."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: Inquiry, limit: int) -> None:
         self._inquiry = inquiry
+        self._limit = limit
 
     @cached_property
     def walked(self) -> Walked:
@@ -64,7 +66,19 @@ class _LocalWork:
         except ToolError as error:
             return Interpretation(problem=str(error), table=reading.query.table if reading.query else None), None
 
-    def answer(self, limit: int) -> None:
+    @cached_property
+    def nearest(self) -> list[Evidence]:
+        return baselines.nearest(self._inquiry, self._limit)
+
+    def answer(self) -> None:
+        if self._inquiry.trace.method == "rag":
+            baselines.answer_with_nearest(self._inquiry, self.nearest)
+        elif self._inquiry.trace.method == "full-context":
+            baselines.price_everything(self._inquiry)
+        else:
+            self._compute_or_quote(self._limit)
+
+    def _compute_or_quote(self, limit: int) -> None:
         inquiry, trace = self._inquiry, self._inquiry.trace
         reading, computed = self.parsed
         if reading.query and computed and (computed.result.figures or trace.method == "analytic"):
@@ -103,13 +117,17 @@ class _ModelAttempt:
         opening = briefing.opening(self._local.walked.ranked, analytic={"computed": computed})
         text = self._dialogue(briefing).without_tools(opening, with_tables=bool(computed))
         if not accept(self._inquiry, text, briefing, self._limit):
-            raise ModelError(
-                "malformed", "The model's answer rests on no message that it was shown. Try a larger model."
-            )
+            raise ModelError("malformed", prompts.UNSUPPORTED)
 
     def _try_with_tools(self) -> bool:
         briefing = Briefing(self._inquiry)
-        methods = {"auto": self._auto, "reconstruct": self._reconstruct, "analytic": self._analytic}
+        methods = {
+            "auto": self._auto,
+            "reconstruct": self._reconstruct,
+            "analytic": self._analytic,
+            "rag": self._rag,
+            "full-context": self._full_context,
+        }
         try:
             return methods[self._inquiry.trace.method](briefing)
         except ModelError as error:
@@ -119,7 +137,9 @@ class _ModelAttempt:
                 return self._try_with_tools()
             # Ollama drops a tool call that it cannot parse, which leaves a reply with tokens but no content.
             garbled = error.kind == "malformed" and error.usage and error.usage.output_tokens
-            if error.kind == "no_tools" or (garbled and self._inquiry.trace.calls[-1].provider == "compatible"):
+            trace = self._inquiry.trace
+            bungled = error.kind == "no_tools" or (garbled and trace.calls[-1].provider == "compatible")
+            if bungled and trace.method not in ("rag", "full-context"):  # A baseline must not borrow our evidence.
                 return False
             raise
 
@@ -139,9 +159,13 @@ class _ModelAttempt:
     def _reconstruct(self, briefing: Briefing) -> bool:
         inquiry = self._inquiry
         cues = [*inquiry.reading.people, *inquiry.reading.cues][:MOST_OPENING_CUES]
-        opening = briefing.opening(
-            [], [inquiry.call(CueTags(cue=c.label, reason="The question names it.")) for c in cues]
-        )
+        if "loop" in inquiry.trace.without:
+            opening = briefing.opening(self._local.walked.ranked)
+        else:
+            hop = TagEvents if "tags" in inquiry.trace.without else CueTags
+            opening = briefing.opening(
+                [], [inquiry.call(hop(cue=c.label, reason="The question names it.")) for c in cues]
+            )
         return self._accept(self._dialogue(briefing).with_tools(opening), briefing)
 
     def _analytic(self, briefing: Briefing) -> bool:
@@ -160,6 +184,14 @@ class _ModelAttempt:
         plan = [prompts.data(line) for line in plan_in_words(steps)]
         opening = briefing.opening([], analytic={"tables": tables, "plan": plan})
         return self._accept(dialogue.by_plan(opening, steps), briefing)
+
+    def _rag(self, briefing: Briefing) -> bool:
+        baselines.ask_about_nearest(self._inquiry, self._local.nearest, briefing, self._dialogue(briefing), self._limit)
+        return True
+
+    def _full_context(self, briefing: Briefing) -> bool:
+        baselines.ask_about_everything(self._inquiry, briefing, self._dialogue(briefing), self._limit)
+        return True
 
     def _computed(self, briefing: Briefing) -> list[str]:
         reading, computed = self._local.parsed

@@ -38,6 +38,8 @@ column "when", which every table has. Cite a result like [r1], and say what it l
 
 COMPUTED_EXPLAINED = "A rule-based reading of the question gave this. Use it if it is what was asked."
 CUES_EXPLAINED = "Cues in the question, each with its tags (and their messages). Follow the apt ones with tag_events."
+ALL_STEPS_NOW = "Make the calls for all the steps now, in order. You will not see a result before the last is made."
+UNSUPPORTED = "The model's answer rests on no message that it was shown. Try a larger model."
 ANSWER_NOW = "No more tool calls are possible. Answer from the messages above, with citations."
 
 
@@ -54,13 +56,14 @@ def opening(question: str, archive: str, as_of: date | None, sections: dict[str,
     return "\n\n".join([*parts, f"Question: {question}"])
 
 
-def excerpt(item: Evidence, *, name_conversation: bool) -> str:
+def excerpt(item: Evidence, *, name_conversation: bool, whole: bool = False) -> str:
+    most = None if whole else EXCERPT_CHARACTERS
     fields = [f"[m{item.id}] {item.time:%Y-%m-%d}" if item.time else f"[m{item.id}] undated"]
     fields += [f"in {data(shortened(item.conversation, 40))}"] if name_conversation else []
     fields += [data(shortened(item.speaker, 40))] if item.speaker else []
-    fields += [_quoted(_telling_part(item, None))] if item.text else []
+    fields += [_quoted(_telling_part(item, None, most))] if item.text else []
     for image in item.attachments:
-        text = _telling_part(item, image.hash) if image.hash else ""
+        text = _telling_part(item, image.hash, most) if image.hash else ""
         fields.append(f"image {data(image.name)}" + (f" reads {_quoted(text)}" if text else ""))
     fields += [f"happened: {data('; '.join(map(str, item.happened)))}"] if item.happened else []
     return " | ".join(fields + [data(change) for change in item.superseded])
@@ -81,11 +84,11 @@ def _quoted(text: str) -> str:
     return f'"{data(text)}"'
 
 
-def _telling_part(item: Evidence, image_hash: str | None) -> str:
+def _telling_part(item: Evidence, image_hash: str | None, most: int | None) -> str:
     text = item.texts().get(image_hash, "")
-    if len(text) <= EXCERPT_CHARACTERS:
+    if most is None or len(text) <= most:
         return text
     quote = item.quote if item.quote and item.quote.image_hash == image_hash else None
-    start = min(quote.start, len(text) - EXCERPT_CHARACTERS) if quote else 0
-    end = start + EXCERPT_CHARACTERS
+    start = min(quote.start, len(text) - most) if quote else 0
+    end = start + most
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

@@ -18,6 +18,7 @@ from memory_core.store.vectors import Vectors
 
 SEARCH_DEPTH = 300
 FEW_MATCHES = 30
+PASSAGES_EACH = 10
 
 
 @dataclass
@@ -50,6 +51,17 @@ class Retriever:
             by_meaning |= collection.similarities(vector, by_words.keys() - by_meaning.keys())
         passages = self._session.exec(select(Passage).where(col(Passage.id).in_(by_words | by_meaning))).all()
         return _by_message(passages, by_words, by_meaning)
+
+    def nearest(self, query: str, scope: Scope, count: int) -> dict[int, Match]:
+        """The closest messages by vector alone, best first."""
+        if (vector := self._vector(query)) is None:
+            return {}
+        found = self._archive.collection(PASSAGES).nearest(vector, max(SEARCH_DEPTH, PASSAGES_EACH * count), scope)
+        passages = self._session.exec(select(Passage).where(col(Passage.id).in_(found))).all()
+        matches: dict[int, Match] = {}
+        for passage in sorted(passages, key=lambda passage: (-found[passage.id], passage.id)):
+            matches.setdefault(passage.message_id, Match(passage, meaning=found[passage.id]))
+        return dict(list(matches.items())[:count])
 
     def compare(self, query: str, message_ids: Collection[int]) -> dict[int, Match]:
         """The meaning of messages that were reached some other way than by search."""

@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, computed_field
 
+from memory_core.ask.ablation import Part
 from memory_core.graph.nodes import Node
-from memory_core.llm import ModelCall, TotalUsage
+from memory_core.llm import ErrorKind, ModelCall, TotalUsage
 from memory_core.store.messages import Message
 from memory_core.store.models import now
 from memory_core.tables.query import Query
 
-Method = Literal["auto", "reconstruct", "analytic"]
+Method = Literal["auto", "reconstruct", "analytic", "rag", "full-context"]
 
 
 class Hop(BaseModel, frozen=True):
@@ -113,7 +114,7 @@ class Trace(BaseModel):
     """Whether the model could be sent images, and not only the text read from them."""
     answer: str = ""
     """Plain text. [1] refers to the first piece of evidence."""
-    answer_kind: Literal["quotation", "model", "computed", "not_found"] = "not_found"
+    answer_kind: Literal["quotation", "model", "computed", "estimate", "not_found"] = "not_found"
     value: float | None = None
     """The answer, when it was computed and is one number."""
     query: Query | None = None
@@ -135,12 +136,17 @@ class Trace(BaseModel):
     notices: list[str] = []
     error: str | None = None
     """Why the model gave no answer. The answer is then the local one."""
+    error_kind: ErrorKind | None = None
+    estimated_tokens: int | None = None
+    """The size of the prompt that `full-context` would have sent, when it gave no answer."""
+    without: list[Part] = []
+    """What an evaluation switched off."""
     seconds: float = 0
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def found(self) -> bool:
-        return self.answer_kind != "not_found"
+        return self.answer_kind not in ("not_found", "estimate")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -37,18 +37,21 @@ class Walked:
 
 def walk(inquiry: Inquiry, weights: Mapping[str, float] = WEIGHTS, *, clues: bool = True) -> Walked:
     """A hop whose signals all weigh nothing is not taken."""
-    scores = Scores(weights)
-    _search(inquiry, scores)
-    _look(inquiry, scores)
-    _follow_cues(inquiry, scores)
-    if scores.uses("fact"):
+    scores, without = Scores(weights), inquiry.trace.without
+    hops, facts = "loop" not in without, "semantic" not in without
+    _search(inquiry, scores, narrower=hops)
+    if "visual" not in without:
+        _look(inquiry, scores)
+    if hops:
+        _follow_cues(inquiry, scores)
+    if hops and facts and scores.uses("fact"):
         _follow_people(inquiry, scores)
-    if scores.signals and scores.uses("answers_match", "after_match"):
+    if hops and scores.signals and scores.uses("answers_match", "after_match"):
         reason = "The answer may be in a reply to one of the best matches."
         _reach(inquiry, scores, inquiry.call(Neighbours(events=scores.ranked()[:TURNS_AROUND], reason=reason)).events)
     closeness = _read_closely(inquiry, scores) if scores.uses("close_reading") else {}
-    ranked = _latest_first(inquiry, scores.ranked())
-    leads = follow_clues(inquiry, ranked[0]) if ranked and clues else []
+    ranked = _latest_first(inquiry, scores.ranked()) if hops and facts else scores.ranked()
+    leads = follow_clues(inquiry, ranked[0]) if ranked and clues and hops else []
     ranked = list(dict.fromkeys([*ranked[:1], *(lead.event for lead in leads), *ranked]))
     return Walked(ranked, scores, closeness, leads)
 
@@ -58,10 +61,13 @@ def _reach(inquiry: Inquiry, scores: Scores, events: list[int]) -> None:
         weigh(inquiry, scores, inquiry.rank(new))
 
 
-def _search(inquiry: Inquiry, scores: Scores) -> None:
+def _search(inquiry: Inquiry, scores: Scores, *, narrower: bool) -> None:
     reading = inquiry.reading
     query = reading.subject
     inquiry.matches |= inquiry.call(Search(query=query, reason="Start from the question's words and meaning.")).matches
+    if not narrower:
+        weigh(inquiry, scores, list(inquiry.matches))
+        return
     searches = []
     if len(inquiry.matches) >= SEARCH_DEPTH // 2:  # Otherwise that one search has as good as seen everything.
         for person in reading.people if scores.uses("person") else ():
@@ -102,6 +108,10 @@ def _follow_cues(inquiry: Inquiry, scores: Scores) -> None:
     """Cue -> tag -> event. It brings in messages that lie beyond a search's depth, and adds nothing to their score."""
     asked = set(inquiry.reading.terms)
     for cue in inquiry.reading.cues:
+        if "tags" in inquiry.trace.without:
+            found = inquiry.call(TagEvents(cue=cue.label, reason="The question mentions it."))
+            _reach(inquiry, scores, found.events[:EVENTS_PER_HOP])
+            continue
         branches = inquiry.call(CueTags(cue=cue.label, reason="The question mentions it.")).branches
         if not branches:
             continue

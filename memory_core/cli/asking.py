@@ -9,6 +9,7 @@ from typing import BinaryIO, get_args
 import click
 
 from memory_core import Budget, ThreadbackError, Trace
+from memory_core.ask.request import MOST_EVIDENCE
 from memory_core.ask.trace import Method
 from memory_core.cli.common import (
     archive_option,
@@ -21,7 +22,6 @@ from memory_core.cli.common import (
     warn,
 )
 from memory_core.language.wording import counted, dollars, shortened
-from memory_core.memory import MOST_EVIDENCE
 from memory_core.text import guess_encoding
 
 

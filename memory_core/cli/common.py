@@ -11,7 +11,7 @@ import click
 
 from memory_core import Memory, ModelChoice, ThreadbackError
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
-from memory_core.store.archive import DATABASE_FILE
+from memory_core.store.archive import is_archive
 
 archive_option = click.option(
     "--archive",
@@ -29,7 +29,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def open_existing(folder: Path) -> Memory:
-    if not (folder.expanduser() / DATABASE_FILE).exists():
+    if not is_archive(folder.expanduser()):
         raise ThreadbackError(
             f"There is no archive in {folder}. Check --archive, or make one with `threadback ingest`."
         )

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from decimal import Decimal
 
 from pydantic import BaseModel, Field, computed_field
 
@@ -11,24 +9,22 @@ from memory_core.errors import ThreadbackError
 from memory_core.ingest.model_plan import unread_episodes
 from memory_core.ingest.model_tasks import Task
 from memory_core.language.wording import counted, dollars
-from memory_core.llm import Model, ModelCall, ModelError, Request, TotalUsage, Usage, call_model, price_of
-from memory_core.llm import estimate_request_tokens as estimate
+from memory_core.llm import (
+    AssistantMessage,
+    Model,
+    ModelCall,
+    ModelError,
+    Request,
+    TotalUsage,
+)
+from memory_core.spending import Cap, CapReached, Meter
 from memory_core.store.archive import Archive
-from memory_core.store.ledger import record_call
 from memory_core.store.messages import Message
 
 CONCURRENT_CALLS = 4
-# How far a real tokeniser may exceed the estimate, on ids, code and rare scripts.
-INPUT_MARGIN = 2
 # These spoil one episode. Any other failure would only repeat, so it ends the run.
 _EPISODE_FAILURES = ("malformed", "truncated", "refusal")
 MOST_FAILURES_IN_A_ROW = 5
-
-
-@dataclass(frozen=True)
-class Cap:
-    usd: float | None = None
-    tokens: int | None = None
 
 
 class BuildReport(BaseModel):
@@ -38,7 +34,8 @@ class BuildReport(BaseModel):
     """Notes that pointed to no real turn, or values that their source does not hold."""
     failed_calls: int = 0
     """Their messages stay unread, and the next run tries them again."""
-    capped: bool = False
+    capped: str | None = None
+    """Which cap stopped it."""
     error: str | None = None
     calls: list[ModelCall] = Field(default_factory=list, exclude=True)
 
@@ -56,23 +53,19 @@ class BuildReport(BaseModel):
         if self.failed_calls:
             text += f" {counted(self.failed_calls, 'call')} gave no usable notes; the next run tries those again."
         if self.capped:
-            text += " Stopped because the next call could pass the cap. Run it again to go on; nothing is read twice."
+            text += f" {self.capped} Nothing is read twice."
         return text
 
 
 class ModelBuild:
     def __init__(self, archive: Archive, task: Task, model: Model, cap: Cap, conversation: str | None) -> None:
-        if cap.usd is None and cap.tokens is None:
-            raise ThreadbackError("The model builder needs a cap. Give the most dollars or tokens that it may spend.")
-        if cap.usd is not None and price_of(model.choice, Usage(input_tokens=1)) is None:
-            raise ThreadbackError(f"{model.choice} is unpriced, so a cap in dollars cannot hold. Give one in tokens.")
+        self._meter = Meter(archive)
+        self._purse = self._meter.purse(cap, "the model builder", [model.choice])
         self._archive = archive
         self._task = task
         self._model = model
-        self._cap = cap
         self._conversation = conversation
-        self._running: dict[Future[str], tuple[list[Message], Usage]] = {}
-        self._uncounted: list[Usage] = []
+        self._running: dict[Future[AssistantMessage], list[Message]] = {}
         self._failures_in_a_row = 0
         self.report = BuildReport()
         self.cancelled = False
@@ -103,42 +96,25 @@ class ModelBuild:
                 session.commit()
 
     def _start(self, pool: ThreadPoolExecutor, turns: list[Message], request: Request) -> bool:
-        worst = Usage(input_tokens=INPUT_MARGIN * estimate(request), output_tokens=request.max_output_tokens)
-        while self._running and (len(self._running) == CONCURRENT_CALLS or not self._affordable(worst)):
+        while not (self.report.error or self.cancelled):
+            if len(self._running) < CONCURRENT_CALLS:
+                try:
+                    reservation = self._meter.reserve(self._model, request, [self._purse])
+                except CapReached as refusal:
+                    if not self._running:  # Otherwise those under way may yet leave room.
+                        self.report.capped = str(refusal)
+                        return False
+                else:
+                    self._running[pool.submit(reservation.send, "construction", self.report.calls.append)] = turns
+                    return True
             self._collect()
-        if self.report.error or self.cancelled:
-            return False
-        if not self._affordable(worst):
-            self.report.capped = True
-            return False
-        self._running[pool.submit(self._read, request, worst)] = (turns, worst)
-        return True
-
-    def _affordable(self, worst: Usage) -> bool:
-        """Whether the cap holds even if this call, and every call under way, uses all that it may."""
-        reserved = [worst, *(usage for _, usage in self._running.values()), *self._uncounted]
-        calls = list(self.report.calls)
-        tokens = sum(usage.input_tokens + usage.output_tokens for usage in [*reserved, *(c.usage for c in calls)])
-        prices = [*(price_of(self._model.choice, usage) for usage in reserved), *(call.cost_usd for call in calls)]
-        cost = sum((price or 0 for price in prices), Decimal(0))
-        return (self._cap.tokens is None or tokens <= self._cap.tokens) and (
-            self._cap.usd is None or cost <= self._cap.usd
-        )
-
-    def _read(self, request: Request, worst: Usage) -> str:
-        def record(call: ModelCall) -> None:
-            self.report.calls.append(call)
-            if call.usage == Usage() and not call.error:
-                self._uncounted.append(worst)  # A server that reports no usage must not slip past the cap.
-            record_call(self._archive, call)
-
-        return call_model(self._model, request, purpose="construction", record=record).text
+        return False
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            turns, _ = self._running.pop(future)
+            turns = self._running.pop(future)
             try:
-                self._store(turns, future.result())
+                self._store(turns, future.result().text)
                 self._failures_in_a_row = 0
             except ModelError as error:
                 self.report.failed_calls += 1

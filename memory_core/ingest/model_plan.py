@@ -10,7 +10,8 @@ from sqlmodel import Session, col, select
 from memory_core.errors import ThreadbackError
 from memory_core.graph.model_builder import LONGEST_TURN
 from memory_core.ingest.model_tasks import Task
-from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, estimate_tokens, price_of
+from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, estimate_tokens
+from memory_core.spending import Meter
 from memory_core.store import models
 from memory_core.store.messages import Message, in_order, load_messages
 from memory_core.store.models import Conversation
@@ -74,13 +75,15 @@ def _parts(turns: list[Message]) -> Iterator[list[Message]]:
         yield part
 
 
-def estimate_build(session: Session, task: Task, choice: ModelChoice, conversation: str | None) -> BuildEstimate:
+def estimate_build(
+    session: Session, task: Task, meter: Meter, choice: ModelChoice, conversation: str | None
+) -> BuildEstimate:
     total, messages = Usage(), 0
     prices = []
     for turns in unread_episodes(session, task, conversation):
         usage = _likely_usage(task.request(session, turns))
         total, messages = total + usage, messages + len(turns)
-        prices.append(price_of(choice, usage))  # Call by call, since a price can depend on the prompt's length.
+        prices.append(meter.price(choice, usage))  # Call by call, since a price can depend on the prompt's length.
     return BuildEstimate(
         messages=messages,
         calls=len(prices),

@@ -15,7 +15,9 @@ ErrorKind = Literal[
     "no_tools",
     "no_vision",
     "server_error",
+    "too_long",
     "budget",
+    "cap",
 ]
 
 

@@ -11,6 +11,8 @@ class UserMessage:
     text: str
     images: tuple[Picture, ...] = ()
     """Sent in this order, before the text."""
+    reused: int = 0
+    """How many characters at the start of the text the next requests will repeat, and so are worth caching."""
 
 
 @dataclass(frozen=True)

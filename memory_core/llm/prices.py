@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
 from memory_core.llm.choice import ModelChoice
 from memory_core.llm.usage import Usage
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
 
 
 class Price(BaseModel, frozen=True, extra="forbid"):
@@ -35,7 +39,17 @@ def price_of(choice: ModelChoice, usage: Usage, prices: Mapping[str, Price] | No
     """
     if prices and str(choice) in prices:
         return prices[str(choice)].cost(usage)
+    listed = _listed(choice, usage)
+    return listed.total_price if listed else None
 
+
+def context_window(choice: ModelChoice) -> int | None:
+    """The most tokens that the model reads, where the price list says."""
+    listed = _listed(choice, Usage(input_tokens=1))
+    return listed.model.context_window if listed else None
+
+
+def _listed(choice: ModelChoice, usage: Usage) -> "PriceCalculation | None":
     import genai_prices
 
     tokens = genai_prices.Usage(
@@ -47,7 +61,7 @@ def price_of(choice: ModelChoice, usage: Usage, prices: Mapping[str, Price] | No
     try:
         # A compatible server is known by its address: a local model may go by any name, a hosted one's too.
         if choice.provider == "compatible":
-            return genai_prices.calc_price(tokens, choice.name, provider_api_url=choice.endpoint).total_price
-        return genai_prices.calc_price(tokens, choice.name, provider_id=choice.provider).total_price
+            return genai_prices.calc_price(tokens, choice.name, provider_api_url=choice.endpoint)
+        return genai_prices.calc_price(tokens, choice.name, provider_id=choice.provider)
     except (LookupError, ValueError):  # An unlisted model, or counts that contradict each other.
         return None

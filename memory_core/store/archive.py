@@ -9,7 +9,8 @@ from filelock import FileLock, Timeout
 from sqlmodel import Session
 
 from memory_core.errors import ThreadbackError
-from memory_core.store import timeline_models  # noqa: F401  Its tables belong to the schema, whoever uses them.
+from memory_core.files import write_whole
+from memory_core.store import run_models, timeline_models  # noqa: F401  Part of the schema, whoever uses them.
 from memory_core.store.database import open_database
 from memory_core.store.models import Setting
 from memory_core.store.vectors import VectorCollection
@@ -24,6 +25,10 @@ IMAGE_MODEL = "image_model"
 
 class ArchiveBusy(ThreadbackError):
     """Another process holds the archive's vector index and import queue."""
+
+
+def is_archive(folder: Path) -> bool:
+    return (folder / DATABASE_FILE).exists()
 
 
 class Archive:
@@ -71,10 +76,7 @@ class Archive:
         digest = hashlib.sha256(data).hexdigest()
         path = self._image_path(digest)
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".draft")
-            draft.write_bytes(data)
-            draft.replace(path)
+            write_whole(path, data)
         return digest
 
     def get_image(self, digest: str) -> bytes:

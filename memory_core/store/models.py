@@ -243,6 +243,8 @@ class Question(SQLModel, table=True):
     text: str
     asked: datetime = Field(default_factory=now)
     trace: dict[str, Any] = Field(sa_type=JSON)
+    listed: bool = True
+    """False for a comparison's, which would crowd the user's own out of the history."""
 
 
 class LedgerEntry(SQLModel, table=True):

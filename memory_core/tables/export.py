@@ -1,18 +1,13 @@
 """Tables as JSON and CSV."""
 
-import csv
-import io
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-import regex
-
+from memory_core.files import spreadsheet
 from memory_core.tables.naming import unused_name
 from memory_core.tables.records import Value
 from memory_core.tables.table import Column, Row, Table
-
-_FORMULA = regex.compile(r"[\s\p{Cf}]*[-+=@－＋＝＠]|[\t\r\n]")
 
 
 def as_json(table: Table) -> dict[str, Any]:
@@ -25,7 +20,6 @@ def as_json(table: Table) -> dict[str, Any]:
 
 
 def as_csv(table: Table, rows: Iterable[Row] | None = None) -> bytes:
-    """With the byte order mark without which Excel does not read UTF-8."""
     headers = [column.name for column in table.columns]
     fields = [(column, unit_header(column, headers)) for column in table.columns]
     lines: list[list[str | Decimal]] = [[name for column, unit in fields for name in (column.name, unit) if name]]
@@ -40,9 +34,7 @@ def as_csv(table: Table, rows: Iterable[Row] | None = None) -> bytes:
         lines.append(
             [*line, Decimal(row.order), row.time.isoformat(" ", "seconds") if row.time else "", row.file, doubts]
         )
-    written = io.StringIO()
-    csv.writer(written).writerows(map(_inert, line) for line in lines)
-    return written.getvalue().encode("utf-8-sig")
+    return spreadsheet(lines)
 
 
 def unit_header(column: Column, taken: list[str]) -> str | None:
@@ -57,13 +49,6 @@ def plain_value(value: Value) -> str | Decimal:
         return value.number
     moment = value.day or value.clock
     return moment.isoformat() if moment else value.written
-
-
-def _inert(field: str | Decimal) -> str:
-    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
-    if isinstance(field, Decimal):
-        return f"{field:f}"
-    return f"'{field}" if _FORMULA.match(field) else field
 
 
 def _doubts(row: Row) -> dict[str, str]:

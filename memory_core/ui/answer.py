@@ -65,6 +65,8 @@ def _with_citations(trace: Trace) -> str:
 
 def _provenance(trace: Trace) -> str:
     as_of = [f"as of {day_in_words(trace.as_of)}"] if trace.as_of else []
+    if trace.answer_kind == "estimate":
+        return "An estimate: no model read the archive"
     if trace.query:
         return " · ".join([f"Computed without a model{', from a changed reading' if trace.revises else ''}", *as_of])
     by_model = trace.model and not trace.error

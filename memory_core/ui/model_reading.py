@@ -5,9 +5,10 @@ import math
 import streamlit as st
 
 from memory_core import Memory, ModelChoice
-from memory_core.ingest.model_build import Cap, ModelBuild
+from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.model_tasks import Target
 from memory_core.language.wording import counted, dollars
+from memory_core.spending import Cap
 from memory_core.ui import plain, preferences, shell
 
 # The cap sets aside each call's worst case, so one equal to the estimate would stop the run early.

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import streamlit as st
 from pydantic import BaseModel, ValidationError
@@ -11,6 +9,7 @@ from streamlit.errors import StreamlitSecretNotFoundError
 
 from memory_core import Budget, ModelChoice
 from memory_core.ask.vision import MOST_SENT
+from memory_core.files import write_whole
 from memory_core.llm import KEY_VARIABLES, Provider
 from memory_core.locations import home
 
@@ -34,10 +33,7 @@ def load() -> Preferences:
 
 
 def save(preferences: Preferences) -> None:
-    home().mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=home(), delete=False) as draft:
-        draft.write(preferences.model_dump_json(indent=1).encode())
-    Path(draft.name).replace(home() / _FILE)
+    write_whole(home() / _FILE, preferences.model_dump_json(indent=1).encode())
 
 
 def typed_keys() -> dict[str, str]:

@@ -71,7 +71,7 @@ class TagEvents(Tool[Finding]):
     def run(self, inquiry: Inquiry) -> Finding:
         cue = require_cue(inquiry, self.cue)
         branches = branches_from(inquiry.session, cue, inquiry.scope, inquiry.matches)
-        if keys := {key_of(tag) for tag in self.tags}:
+        if keys := {key_of(tag) for tag in self.tags if "tags" not in inquiry.trace.without}:
             # A message has few tags under one cue, but may mention the same thing as a cue of its own.
             mentioning = messages_with_cues(inquiry.session, keys)
             branches = [branch for branch in branches if branch.tag.key in keys or branch.message_id in mentioning]
@@ -97,14 +97,16 @@ class EventCues(Tool[Branches]):
         events = require_events(inquiry, self.events)
         branches = branches_to(inquiry.session, events)
         counts = event_counts(inquiry.session, {branch.cue.id for branch in branches})
-        topics = topics_of(inquiry.session, events)
+        topics = [] if "semantic" in inquiry.trace.without else topics_of(inquiry.session, events)
         notes = []
         for event in events:
             cues = {b.cue.id: b for b in branches if b.message_id == event and b.cue.kind != "person"}.values()
-            listed = [f"{b.cue.label} > {b.tag.label} ({counts.get(b.cue.id, 1)})" for b in cues][:MOST_CUES_PER_EVENT]
+            tagged = "tags" not in inquiry.trace.without
+            listed = [f"{b.cue.label}{f' > {b.tag.label}' * tagged} ({counts.get(b.cue.id, 1)})" for b in cues]
             about = dict.fromkeys(topic.label for topic, member in topics if member == event)
             notes.append(
-                f"m{event}: {', '.join(listed) or 'no cues'}" + (f"; topics: {', '.join(about)}" if about else "")
+                f"m{event}: {', '.join(listed[:MOST_CUES_PER_EVENT]) or 'no cues'}"
+                + (f"; topics: {', '.join(about)}" if about else "")
             )
         return Branches(
             f"{counted(len(counts), 'cue')} in {counted(len(events), 'message')}",

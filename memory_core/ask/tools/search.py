@@ -58,6 +58,20 @@ class Search(Tool[Finding]):
         return f"{filters}: {self.query}" if filters else self.query
 
 
+class Nearest(Tool[Finding]):
+    """The `rag` baseline's one step. No model is offered it."""
+
+    name = "nearest"
+    query: str
+    count: int
+
+    def run(self, inquiry: Inquiry) -> Finding:
+        matches = inquiry.retriever.nearest(self.query, inquiry.scope, self.count)
+        node = nodes.search(self.query)
+        summary = f"The {counted(len(matches), 'nearest message')}"
+        return Finding(summary, list(matches), hops=[(node, event) for event in matches], matches=matches)
+
+
 def _speakers(inquiry: Inquiry, name: str) -> tuple[str, ...]:
     person = exact_cue(inquiry.session, name)
     if person and (speakers := speakers_named(inquiry.session, person)):

@@ -124,6 +124,9 @@ def _blocks(turn: Turn) -> list[dict[str, Any]]:
             {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
             for image in turn.images
         ]
+        if turn.reused:
+            shared, own = turn.text[: turn.reused], turn.text[turn.reused :]
+            return [*images, {"type": "text", "text": shared, "cache_control": _CACHE}, {"type": "text", "text": own}]
         # An empty text block is rejected.
         return [*images, {"type": "text", "text": turn.text}] if turn.text or not images else images
     if isinstance(turn, ToolResult):

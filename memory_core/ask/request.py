@@ -1,0 +1,139 @@
+"""One question from start to finish: checked, answered under its caps, and left as a trace."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from time import perf_counter
+from typing import get_args
+
+from memory_core.ask.ablation import Part
+from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.loop import LEAST_OUTPUT_TOKENS, Budget
+from memory_core.ask.methods import answer
+from memory_core.ask.trace import Method, Step, Trace
+from memory_core.encoders import Encoders
+from memory_core.errors import ThreadbackError
+from memory_core.llm import AssistantMessage, Model, Request, estimate_request_tokens
+from memory_core.llm.context import check_fits, check_was_read_whole
+from memory_core.pictures import open_picture
+from memory_core.spending import Meter, Purse
+from memory_core.store.archive import Archive
+from memory_core.text import clean
+
+LONGEST_QUESTION = 2000
+MOST_EVIDENCE = 500
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    method: Method = "auto"
+    evidence: int = 10
+    as_of: date | None = None
+    image: bytes | None = None
+    send_images: bool = False
+    budget: Budget = field(default_factory=Budget)
+    without: frozenset[Part] = frozenset()
+    one_of_many: bool = False
+    """Others will follow at once, so that it pays to have the provider cache what they share."""
+
+    def __post_init__(self) -> None:
+        if not clean(self.text).strip():
+            raise ThreadbackError("The question is empty. Type what you want to know.")
+        if len(self.text) > LONGEST_QUESTION:
+            raise ThreadbackError(f"The question is over {LONGEST_QUESTION:,} characters. Shorten it, or ask in parts.")
+        if self.method not in get_args(Method):
+            raise ThreadbackError(f"There is no method {self.method!r}. Choose one of: {', '.join(get_args(Method))}.")
+        if not 1 <= self.evidence <= MOST_EVIDENCE:
+            raise ThreadbackError(f"Evidence cannot be {self.evidence} messages. Ask for 1 to {MOST_EVIDENCE}.")
+
+
+class _FirstRequest(Exception):
+    """Ends a question at the point where it would first call a model."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Puts questions to one archive, as it stands now."""
+
+    archive: Archive
+    encoders: Encoders
+    messages: int
+    shortfalls: Sequence[str] = ()
+
+    def ask(
+        self,
+        question: Question,
+        model: Model | None = None,
+        *,
+        meter: Meter | None = None,
+        purses: Sequence[Purse] = (),
+        on_step: Callable[[Step], object] | None = None,
+    ) -> Trace:
+        """The trace is not saved. Calls go to `meter`'s ledger, which is this archive's unless another is given."""
+        started, trace = perf_counter(), self._new_trace(question)
+        complete = None
+        if model:
+            trace.model = str(model.choice)
+            complete = _metered(model, meter or Meter(self.archive), purses, trace) if self.messages else None
+        self._answer(question, trace, complete, on_step)
+        trace.seconds = perf_counter() - started
+        return trace
+
+    def first_request_tokens(self, question: Question) -> int:
+        """An estimate of the prompt that the method would send first, or 0 if it would send none. Calls nothing."""
+
+        def halt(request: Request) -> AssistantMessage:
+            raise _FirstRequest(request)
+
+        trace = self._new_trace(question)
+        try:
+            self._answer(question, trace, halt if question.method != "full-context" else None, None)
+        except _FirstRequest as first:
+            return estimate_request_tokens(first.request)
+        return trace.estimated_tokens or 0
+
+    def _new_trace(self, question: Question) -> Trace:
+        trace = Trace(
+            question=clean(question.text).strip(),
+            method=question.method,
+            as_of=question.as_of,
+            images_allowed=question.send_images,
+            messages_total=self.messages,
+            notices=list(self.shortfalls),
+            without=sorted(question.without),
+        )
+        if question.image is not None:
+            open_picture(question.image)  # Raises, before anything is stored, if it is damaged.
+            trace.image_hash = self.archive.put_image(question.image)
+        return trace
+
+    def _answer(
+        self,
+        question: Question,
+        trace: Trace,
+        complete: Callable[[Request], AssistantMessage] | None,
+        on_step: Callable[[Step], object] | None,
+    ) -> None:
+        with self.archive.session() as session:
+            inquiry = Inquiry(self.archive, self.encoders, session, trace, on_step or (lambda _: None))
+            inquiry.one_of_many = question.one_of_many
+            answer(inquiry, question.evidence, complete, question.budget)
+
+
+def _metered(
+    model: Model, meter: Meter, others: Sequence[Purse], trace: Trace
+) -> Callable[[Request], AssistantMessage]:
+    purses = [*others, meter.question_purse()]
+
+    def complete(request: Request) -> AssistantMessage:
+        check_fits(model.choice, request)
+        reservation = meter.reserve(model, request, purses, least_output=LEAST_OUTPUT_TOKENS)
+        reply = reservation.send("answering", trace.calls.append)
+        check_was_read_whole(model.choice, request, trace.calls[-1].usage)
+        return reply
+
+    return complete
