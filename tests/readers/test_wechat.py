@@ -84,6 +84,14 @@ def test_a_later_export_repeats_a_message_although_its_sender_was_renamed(tmp_pa
     assert (first.conversation_key, first.identity) == (again.conversation_key, again.identity)
 
 
+def test_a_table_that_has_been_through_a_spreadsheet(tmp_path):
+    header = [name.replace("IsSender", "Is Sender") for name in HEADER]
+    content = table(header, row(1, "早", type="1.0", mine="1.0"), row(2, "<msg/>", type="3E+00"), ["Total", 8, 4, 0, 1])
+    result = read_one(tmp_path / "chat.csv", content)
+    assert [(m.speaker, m.text) for m in result.messages] == [("me", "早"), ("园丁老周", "<image>")]
+    assert [skipped.where for skipped in result.skipped] == ["line 4"]
+
+
 def test_weclone(tmp_path):
     write(tmp_path / "chat.csv", WECLONE)
     write(tmp_path / "File/Image/a.dat", picture())

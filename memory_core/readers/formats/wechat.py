@@ -13,7 +13,7 @@ from memory_core.readers.sheets.cells import Row, filled
 from memory_core.readers.sheets.csv_rows import sniff, sniff_head
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.sheets.headings import key
-from memory_core.readers.source import Format, Source, opening_key, said_at
+from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
 from memory_core.readers.times import Times
 
 OWNER = "me"
@@ -133,8 +133,12 @@ def _entries(rows: Rows, header: Row, place: str, source: Source) -> Iterator[_E
             continue
         if filled(cells[len(names) :]):
             source.skip(f"{place} {line}", f"It has {len(cells)} cells, not {len(names)}. Put its text in quotes.")
+            continue
+        entry = _entry(line, defaultdict(str, zip(names, map(str.strip, cells), strict=False)))
+        if re.search(r"\w", entry.stamp) or (entry.content and entry.kind in _TEXT):
+            yield entry
         else:
-            yield _entry(line, defaultdict(str, zip(names, map(str.strip, cells), strict=False)))
+            source.skip(f"{place} {line}", f"It has no time and no text: {excerpt(' '.join(filled(cells)))}")
 
 
 def _entry(line: int, row: dict[str, str]) -> _Entry:
@@ -144,19 +148,25 @@ def _entry(line: int, row: dict[str, str]) -> _Entry:
         sender_id, content = sender_id or prefix[1], content[prefix.end() :]
     sender_id = sender_id or ("" if chat.endswith("@chatroom") else chat)
     # The name columns may show the other party on every row.
-    is_owner = row["issender"].lower() in ("1", "1.0", "true")
+    is_owner = _whole(row["issender"]).lower() in ("1", "true")
     return _Entry(
         line=line,
-        id=row["msgsvrid"] if row["msgsvrid"].isdecimal() else row["localid"] or row["id"],  # Excel writes 7.4E+18
+        # Excel rounds a long id to 7.4E+18.
+        id=row["msgsvrid"] if row["msgsvrid"].isdecimal() else _whole(row["localid"] or row["id"]),
         chat=chat,
-        local_chat="" if chat else row["talkerid"],
+        local_chat="" if chat else _whole(row["talkerid"]),
         sender=OWNER if is_owner else row["remark"] or row["nickname"] or sender_id,
         sender_id=sender_id or row["nickname"],
-        kind=row["type"] or row["typename"].lower(),
+        kind=_whole(row["type"]) or row["typename"].lower(),
         content=content,
         attachment=row["src"],
         stamp=row["createtime"] if "E+" not in row["createtime"] and row["createtime"] else row["strtime"],
     )
+
+
+def _whole(cell: str) -> str:
+    """A number that has been through pandas or a spreadsheet may come back as 3.0 or 3E+00."""
+    return f"{float(cell):.0f}" if re.fullmatch(r"\d+(\.0+|(\.\d+)?E\+0\d)", cell) else cell
 
 
 def _text(entry: _Entry) -> str:
@@ -185,7 +195,7 @@ def _title(chat: str, others: list[str]) -> str:
 
 
 def _recognises(head: str) -> bool:
-    worth_splitting = re.search(r"is_?sender|交易对方", head, re.IGNORECASE)
+    worth_splitting = re.search(r"is[_ ]?sender|交易对方", head, re.IGNORECASE)
     return bool(worth_splitting) and is_table(sniff_head(head)[1])
 
 
