@@ -45,7 +45,12 @@ class QuantisedModel:
         options.intra_op_num_threads = 1  # The caller's own: there is no pool of threads to spin between runs.
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / GRAPH,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # Slower than the two steps that it replaces.
+        )
         self._inputs = [one.name for one in self._session.get_inputs()]
         self._tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
         self._prompts = json.loads((folder / PROMPTS).read_bytes())
