@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel, Field
 
@@ -12,24 +12,34 @@ from memory_core.llm.usage import Usage
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
+HIGHEST_RATE = 100_000
+_Rate = Annotated[Decimal, Field(ge=0, le=HIGHEST_RATE)]
+
 
 class Price(BaseModel, frozen=True, extra="forbid"):
     """US dollars per million tokens. Cache reads and writes cost the same as other input unless given."""
 
-    input: Decimal = Field(ge=0)
-    cached: Decimal | None = Field(default=None, ge=0)
-    cache_write: Decimal | None = Field(default=None, ge=0)
-    output: Decimal = Field(ge=0)
+    input: _Rate
+    cached: _Rate | None = None
+    cache_write: _Rate | None = None
+    output: _Rate
+
+    def rates(self) -> dict[str, Decimal]:
+        """All four, as they are charged."""
+        return {kind: self.input if rate is None else rate for kind, rate in self}
+
+    def in_words(self) -> str:
+        return " / ".join(f"{rate.normalize():f}" for rate in self.rates().values())
 
     def cost(self, usage: Usage) -> Decimal:
         uncached = max(usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, 0)
-        lines = [
-            (uncached, self.input),
-            (usage.cached_tokens, self.cached),
-            (usage.cache_write_tokens, self.cache_write),
-            (usage.output_tokens, self.output),
-        ]
-        return sum(tokens * (self.input if rate is None else rate) for tokens, rate in lines) / Decimal(1_000_000)
+        counts = {
+            "input": uncached,
+            "cached": usage.cached_tokens,
+            "cache_write": usage.cache_write_tokens,
+            "output": usage.output_tokens,
+        }
+        return sum(counts[kind] * rate for kind, rate in self.rates().items()) / Decimal(1_000_000)
 
 
 def price_of(choice: ModelChoice, usage: Usage, prices: Mapping[str, Price] | None = None) -> Decimal | None:
@@ -41,6 +51,23 @@ def price_of(choice: ModelChoice, usage: Usage, prices: Mapping[str, Price] | No
         return prices[str(choice)].cost(usage)
     listed = _listed(choice, usage)
     return listed.total_price if listed else None
+
+
+def listed_price(choice: ModelChoice) -> Price | None:
+    """The list's rates for a short prompt, without any fee for the request itself."""
+    samples = {
+        "input": Usage(input_tokens=1),
+        "cached": Usage(input_tokens=1, cached_tokens=1),
+        "cache_write": Usage(input_tokens=1, cache_write_tokens=1),
+        "output": Usage(output_tokens=1),
+    }
+    fee, rates = price_of(choice, Usage()), {}
+    for kind, usage in samples.items():
+        cost = price_of(choice, usage)
+        if cost is None or fee is None:
+            return None
+        rates[kind] = (cost - fee) * 1_000_000
+    return Price(**rates)
 
 
 def context_window(choice: ModelChoice) -> int | None:

@@ -4,12 +4,9 @@ Each archive keeps its own, so that it moves with a backup. The user's folder li
 """
 
 import hashlib
-import logging
 import os
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, date, datetime, time, timedelta
-from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +19,8 @@ from memory_core.locations import archive_folder, archive_names, home
 from memory_core.store.archive import Archive, is_archive
 from memory_core.store.models import LedgerEntry
 
-log = logging.getLogger(__name__)
+# Not every system can place a day outside these in its time zone.
+_EARLIEST, _LATEST = date(1971, 1, 1), date(2999, 1, 1)
 
 
 class Entry(NamedTuple):
@@ -34,6 +32,21 @@ class Entry(NamedTuple):
         """By this computer's clock."""
         return self.call.started.astimezone().date()
 
+    @property
+    def model(self) -> str:
+        return f"{self.call.provider}:{self.call.model}"
+
+    @property
+    def purpose(self) -> str:
+        return self.call.purpose
+
+
+class Ledger(NamedTuple):
+    entries: list[Entry]
+    """Oldest first."""
+    left_out: list[str]
+    """Why each archive that could not be read is missing."""
+
 
 def record_call(archive: Archive, call: ModelCall) -> None:
     cost = None if call.cost_usd is None else str(call.cost_usd)
@@ -42,27 +55,33 @@ def record_call(archive: Archive, call: ModelCall) -> None:
         session.add(entry)
     path = os.fsencode(archive.folder)
     listing = _listings() / hashlib.sha256(path).hexdigest()[:16]
-    with suppress(OSError):  # The call is on record all the same, and counts towards this archive's own day.
+    with suppress(OSError):  # The call is on record all the same, and is found when its archive is named.
         if not listing.exists():
             write_whole(listing, path)
 
 
-def entries(since: date | None = None, until: date | None = None, also: Archive | None = None) -> list[Entry]:
-    """Those of all archives, oldest first. A restored copy of an archive does not count its calls again."""
-    found = {call: Entry(name, call) for name, archive in _archives(also) for call in calls_in(archive, since, until)}
-    return sorted(found.values(), key=lambda entry: entry.call.started)
-
-
-def spent_on(day: date, also: Archive) -> Decimal:
-    return sum((entry.call.cost_usd or Decimal(0) for entry in entries(day, day, also)), Decimal(0))
+def read_ledger(since: date | None = None, until: date | None = None, only: Path | None = None) -> Ledger:
+    """Of all archives, or of the one in the folder `only`. A copy of an archive does not count its calls again."""
+    names = {archive_folder(name).resolve(): name for name in archive_names()}
+    folders = dict.fromkeys(folder.resolve() for folder in ([only] if only else [*_listed(), *names]))
+    found: dict[ModelCall, Entry] = {}
+    left_out = []
+    for folder in filter(is_archive, folders):
+        try:
+            with closing(Archive(folder)) as archive:
+                for call in calls_in(archive, since, until):
+                    found.setdefault(call, Entry(names.get(folder, str(folder)), call))
+        except ThreadbackError as error:
+            left_out.append(f"An archive's calls are left out. {error}")
+    return Ledger(sorted(found.values(), key=lambda entry: entry.call.started), left_out)
 
 
 def calls_in(archive: Archive, since: date | None = None, until: date | None = None) -> list[ModelCall]:
     query = select(LedgerEntry).order_by(col(LedgerEntry.id))
-    if since:
-        query = query.where(LedgerEntry.started >= _start_of(since))
-    if until:
-        query = query.where(LedgerEntry.started < _start_of(until + timedelta(days=1)))
+    if since and since > _EARLIEST:
+        query = query.where(LedgerEntry.started >= _start_of(min(since, _LATEST)))
+    if until and until < _LATEST:
+        query = query.where(LedgerEntry.started < _start_of(max(until, _EARLIEST) + timedelta(days=1)))
     with archive.session() as session:
         rows = (row.model_dump() for row in session.exec(query))
         return [ModelCall.model_validate(row | {"usage": Usage.model_validate(row)}) for row in rows]
@@ -76,18 +95,7 @@ def _listings() -> Path:
     return home() / "ledgers"
 
 
-def _archives(also: Archive | None) -> Iterator[tuple[str, Archive]]:
-    named = {archive_folder(name).absolute(): name for name in archive_names()}
-    listed = [Path(os.fsdecode(path.read_bytes())) for path in sorted(_listings().glob("?" * 16))]
-    for folder in dict.fromkeys([*listed, *named, *([also.folder] if also else [])]):
-        name = named.get(folder, str(folder))
-        if also and folder == also.folder:
-            yield name, also
-        elif is_archive(folder):
-            try:
-                archive = Archive(folder)
-            except ThreadbackError as error:
-                log.warning("The ledger leaves out an archive: %s", error)
-                continue
-            with closing(archive):
-                yield name, archive
+def _listed() -> list[Path]:
+    """In the order of their first calls, so that an archive comes before its copies."""
+    listings = sorted(_listings().glob("?" * 16), key=lambda path: path.stat().st_mtime_ns)
+    return [Path(os.fsdecode(path.read_bytes())) for path in listings]

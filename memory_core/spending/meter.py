@@ -1,9 +1,8 @@
-"""The gate for every model call: checked against the caps before, and priced and written to the ledger after."""
+"""The way to every model call: checked against the caps before, and priced and written to the ledger after."""
 
-import threading
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import date
 from decimal import Decimal
 
 from memory_core.errors import ThreadbackError
@@ -16,23 +15,17 @@ from memory_core.llm import (
     Usage,
     call_model,
     check_connection,
-    estimate_request_tokens,
     price_of,
 )
 from memory_core.spending import ledger
+from memory_core.spending.gate import Gate
 from memory_core.spending.policy import load_policy
 from memory_core.spending.purse import Cap, CapReached, Charge, Purse
 from memory_core.store.archive import Archive
 
-# How far a real tokeniser may exceed the estimate, on ids, code and rare scripts.
-INPUT_MARGIN = 2
-
-_counting = threading.RLock()
-_today = Purse(Cap(), "a day")
-
 
 class Meter:
-    """Writes to one archive's ledger, under the prices and caps that held when it was made."""
+    """Writes to one archive's ledger, at the prices that held when it was made."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
@@ -65,68 +58,41 @@ class Meter:
 
         With `least_output`, the reply may be limited to as few tokens as that, to fit under a cap.
         """
-        with _counting:
-            purses = [*purses, _today]
-            _today.cap = Cap(self.policy.day_usd)
-            if self.policy.day_usd is not None:
-                _today.spent = Charge(usd=ledger.spent_on(date.today(), self._archive))
-            self._check_priced(model.choice, purses)
-            while True:
-                worst = self._worst(model.choice, request)
-                refusal = next(filter(None, (purse.refusal(worst) for purse in purses)), None)
-                if refusal is None:
-                    break
+        gate = Gate(model, purses, self.policy.prices)
+        while True:
+            try:
+                return Reservation(self, gate, request, purses, gate.admit(request))
+            except CapReached:
                 if least_output is None or request.max_output_tokens <= least_output:
-                    raise refusal
-                request = replace(request, max_output_tokens=max(request.max_output_tokens // 2, least_output))
-            for purse in purses:
-                purse.held += worst
-        return Reservation(self, model, request, purses, worst)
+                    raise
+            request = replace(request, max_output_tokens=max(request.max_output_tokens // 2, least_output))
 
     def test_connection(self, model: Model) -> None:
-        check_connection(model, self.record, self.policy.prices)
+        with closing(Gate(model, (), self.policy.prices)) as gate:
+            check_connection(gate, lambda call: self.record(call) if gate.charge(call) else None, self.policy.prices)
 
     def record(self, call: ModelCall) -> None:
         ledger.record_call(self._archive, call)
-
-    def _check_priced(self, choice: ModelChoice, purses: Sequence[Purse]) -> None:
-        """A server on this computer sends no bill, unless the user gives it a price."""
-        in_dollars = next((p for p in purses if p.cap.usd is not None and p.cap.tokens is None), None)
-        if in_dollars and not choice.is_local and not self.is_priced(choice):
-            raise CapReached(
-                f"{choice} is unpriced, so the cap for {in_dollars.name} cannot hold. Enter its price, or lift the cap."
-            )
-
-    def _worst(self, choice: ModelChoice, request: Request) -> Charge:
-        tokens = INPUT_MARGIN * estimate_request_tokens(request)
-        usage = Usage(input_tokens=tokens, output_tokens=request.max_output_tokens)
-        return Charge(tokens + usage.output_tokens, self.price(choice, usage) or Decimal(0))
 
 
 @dataclass(frozen=True)
 class Reservation:
     meter: Meter
-    model: Model
+    model: Gate
     request: Request
     purses: Sequence[Purse]
     worst: Charge
 
     def send(self, purpose: str, on_call: Callable[[ModelCall], object] = lambda _: None) -> AssistantMessage:
-        """Gives the reply or raises ModelError. `on_call` is told of every attempt."""
+        """Gives the reply or raises ModelError. `on_call` is told of every attempt.
+
+        After a failure that cost something, the retry must fit under the caps anew, or CapReached is raised.
+        """
 
         def record(call: ModelCall) -> None:
-            # A server that reports no usage must not slip past a cap.
-            uncounted = call.usage == Usage() and not call.error
-            tokens = call.usage.input_tokens + call.usage.output_tokens
-            with _counting:
+            if self.model.charge(call):
                 self.meter.record(call)
-                for purse in self.purses:
-                    purse.spent += self.worst if uncounted else Charge(tokens, call.cost_usd or Decimal(0))
-            on_call(call)
+                on_call(call)
 
-        try:
+        with closing(self.model):
             return call_model(self.model, self.request, purpose=purpose, record=record, prices=self.meter.policy.prices)
-        finally:
-            with _counting:
-                for purse in self.purses:
-                    purse.held -= self.worst

@@ -39,7 +39,7 @@ class Charge:
 
 @dataclass
 class Purse:
-    """Only a `Meter` changes it, under its lock."""
+    """Only a `Gate` changes it, under its lock."""
 
     cap: Cap
     name: str
@@ -49,14 +49,15 @@ class Purse:
     """The most that the calls under way may use."""
 
     def refusal(self, charge: Charge) -> CapReached | None:
-        total = self.spent + self.held + charge
-        if self.cap.usd is not None and total.usd > self.cap.usd:
-            cap, spent, most = dollars(self.cap.usd), dollars(self.spent.usd), dollars(charge.usd)
+        used = self.spent + self.held
+        total = used + charge
+        if self.cap.usd is not None and charge.usd and total.usd > Decimal(str(self.cap.usd)):
+            cap, spent, most = dollars(self.cap.usd), dollars(used.usd), dollars(charge.usd)
         elif self.cap.tokens is not None and total.tokens > self.cap.tokens:
-            cap, spent, most = counted(self.cap.tokens, "token"), f"{self.spent.tokens:,}", f"{charge.tokens:,}"
+            cap, spent, most = counted(self.cap.tokens, "token"), f"{used.tokens:,}", f"{charge.tokens:,}"
         else:
             return None
         return CapReached(
-            f"The next call could pass the cap of {cap} for {self.name}: {spent} spent, and it may take {most}. "
-            "Raise the cap to go on."
+            f"The next call could pass the cap of {cap} for {self.name}: {spent} is spent or set aside, "
+            f"and it may take {most}. Raise the cap to go on."
         )

@@ -1,0 +1,23 @@
+"""The Spending page."""
+
+import streamlit as st
+
+from memory_core.ui import shell
+from memory_core.ui.spending_ledger import show_ledger
+from memory_core.ui.spending_policy import edit_caps, edit_price, known_prices, show_caps, show_prices
+
+with shell.page("Spending"):
+    st.title("Spending", anchor=False)
+    st.caption("Every model call, in all your archives, at the tokens that its provider reported.")
+    ledger_tab, policy_tab = st.tabs(["Ledger", "Prices and caps"])
+    with ledger_tab:
+        entries = show_ledger()
+    with policy_tab, shell.shown_errors():
+        left, right = st.columns([5, 2], gap="large")
+        with left:
+            prices = known_prices(entry.model for entry in entries)
+            show_prices(prices)
+            edit_price(prices)
+        with right:
+            show_caps()
+            edit_caps()
