@@ -119,4 +119,4 @@ with shell.page("Ask") as memory:
     if question:
         ask(memory, question, options)
     elif opened.isdecimal():
-        show_trace(memory, memory.trace(int(opened[:18])))
+        show_trace(memory, memory.trace(int(opened[:9])))

@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from memory_core.errors import ThreadbackError
-from memory_core.store.archive import DATABASE_FILE
+from memory_core.store.servers import is_archive
 
 HOME_VARIABLE = "THREADBACK_HOME"
 DEFAULT_ARCHIVE = "My archive"
@@ -30,7 +30,7 @@ def archive_folder(name: str) -> Path:
 
 
 def archive_names() -> list[str]:
-    names = (path.parent.name for path in (home() / "archives").glob(f"*/{DATABASE_FILE}"))
+    names = (path.name for path in (home() / "archives").glob("*") if is_archive(path))
     return sorted(filter(_ARCHIVE_NAME.fullmatch, names), key=str.casefold)
 
 

@@ -16,7 +16,7 @@ from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
 from memory_core.graph import people
 from memory_core.graph.explorer import Explorer
-from memory_core.ingest import jobs
+from memory_core.ingest import jobs, queue
 from memory_core.ingest.model_build import BuildReport, ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, estimate_build
 from memory_core.ingest.model_tasks import Target, task_for
@@ -31,7 +31,7 @@ from memory_core.llm import (
 )
 from memory_core.readers import ReadOptions
 from memory_core.spending import Cap, Meter
-from memory_core.store.archive import Archive
+from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.messages import Message, context_of
 from memory_core.store.models import Conversation, ImportJob
 from memory_core.tables.catalogue import load_tables
@@ -73,6 +73,7 @@ class Memory:
         """
         self._archive.claim()
         job_id = jobs.queue_paths(self._archive, [Path(path).expanduser() for path in paths], options or ReadOptions())
+        self._worker.own_jobs.add(job_id)
         self._worker.run([KEYWORD_STAGE] if quick else STAGES, lambda: on_progress and on_progress(self.status()))
         with self._archive.session() as session:
             return load_report(session, session.get_one(ImportJob, job_id))
@@ -86,12 +87,22 @@ class Memory:
 
     def resume(self) -> None:
         """Does whatever work is pending, in the background."""
+        self._unpause()
         self._worker.start()
+
+    def cancel(self) -> None:
+        """Stops the import in every process. What it has read stays, and `resume` indexes that."""
+        self._archive.claim()
+        jobs.cancel_jobs(self._archive)
 
     def status(self) -> Status:
         with self._archive.session() as session:
             return load_status(
-                session, working=self._worker.running, problems=self._worker.problems, notices=self._worker.notices
+                session,
+                working=self._worker.running,
+                problems=self._worker.problems,
+                notices=self._worker.notices,
+                pace=self._worker.pace,
             )
 
     def imports(self, limit: int = 20) -> list[ImportReport]:
@@ -209,6 +220,19 @@ class Memory:
     def _latest_build(self) -> ModelBuild | None:
         return self._worker.build
 
+    def _unpause(self) -> None:
+        self._archive.set_setting(PAUSED, None)
+
+    def _has_work(self) -> bool:
+        with self._archive.session() as session:
+            waiting = any(queue.is_waiting(session, stage.name) for stage in STAGES)
+        return (waiting or bool(jobs.unfinished_jobs(self._archive))) and not self._archive.setting(PAUSED)
+
+    def _work(self) -> list[str]:
+        """Does what is queued, in this thread, and returns why any of it is left."""
+        self._worker.run()
+        return self._worker.problems
+
     def _asker(self) -> Asker:
         status = self.status()
         return Asker(self._archive, self._encoders, status.messages, status.shortfalls())
@@ -220,6 +244,7 @@ class Memory:
         self, model: ModelChoice | Model, cap: Cap, *, target: Target, send_images: bool, conversation: str | None
     ) -> ModelBuild:
         self._archive.claim()
+        self._unpause()
         task = task_for(self._archive, target, send_images=send_images)
         build = ModelBuild(self._archive, task, _connected(model), cap, conversation)
         self._worker.queue_build(build)

@@ -6,6 +6,11 @@ from memory_core import Memory
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import ENGLISH_MODEL
 from tests.archives import ENCODERS, write_chat
+from tests.servers import backend, local_qdrant, on_servers, postgresql, qdrant  # noqa: F401  Fixtures.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--on-servers", action="store_true", help="Put every test's archive on the servers.")
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +20,12 @@ def isolated(monkeypatch, tmp_path):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "THREADBACK_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("THREADBACK_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def chosen_backend(isolated, request):
+    if request.config.getoption("--on-servers"):
+        request.getfixturevalue("on_servers")
 
 
 @pytest.fixture

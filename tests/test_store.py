@@ -8,12 +8,12 @@ from sqlmodel import SQLModel
 
 from memory_core import Memory, ThreadbackError
 from memory_core.locations import archive_folder, archive_names
-from memory_core.store.database import open_database
+from memory_core.store.database import open_sqlite
 from tests.archives import ENCODERS, FLAT, texts
 
 
 def test_the_migrations_build_the_schema_that_the_models_describe(tmp_path):
-    engine = open_database(tmp_path / "archive.db")
+    engine = open_sqlite(tmp_path / "archive.db")
     with engine.connect() as connection:
         options = {"include_name": lambda name, *_: not (name or "").startswith("passage_terms")}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), SQLModel.metadata) == []

@@ -11,6 +11,7 @@ LAYERS = [
     {"__init__"},
     {"evaluation"},
     {"memory"},
+    {"upkeep"},
     {"ingest", "ask"},
     {"graph", "tables", "timeline", "readers"},
     {"spending"},
@@ -20,7 +21,14 @@ LAYERS = [
     {"language", "pictures", "text", "files"},
     {"errors"},
 ]
-ONLY_IN = {"streamlit": "ui", "openai": "llm", "anthropic": "llm", "qdrant_edge": "store", "rapidocr": "encoders"}
+ONLY_IN = {
+    "streamlit": "ui",
+    "openai": "llm",
+    "anthropic": "llm",
+    "qdrant_edge": "store",
+    "qdrant_client": "store",
+    "rapidocr": "encoders",
+}
 
 
 def imports():

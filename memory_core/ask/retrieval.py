@@ -11,10 +11,10 @@ from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import can_read
 from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 from memory_core.store import keywords
-from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
+from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
 from memory_core.store.models import Passage
 from memory_core.store.scope import Scope
-from memory_core.store.vectors import Vectors
+from memory_core.store.vectors import IndexUnavailable, VectorCollection, Vectors
 
 SEARCH_DEPTH = 300
 FEW_MATCHES = 30
@@ -38,25 +38,22 @@ class Retriever:
         self._encoders = encoders
         self._session = session
         self._notice = notice
-        self._vectors: dict[str, Vectors | None] = {}
+        self._vectors: dict[str, Vectors] = {}
+        self._model = archive.setting(TEXT_MODEL)
         self._counts: dict[str, int] = {}
         self._passage_count = session.exec(select(func.count()).select_from(Passage)).one()
 
     def search(self, query: str, terms: Sequence[str], scope: Scope) -> dict[int, Match]:
         by_words = keywords.search_passages(self._session, terms, scope, SEARCH_DEPTH)
-        by_meaning: dict[int, float] = {}
-        if (vector := self._vector(query)) is not None:
-            collection = self._archive.collection(PASSAGES)
-            by_meaning = collection.nearest(vector, SEARCH_DEPTH, scope)
-            by_meaning |= collection.similarities(vector, by_words.keys() - by_meaning.keys())
+        by_meaning = self._by_meaning(query, lambda index, vector: index.nearest(vector, SEARCH_DEPTH, scope))
+        by_meaning |= self._similarities(query, by_words.keys() - by_meaning.keys())
         passages = self._session.exec(select(Passage).where(col(Passage.id).in_(by_words | by_meaning))).all()
         return _by_message(passages, by_words, by_meaning)
 
     def nearest(self, query: str, scope: Scope, count: int) -> dict[int, Match]:
         """The closest messages by vector alone, best first."""
-        if (vector := self._vector(query)) is None:
-            return {}
-        found = self._archive.collection(PASSAGES).nearest(vector, max(SEARCH_DEPTH, PASSAGES_EACH * count), scope)
+        depth = max(SEARCH_DEPTH, PASSAGES_EACH * count)
+        found = self._by_meaning(query, lambda index, vector: index.nearest(vector, depth, scope))
         passages = self._session.exec(select(Passage).where(col(Passage.id).in_(found))).all()
         matches: dict[int, Match] = {}
         for passage in sorted(passages, key=lambda passage: (-found[passage.id], passage.id)):
@@ -66,10 +63,7 @@ class Retriever:
     def compare(self, query: str, message_ids: Collection[int]) -> dict[int, Match]:
         """The meaning of messages that were reached some other way than by search."""
         passages = self._session.exec(select(Passage).where(col(Passage.message_id).in_(message_ids))).all()
-        vector = self._vector(query)
-        ids = [passage.id for passage in passages]
-        by_meaning = {} if vector is None else self._archive.collection(PASSAGES).similarities(vector, ids)
-        return _by_message(passages, {}, by_meaning)
+        return _by_message(passages, {}, self._similarities(query, [passage.id for passage in passages]))
 
     def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
         """Log-odds that each text answers the question. The reranker reads English only."""
@@ -89,19 +83,24 @@ class Retriever:
     def rarity(self, term: str) -> float:
         return math.log((self._passage_count + 1) / (self.occurrences(term) + 0.5))
 
-    def _vector(self, query: str) -> Vectors | None:
-        if query not in self._vectors:
-            self._vectors[query] = None
-            model = self._archive.setting(TEXT_MODEL)
-            if model and not can_read(model, query):
-                self._notice("This archive's vectors are for English, so other languages are matched by their words.")
-            elif model:
-                try:
-                    self._archive.collection(PASSAGES)
-                    self._vectors[query] = self._encoders.text(model).queries([query])[0]
-                except (ModelUnavailable, ArchiveBusy) as error:
-                    self._notice(f"{error} This search matched words but not meaning.")
-        return self._vectors[query]
+    def _similarities(self, query: str, passage_ids: Collection[int]) -> dict[int, float]:
+        return self._by_meaning(query, lambda index, vector: index.similarities(vector, passage_ids))
+
+    def _by_meaning(self, query: str, ask: Callable[[VectorCollection, Vectors], dict[int, float]]) -> dict[int, float]:
+        if self._model is None:
+            return {}
+        if not can_read(self._model, query):
+            self._notice("This archive's vectors are for English, so other languages are matched by their words.")
+            return {}
+        try:
+            index = self._archive.collection(PASSAGES)
+            if query not in self._vectors:
+                self._vectors[query] = self._encoders.text(self._model).queries([query])[0]
+            return ask(index, self._vectors[query])
+        except (ModelUnavailable, IndexUnavailable) as error:
+            self._notice(f"{error} This search matched words but not meaning.")
+            self._model = None
+            return {}
 
 
 def scaled(matches: dict[int, Match]) -> dict[int, tuple[float, float]]:

@@ -11,7 +11,7 @@ import click
 
 from memory_core import Memory, ModelChoice, ThreadbackError
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
-from memory_core.store.archive import is_archive
+from memory_core.store.servers import is_archive
 
 archive_option = click.option(
     "--archive",

@@ -13,7 +13,7 @@ from memory_core import Memory, ReadOptions
 from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
 from memory_core.ingest.preview import FilePreview, preview_files
 from memory_core.ingest.status import Status
-from memory_core.language.wording import counted, shortened
+from memory_core.language.wording import counted, shortened, time_left
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES, DateOrder
 
@@ -130,4 +130,4 @@ def _progress(state: Status) -> str:
     if state.pending_imports:
         return f"Reading: {state.messages:,}"
     busy = next((stage for stage in state.stages if stage.done < stage.total), None)
-    return f"{busy.title}: {busy.done:,} of {busy.total:,}" if busy else ""
+    return f"{busy.title}: {busy.done:,} of {busy.total:,}, {time_left(state.seconds_left)}" if busy else ""

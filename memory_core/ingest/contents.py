@@ -24,6 +24,8 @@ class Contents(BaseModel):
     untimed: int = 0
 
     def lines(self) -> list[str]:
+        if not self.messages:
+            return []
         lines = [f"{counted(self.conversations, 'conversation')}: {_some(self.titles, self.conversations)}"]
         if self.speakers:
             lines.append(f"{counted(self.speakers, 'speaker')}: {_some(self.main_speakers, self.speakers)}")
@@ -32,7 +34,7 @@ class Contents(BaseModel):
             lines.append(span + (f", and {self.untimed:,} without a time" if self.untimed else ""))
         else:
             lines.append("No times")
-        return lines if self.messages else []
+        return lines
 
 
 class Tally:

@@ -1,12 +1,14 @@
 """Import jobs: a batch of files, queued in the database and read one file at a time."""
 
+import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
 
 from memory_core.errors import ThreadbackError
@@ -14,7 +16,8 @@ from memory_core.ingest.episodes import assign_episodes
 from memory_core.ingest.storing import MessageWriter
 from memory_core.ingest.uploads import save_uploads
 from memory_core.readers import RawMessage, Reading, ReadOptions, consume, read
-from memory_core.store.archive import Archive
+from memory_core.store.archive import PAUSED, Archive
+from memory_core.store.database import cause_of
 from memory_core.store.models import ImportJob, Source, now
 
 
@@ -33,11 +36,29 @@ def queue_uploads(archive: Archive, files: Iterable[tuple[str, bytes]], options:
     return _queue(archive, ImportJob(paths=paths, options=asdict(options), upload_folder=upload_folder))
 
 
-def next_job(archive: Archive) -> ImportJob | None:
+def next_job(archive: Archive, own: Collection[int]) -> ImportJob | None:
+    """A job whose files are on another worker's host is left to that worker."""
+
+    def within_reach(job: ImportJob) -> bool:
+        here = not archive.is_shared or job.id in own or job.upload_folder is not None
+        return here or all(os.path.exists(path) for path in job.paths)  # noqa: PTH110  It never raises.
+
+    return next(filter(within_reach, unfinished_jobs(archive)), None)
+
+
+def unfinished_jobs(archive: Archive) -> Sequence[ImportJob]:
     with archive.session() as session:
-        return session.exec(
-            select(ImportJob).where(col(ImportJob.finished).is_(None)).order_by(col(ImportJob.id))
-        ).first()
+        query = select(ImportJob).where(col(ImportJob.finished).is_(None))
+        return session.exec(query.order_by(col(ImportJob.id))).all()
+
+
+def cancel_jobs(archive: Archive) -> None:
+    """Stops every worker after its batch. Files are read no further; what was read stays, and its stages wait."""
+    archive.set_setting(PAUSED, "yes")
+    with archive.turn():
+        for job in unfinished_jobs(archive):
+            job.cancelled = True
+            _finish(archive, job)
 
 
 def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) -> None:
@@ -49,12 +70,25 @@ def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) ->
         resumed = begun.pop(0) if begun and begun[0].path == reading.path else None
         source = resumed or Source(job_id=job.id, path=reading.path, file=reading.file, format=reading.format)
         _store_file(archive, source, reading, checkpoint)
+        checkpoint()
+    _finish(archive, job)
+
+
+def _finish(archive: Archive, job: ImportJob) -> None:
     assign_episodes(archive)
     with archive.session() as session, session.begin():
         job.finished = now()
         session.add(job)
-    if job.upload_folder:
-        shutil.rmtree(base, ignore_errors=True)
+    remove_read_uploads(archive)
+
+
+def remove_read_uploads(archive: Archive) -> None:
+    """Of any job, since a worker may have been killed before it could remove its own."""
+    present = [f"uploads/{path.name}" for path in (archive.folder / "uploads").glob("*")]
+    done = select(ImportJob.upload_folder).where(col(ImportJob.finished).is_not(None))
+    with archive.session() as session:
+        for folder in session.exec(done.where(col(ImportJob.upload_folder).in_(present))):
+            shutil.rmtree(archive.folder / str(folder), ignore_errors=True)
 
 
 def _store_file(archive: Archive, source: Source, reading: Reading, checkpoint: Callable[[], None]) -> None:
@@ -68,6 +102,10 @@ def _store_file(archive: Archive, source: Source, reading: Reading, checkpoint: 
 
 
 def _queue(archive: Archive, job: ImportJob) -> int:
-    with archive.session() as session, session.begin():
-        session.add(job)
+    try:
+        archive.set_setting(PAUSED, None)
+        with archive.session() as session, session.begin():
+            session.add(job)
+    except OperationalError as error:
+        raise ThreadbackError(f"The import cannot start ({cause_of(error)}). Check free disk space.") from error
     return job.id

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import delete, func, insert
+from sqlalchemy import delete, exists, func, insert
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from memory_core.store.models import Work
@@ -17,13 +18,23 @@ def enqueue(session: Session, stages: Iterable[str], message_ids: Collection[int
         session.connection().execute(insert(Work), [{"stage": stage, "message_id": id_} for id_ in message_ids])
 
 
-def take(session: Session, stage: str, limit: int) -> list[int]:
+def take(session: Session, stage: str, limit: int, among: Collection[int] | None = None) -> list[int]:
+    """On PostgreSQL the rows are this transaction's until it ends, and other workers pass over them."""
     query = select(Work.message_id).where(Work.stage == stage).order_by(col(Work.message_id))
-    return list(session.exec(query.limit(limit)))
+    if among is not None:
+        query = query.where(col(Work.message_id).in_(among))
+    if stage == VECTORS:  # Another worker's OCR may just have given it text that is not cut into passages yet.
+        earlier = aliased(Work)
+        query = query.where(~exists().where(col(Work.message_id) == earlier.message_id, col(earlier.stage) == KEYWORDS))
+    return list(session.exec(query.limit(limit).with_for_update(skip_locked=True)))
 
 
 def complete(session: Session, stage: str, message_ids: Collection[int]) -> None:
     session.exec(delete(Work).where(col(Work.stage) == stage, col(Work.message_id).in_(message_ids)))
+
+
+def is_waiting(session: Session, stage: str) -> bool:
+    return session.exec(select(Work.message_id).where(Work.stage == stage).limit(1)).first() is not None
 
 
 def pending(session: Session) -> dict[str, int]:

@@ -57,6 +57,7 @@ class ImportReport(BaseModel):
     started: datetime
     finished: bool
     """Whether every file has been read. Later stages may still be running."""
+    cancelled: bool
     files: list[FileReport]
 
     @computed_field  # type: ignore[prop-decorator]
@@ -73,7 +74,9 @@ class ImportReport(BaseModel):
 def load_report(session: Session, job: ImportJob) -> ImportReport:
     sources = session.exec(select(Source).where(Source.job_id == job.id).order_by(col(Source.id)))
     files = [FileReport.model_validate(source, from_attributes=True) for source in sources]
-    return ImportReport(id=job.id, started=job.created, finished=job.finished is not None, files=files)
+    return ImportReport(
+        id=job.id, started=job.created, finished=job.finished is not None, cancelled=job.cancelled, files=files
+    )
 
 
 def note_on_source(session: Session, message_id: int, reason: str, where: str | None = None) -> None:

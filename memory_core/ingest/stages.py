@@ -39,8 +39,12 @@ class Stage:
     title: str
     batch: int
     run: Callable[[Archive, Encoders, Session, list[int]], None]
+    seconds_each: float
+    """Roughly what a message takes, for an estimate until its pace has been measured."""
     without: str = ""
     """What the user loses while the stage's model is unavailable."""
+    parallel: bool = False
+    """Its batches write nothing in common, so several workers may each run one."""
 
 
 def _index_keywords(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
@@ -93,8 +97,8 @@ def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int
     recorded = archive.setting(TEXT_MODEL)
     model = recorded or choose_text_model(texts + _sample_texts(session))
     encoder = encoders.text(model)
-    if not recorded:
-        archive.set_setting(TEXT_MODEL, model)
+    if not recorded:  # Only once it has loaded; and another worker may have chosen first.
+        encoder = encoders.text(archive.settle_setting(TEXT_MODEL, model))
     archive.collection(PASSAGES).upsert(passage_ids, encoder.passages(texts), origins)
 
 
@@ -113,16 +117,23 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
         except ThreadbackError as error:
             image.text = ""
             note_on_source(session, attachment.message_id, str(error), attachment.name)
-        session.commit()
     queue.enqueue(session, queue.TEXT_STAGES, ids)
 
 
-KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 500, _index_keywords)
+KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 500, _index_keywords, 0.0003)
 STAGES = (
     KEYWORD_STAGE,
-    Stage(queue.GRAPH, "Memory graph", 200, _build_graph),
-    Stage(queue.TABLES, "Records for tables", 500, _observe),
-    Stage(queue.VECTORS, "Meaning vectors", 128, _embed, "Until then, search matches words but not meaning."),
-    Stage(queue.TIMELINE, "Timeline", 200, update_timeline, "Until then, Browse has no timeline."),
-    Stage(queue.OCR, "Text in images", 1, _read_images),
+    Stage(queue.GRAPH, "Memory graph", 200, _build_graph, 0.002),
+    Stage(queue.TABLES, "Records for tables", 500, _observe, 0.0003),
+    Stage(
+        queue.VECTORS,
+        "Meaning vectors",
+        128,
+        _embed,
+        0.005,
+        "Until then, search matches words but not meaning.",
+        parallel=True,
+    ),
+    Stage(queue.TIMELINE, "Timeline", 200, update_timeline, 0.001, "Until then, Browse has no timeline."),
+    Stage(queue.OCR, "Text in images", 1, _read_images, 2.5, parallel=True),
 )

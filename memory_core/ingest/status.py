@@ -1,5 +1,6 @@
 """How much an archive holds, and how far each stage has come."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -8,7 +9,8 @@ from sqlmodel import Session, col, select
 
 from memory_core.ingest import queue
 from memory_core.ingest.stages import STAGES
-from memory_core.store.models import Attachment, Conversation, Image, ImportJob, Message
+from memory_core.store.archive import PAUSED
+from memory_core.store.models import Attachment, Conversation, Image, ImportJob, Message, Setting
 
 
 class StageProgress(BaseModel):
@@ -26,6 +28,10 @@ class Status(BaseModel):
     """Units of work left: imports not yet read, and one for each message in each stage."""
     pending_imports: int
     stages: list[StageProgress]
+    seconds_left: float
+    """A rough estimate for the messages read so far, on this computer."""
+    paused: bool
+    """The user cancelled the import, and it waits to be resumed."""
     working: bool
     """Whether this process is doing that work now."""
     problems: list[str]
@@ -40,7 +46,9 @@ class Status(BaseModel):
         return [f"The import is not finished ({', '.join(behind)}), so this answer may miss things."] if behind else []
 
 
-def load_status(session: Session, *, working: bool, problems: list[str], notices: list[str]) -> Status:
+def load_status(
+    session: Session, *, working: bool, problems: list[str], notices: list[str], pace: Mapping[str, float]
+) -> Status:
     def count(table: Any, *conditions: Any) -> int:
         return session.exec(select(func.count()).select_from(table).where(*conditions)).one()
 
@@ -62,6 +70,8 @@ def load_status(session: Session, *, working: bool, problems: list[str], notices
         pending=imports + sum(waiting.values()),
         pending_imports=imports,
         stages=stages,
+        seconds_left=sum(waiting.get(s.name, 0) * pace.get(s.name, s.seconds_each) for s in STAGES),
+        paused=session.get(Setting, PAUSED) is not None,
         working=working,
         problems=problems,
         notices=notices,

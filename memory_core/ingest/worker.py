@@ -1,25 +1,30 @@
-"""Runs an archive's queued work, in the caller's thread or in one background thread."""
+"""Runs an archive's queued work, in the caller's thread or in one background thread, beside any other workers."""
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError, OperationalError
 
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.errors import ThreadbackError
-from memory_core.ingest import queue
-from memory_core.ingest.jobs import next_job, run_job
+from memory_core.ingest import jobs, queue
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import STAGES, Stage
-from memory_core.store.archive import Archive
+from memory_core.store.archive import PAUSED, Archive
+from memory_core.store.database import cause_of
+from memory_core.store.vectors import IndexUnavailable
 from memory_core.timeline.images import TEXT_ONLY, embed_pending_images
 
 log = logging.getLogger(__name__)
 IMAGES_PER_BATCH = 8
+WAIT_FOR_OTHERS_SECONDS = 0.3
 # What odd text or an odd image can cause, as against a full disk or a broken install.
-_FAULTS_OF_CONTENT = (ArithmeticError, LookupError, RecursionError, ValueError)
+_FAULTS_OF_CONTENT = (ArithmeticError, LookupError, RecursionError, ValueError, DataError)
+
+Checkpoint = Callable[[], None]
 
 
 class _Stopping(BaseException):
@@ -36,8 +41,11 @@ class Worker:
         self._wanted = False
         self._stopping = False
         self._blocked: dict[str, str] = {}
+        self.own_jobs: set[int] = set()
         self.notices: list[str] = []
         self.build: ModelBuild | None = None
+        self.pace: dict[str, float] = {}
+        """The seconds that a message has lately taken here, by stage."""
 
     @property
     def running(self) -> bool:
@@ -55,9 +63,11 @@ class Worker:
                 raise ThreadbackError("A model is already reading this archive. Wait for it, or stop it.")
             self.build = build
 
-    def run(self, stages: Sequence[Stage] = STAGES, on_progress: Callable[[], None] = lambda: None) -> None:
+    def run(self, stages: Sequence[Stage] = STAGES, on_progress: Callable[[], object] = lambda: None) -> None:
+        """Returns when the work is done, by whichever workers, or cannot go on, or has been cancelled."""
+
         def checkpoint() -> None:
-            if self._stopping:
+            if self._stopping or self._archive.setting(PAUSED):
                 raise _Stopping
             on_progress()
 
@@ -65,12 +75,16 @@ class Worker:
         with self._working:
             self._blocked, self.notices = {}, []
             try:
+                checkpoint()
                 while self._step(stages, checkpoint):
                     checkpoint()
+            except _Stopping:
+                pass
             except (OSError, OperationalError) as error:
-                cause = error.orig if isinstance(error, OperationalError) else error
+                cause = cause_of(error) if isinstance(error, OperationalError) else error
+                advice = "the database server and free disk space" if self._archive.is_shared else "free disk space"
                 raise ThreadbackError(
-                    f"The import paused ({cause}). Check free disk space, then resume it: nothing is lost."
+                    f"The import paused ({cause}). Check {advice}, then resume it: nothing is lost."
                 ) from error
 
     def start(self) -> None:
@@ -90,8 +104,6 @@ class Worker:
         while self._take_request():
             try:
                 self.run()
-            except _Stopping:
-                pass
             except ThreadbackError as error:
                 self._blocked["import"] = str(error)
             except Exception as error:
@@ -106,50 +118,64 @@ class Worker:
                 self._thread = None
             return wanted
 
-    def _step(self, stages: Sequence[Stage], checkpoint: Callable[[], None]) -> bool:
-        """Does the most urgent piece of work, if there is any."""
-        if job := next_job(self._archive):
-            run_job(self._archive, job, checkpoint)
+    def _step(self, stages: Sequence[Stage], checkpoint: Checkpoint) -> bool:
+        """Does the most urgent piece of work, if there is any. Which that is may change while it waits its turn."""
+        if jobs.next_job(self._archive, self.own_jobs):
+            with self._archive.turn(while_waiting=checkpoint):
+                if job := jobs.next_job(self._archive, self.own_jobs):
+                    jobs.run_job(self._archive, job, checkpoint)
             return True
-        if any(self._run_batch(stage) for stage in stages if stage.name not in self._blocked):
+        if stage := self._most_urgent(stages):
+            with self._archive.turn(shared=stage.parallel, while_waiting=checkpoint):
+                taken_by_others = self._most_urgent(stages) is stage and not self._run_batch(stage)
+            if taken_by_others:
+                time.sleep(WAIT_FOR_OTHERS_SECONDS)
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)
             return True
-        return stages is STAGES and self._embed_images()
+        return stages is STAGES and self._embed_images(checkpoint)
 
-    def _embed_images(self) -> bool:
+    def _most_urgent(self, stages: Sequence[Stage]) -> Stage | None:
+        with self._archive.session() as session:
+            return next((s for s in stages if s.name not in self._blocked and queue.is_waiting(session, s.name)), None)
+
+    def _embed_images(self, checkpoint: Checkpoint) -> bool:
         """Optional work: an import is complete without it, since the text in images serves for search."""
         try:
-            return not self.notices and embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
-        except ModelUnavailable as error:
+            with self._archive.turn(while_waiting=checkpoint):
+                return not self.notices and embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
+        except (ModelUnavailable, IndexUnavailable) as error:
             self.notices = [f"{TEXT_ONLY} {error}"]
             return False
 
     def _run_batch(self, stage: Stage) -> bool:
-        with self._archive.session() as session:
-            message_ids = queue.take(session, stage.name, stage.batch)
+        started = time.perf_counter()
         try:
-            if message_ids:
-                self._run_stage(stage, message_ids)
-        except ModelUnavailable as error:
-            self._blocked[stage.name] = f"{error} {stage.without}"
-            return False
-        return bool(message_ids)
+            handled = self._run_stage(stage)
+        except (ModelUnavailable, IndexUnavailable) as error:
+            self._blocked[stage.name] = f"{error} {stage.without}".strip()
+            return True
+        if handled == stage.batch:
+            each = (time.perf_counter() - started) / handled
+            self.pace[stage.name] = 0.8 * self.pace.get(stage.name, stage.seconds_each) + 0.2 * each
+        return handled > 0
 
-    def _run_stage(self, stage: Stage, message_ids: list[int]) -> None:
+    def _run_stage(self, stage: Stage, among: list[int] | None = None) -> int:
         """A message that trips up a stage is singled out and reported, or it would hold up the archive for good."""
         with self._archive.session() as session:
+            message_ids = queue.take(session, stage.name, stage.batch, among)
+            if not message_ids:
+                return 0
             try:
                 stage.run(self._archive, self._encoders, session, message_ids)
             except _FAULTS_OF_CONTENT as error:
                 session.rollback()
                 if len(message_ids) > 1:
-                    for message_id in message_ids:
-                        self._run_stage(stage, [message_id])
-                    return
+                    return sum(self._run_stage(stage, [message_id]) for message_id in message_ids)
                 log.exception("%s failed on message %d", stage.title, message_ids[0])
                 reason = f"{stage.title} left this out after an unexpected {type(error).__name__}. The message is kept."
                 note_on_source(session, message_ids[0], reason)
             queue.complete(session, stage.name, message_ids)
             session.commit()
+        return len(message_ids)

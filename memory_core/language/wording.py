@@ -25,3 +25,11 @@ def dollars(amount: float | Decimal | None) -> str:
     if 0 < amount < 0.0001:
         return "under $0.0001"
     return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def time_left(seconds: float) -> str:
+    if seconds < 45:
+        return "under a minute left"
+    if seconds < 5400:
+        return f"about {counted(round(seconds / 60), 'minute')} left"
+    return f"about {counted(round(seconds / 3600), 'hour')} left"

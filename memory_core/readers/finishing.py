@@ -1,11 +1,12 @@
 """What is done to every format's messages, so that no reader has to."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memory_core.readers.limits import MAX_MESSAGE_CHARS
+from memory_core.readers.limits import MAX_MESSAGE_CHARS, MAX_NAME_CHARS
 from memory_core.readers.options import ReadOptions, zone_named
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source
@@ -52,13 +53,19 @@ def in_zone(time: datetime | None, options: ReadOptions) -> datetime | None:
 def _cleaned(raw: RawMessage) -> RawMessage:
     return replace(
         raw,
-        conversation_key=clean(raw.conversation_key),
-        conversation_title=clean(raw.conversation_title).strip() or "Untitled",
+        conversation_key=_key(raw.conversation_key),
+        conversation_title=clean(raw.conversation_title).strip()[:MAX_NAME_CHARS] or "Untitled",
         text=clean(raw.text).strip(),
-        speaker=clean(raw.speaker or "").strip() or None,
-        source_id=clean(raw.source_id or "") or None,
-        reply_to=clean(raw.reply_to or "") or None,
+        speaker=clean(raw.speaker or "").strip()[:MAX_NAME_CHARS] or None,
+        source_id=_key(raw.source_id or "") or None,
+        reply_to=_key(raw.reply_to or "") or None,
     )
+
+
+def _key(text: str) -> str:
+    """One that is too long for a database's index is shortened, and stays distinct."""
+    key = clean(text)
+    return key if len(key) <= MAX_NAME_CHARS else f"{key[:200]}…{hashlib.sha256(key.encode()).hexdigest()}"
 
 
 def _identity(message: RawMessage) -> tuple[str | None, ...]:

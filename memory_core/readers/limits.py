@@ -8,6 +8,7 @@ MAX_ZIP_DEPTH = 3
 MAX_IMAGE_BYTES = 100 * 10**6
 MAX_RECORD_CHARS = 200 * 10**6
 MAX_MESSAGE_CHARS = 5 * 10**6
+MAX_NAME_CHARS = 300
 
 
 def check_record_length(characters: int) -> None:

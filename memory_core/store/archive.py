@@ -3,57 +3,72 @@
 import hashlib
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session
 
 from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
-from memory_core.store import run_models, timeline_models  # noqa: F401  Part of the schema, whoever uses them.
-from memory_core.store.database import open_database
+from memory_core.store import run_models, servers, timeline_models  # noqa: F401  Part of the schema, whoever uses them.
+from memory_core.store.database import missing_extra, open_postgresql, open_sqlite
 from memory_core.store.models import Setting
-from memory_core.store.vectors import VectorCollection
+from memory_core.store.servers import is_archive as is_archive
+from memory_core.store.turns import Turns
+from memory_core.store.vectors import IndexUnavailable, VectorCollection
+from memory_core.store.vectors.edge import EdgeCollection
 
-DATABASE_FILE = "archive.db"
 PASSAGES = "passages"
 TEXT_MODEL = "text_model"
 """The setting that names the model behind the passage vectors. Vectors of two models must never mix."""
 IMAGES = "images"
 IMAGE_MODEL = "image_model"
+PAUSED = "paused"
+"""Set while the user has cancelled the import, so that no worker takes it up again unasked."""
 
 
-class ArchiveBusy(ThreadbackError):
+class ArchiveBusy(IndexUnavailable):
     """Another process holds the archive's vector index and import queue."""
 
 
-def is_archive(folder: Path) -> bool:
-    return (folder / DATABASE_FILE).exists()
-
-
 class Archive:
-    """Any process may use the database. Importing and vector search belong to the first one that claims them."""
+    """Any process may use the database.
+
+    Importing and vector search belong to the first one that claims them, unless both are on servers.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            self.placement = servers.placement_of(folder)
         except OSError as error:
             raise ThreadbackError(
                 f"{folder} cannot hold an archive ({error.strerror}). Choose another folder."
             ) from error
-        self._engine = open_database(folder / DATABASE_FILE)
+        self._qdrant = servers.qdrant() if self.placement.qdrant else None
+        if self.placement.postgresql:
+            self.engine = open_postgresql(servers.database_url(), self.placement.name)
+        else:
+            self.engine = open_sqlite(folder / servers.DATABASE_FILE)
+        self.turn = Turns(self.engine, self.placement.name).take
         self._ownership = FileLock(folder / "owner.lock", thread_local=False)
         self._collections: dict[str, VectorCollection] = {}
         self._lock = threading.RLock()
 
+    @property
+    def is_shared(self) -> bool:
+        return self.placement.postgresql and self.placement.qdrant
+
     def session(self) -> Session:
-        return Session(self._engine, expire_on_commit=False)
+        return Session(self.engine, expire_on_commit=False)
 
     def claim(self) -> None:
         owner = self.folder / "owner.pid"
         with self._lock:
-            if self._ownership.is_locked:
+            if self.is_shared or self._ownership.is_locked:
                 return
             try:
                 self._ownership.acquire(blocking=False)
@@ -62,26 +77,26 @@ class Archive:
                 raise ArchiveBusy(
                     f"This archive is in use by {holder}, such as a dashboard or an import. Work there, or close it."
                 ) from None
-            owner.write_text(str(os.getpid()), "ascii")
+            with suppress(OSError):  # A full disk must not stop questions, or forgetting.
+                owner.write_text(str(os.getpid()), "ascii")
 
     def collection(self, name: str) -> VectorCollection:
         with self._lock:
-            self.claim()
             if name not in self._collections:
-                self._collections[name] = VectorCollection(self.folder / "vectors" / name)
+                self._collections[name] = self._open_collection(name)
             return self._collections[name]
 
     def put_image(self, data: bytes) -> str:
         """Stores an image as it was given, and returns its hash."""
         digest = hashlib.sha256(data).hexdigest()
-        path = self._image_path(digest)
+        path = self.image_path(digest)
         if not path.exists():
             write_whole(path, data)
         return digest
 
     def get_image(self, digest: str) -> bytes:
         try:
-            return self._image_path(digest).read_bytes()
+            return self.image_path(digest).read_bytes()
         except FileNotFoundError:
             raise ThreadbackError("An image is gone from the archive's folder. Import its file again.") from None
 
@@ -97,14 +112,30 @@ class Archive:
             elif row := session.get(Setting, key):
                 session.delete(row)
 
+    def settle_setting(self, key: str, value: str) -> str:
+        """Sets it unless it is set, even by another process just now, and gives what it is."""
+        with suppress(IntegrityError), self.session() as session, session.begin():
+            session.add(Setting(key=key, value=value))
+        return self.setting(key) or value
+
     def close(self) -> None:
         with self._lock:
             while self._collections:
                 self._collections.popitem()[1].close()
             self._ownership.release(force=True)
-            self._engine.dispose()
+            self.engine.dispose()
 
-    def _image_path(self, digest: str) -> Path:
+    def _open_collection(self, name: str) -> VectorCollection:
+        if self._qdrant is None:
+            self.claim()
+            return EdgeCollection(self.folder / "vectors" / name)
+        try:
+            from memory_core.store.vectors.server import ServerCollection
+        except ImportError as error:
+            raise missing_extra("a Qdrant server") from error
+        return ServerCollection(self._qdrant, f"{self.placement.name}_{name}")
+
+    def image_path(self, digest: str) -> Path:
         if not digest.isalnum():
             raise ThreadbackError(f"{digest!r} is not an image hash. Use the `hash` of a message's attachment.")
         return self.folder / "images" / digest[:2] / digest

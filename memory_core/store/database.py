@@ -1,4 +1,4 @@
-"""Opens an archive's database and brings it to the current schema."""
+"""Opens an archive's database, a SQLite file or a PostgreSQL schema, and brings it to the current version."""
 
 import threading
 from pathlib import Path
@@ -8,32 +8,64 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import URL, Engine, event
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import URL, Connection, Engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy.schema import CreateSchema
 from sqlmodel import create_engine
 
 from memory_core.errors import ThreadbackError
+from memory_core.store.servers import DATABASE_URL
 
 BUSY_TIMEOUT_SECONDS = 60
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals.
+# The server notices within a minute that a worker's host is gone, and frees what it held.
+_KEEPALIVE = {"tcp_keepalives_idle": 30, "tcp_keepalives_interval": 10, "tcp_keepalives_count": 3}
 
 
-def open_database(path: Path) -> Engine:
+def open_sqlite(path: Path) -> Engine:
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_SECONDS}, max_overflow=-1, hide_parameters=True)
-    event.listen(engine, "connect", _configure)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    return _migrated(engine, str(path), "Check the file and free disk space, or restore a backup.")
+
+
+def open_postgresql(address: str, schema: str) -> Engine:
     try:
-        _migrate(engine)
-    except CommandError as error:
-        engine.dispose()
+        url = make_url(address)
+        if not url.drivername.startswith("postgres"):
+            raise ValueError(url.drivername)
+    except (ArgumentError, ValueError):  # Not quoted or chained: it may hold a password.
         raise ThreadbackError(
-            f"{path.parent} was made by a newer Threadback. Upgrade Threadback to open it."
-        ) from error
-    except DatabaseError as error:
-        engine.dispose()
-        raise ThreadbackError(f"{path} cannot be opened ({error.orig}). Check the file, or restore a copy.") from error
-    return engine
+            f"{DATABASE_URL} is not a PostgreSQL address. Write it like postgresql://user:password@host/database."
+        ) from None
+    try:
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 10},
+            pool_size=2,
+            max_overflow=-1,
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    except ImportError as error:
+        raise missing_extra("PostgreSQL") from error
+
+    @event.listens_for(engine, "connect", insert=True)
+    def configure(connection: Any, _record: object) -> None:
+        for name, value in {"search_path": schema, "timezone": "UTC", **_KEEPALIVE}.items():
+            connection.execute("SELECT set_config(%s, %s, false)", (name, str(value)))
+        connection.commit()
+
+    return _migrated(engine, "The PostgreSQL database", f"Check that it runs, and {DATABASE_URL}.", schema)
+
+
+def missing_extra(server: str) -> ThreadbackError:
+    return ThreadbackError(f"The driver for {server} is not installed. Install Threadback with its [server] extra.")
 
 
 def migration_config() -> Config:
@@ -42,19 +74,48 @@ def migration_config() -> Config:
     return config
 
 
-def _configure(connection: Any, _record: object) -> None:
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA foreign_keys = ON")
+def known_versions() -> list[str]:
+    """Of the schema, newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(migration_config()).walk_revisions()]
 
 
-def _migrate(engine: Engine) -> None:
-    with _MIGRATING, engine.connect() as connection:
-        config = migration_config()
-        head = ScriptDirectory.from_config(config).get_current_head()
-        if MigrationContext.configure(connection).get_current_revision() == head:
-            return
+def _migrated(engine: Engine, name: str, advice: str, schema: str | None = None) -> Engine:
+    try:
+        with _MIGRATING, engine.connect() as connection:
+            version, known = MigrationContext.configure(connection).get_current_revision(), known_versions()
+            if version and version not in known:
+                raise ThreadbackError(f"{name} was made by a newer Threadback. Upgrade Threadback to open it.")
+            if version != known[0]:
+                _migrate(connection, schema)
+    except ThreadbackError:
+        engine.dispose()
+        raise
+    except DatabaseError as error:
+        engine.dispose()
+        raise ThreadbackError(f"{name} cannot be opened ({cause_of(error)}). {advice}") from error
+    return engine
+
+
+def cause_of(error: DatabaseError) -> str:
+    return str(error.orig).strip().partition("\n")[0]
+
+
+def database_trouble(error: DatabaseError) -> str:
+    return (
+        f"The database failed ({cause_of(error)}). Check free disk space and any server; then run `threadback doctor`."
+    )
+
+
+def _migrate(connection: Connection, schema: str | None) -> None:
+    """In one transaction, which another process that is doing the same waits for."""
+    if schema:
+        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(schema, 1))))
+        connection.execute(CreateSchema(schema, if_not_exists=True))
+        connection.dialect.default_schema_name = schema
+    else:
         # sqlite3 would otherwise commit each schema change alone, and a crash could leave half a schema.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
-        connection.commit()
+    config = migration_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")
+    connection.commit()

@@ -48,6 +48,7 @@ class ImportJob(SQLModel, table=True):
     """Holds the archive's own copy of uploaded files until they are read."""
     created: datetime = Field(default_factory=now)
     finished: datetime | None = None
+    cancelled: bool = False
 
 
 class Source(SQLModel, table=True):

@@ -12,12 +12,12 @@ from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import can_read
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.store import keywords
-from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive, ArchiveBusy
+from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
 from memory_core.store.messages import in_order
 from memory_core.store.models import Conversation, Message, Passage
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
-from memory_core.store.vectors import Vectors
+from memory_core.store.vectors import IndexUnavailable, Vectors
 from memory_core.timeline.events import spread, unit, unpacked
 
 SEARCH_DEPTH = 200
@@ -89,7 +89,7 @@ def find_episodes(
 def _query_vector(archive: Archive, encoders: Encoders, query: str) -> Vectors | None:
     model = archive.setting(TEXT_MODEL)
     if model and query.strip() and can_read(model, query):
-        with suppress(ModelUnavailable, ArchiveBusy):
-            archive.collection(PASSAGES)
+        with suppress(ModelUnavailable, IndexUnavailable):
+            archive.collection(PASSAGES).vectors([1])  # Fails here, if it is going to.
             return unit(encoders.text(model).queries([query])[0])
     return None

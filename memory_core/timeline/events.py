@@ -41,9 +41,9 @@ def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dic
     vectors = archive.collection(PASSAGES).vectors(passages)
     for passage_id, message_id in passages.items():
         events[message_id].passages[passage_id] = vectors.get(passage_id)
-    cues = select(Link.message_id, Cue.head, Cue.label).join(Cue).distinct().order_by(col(Cue.key))
+    cues = select(Link.message_id, Cue.head, Cue.label, Cue.key).join(Cue).distinct().order_by(col(Cue.key))
     cues = cues.where(col(Link.message_id).in_(ids), col(Cue.kind).in_(["thing", "name"]), col(Cue.same_as).is_(None))
-    for message_id, head, label in session.exec(cues):
+    for message_id, head, label, _ in session.exec(cues):
         events[message_id].cues.append((head, label))
     return events
 

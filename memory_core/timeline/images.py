@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,12 +17,12 @@ from memory_core.language.terms import index_terms, query_terms
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
-from memory_core.store.archive import IMAGE_MODEL, IMAGES, Archive, ArchiveBusy
+from memory_core.store.archive import IMAGE_MODEL, IMAGES, Archive
 from memory_core.store.models import Attachment, Message, Passage
 from memory_core.store.models import Image as ImageRow
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineTopic
-from memory_core.store.vectors import Origin, Vectors
+from memory_core.store.vectors import IndexUnavailable, Origin, Vectors
 from memory_core.timeline.building import update_visual_vectors
 from memory_core.timeline.events import spread
 
@@ -68,10 +67,12 @@ def embed_pending_images(archive: Archive, encoders: Encoders, limit: int) -> in
             return 0
         encoder, collection = encoders.image(model), archive.collection(IMAGES)
         for attachment, message in pending:
-            with suppress(ThreadbackError):  # The OCR stage reports an image that is damaged or gone.
-                vectors = encoder.images([open_picture(archive.get_image(attachment.image_hash))])
-                origin = Origin(message.speaker, message.conversation_id, message.time.date() if message.time else None)
-                collection.upsert([attachment.id], vectors, [origin])
+            try:
+                picture = open_picture(archive.get_image(attachment.image_hash))
+            except ThreadbackError:  # The OCR stage reports an image that is damaged or gone.
+                continue
+            origin = Origin(message.speaker, message.conversation_id, message.time.date() if message.time else None)
+            collection.upsert([attachment.id], encoder.images([picture]), [origin])
         session.add_all(EmbeddedImage(attachment_id=attachment.id) for attachment, _ in pending)
         update_visual_vectors(archive, session, [message.id for _, message in pending])
         session.commit()
@@ -142,9 +143,9 @@ def _visual_search(archive: Archive, encoders: Encoders, session: Session) -> tu
         choose_image_model(recorded)
         if not recorded:
             return None, f"{TEXT_ONLY} No image here has a visual vector: the image model has not been loaded yet."
-        archive.collection(IMAGES)
+        archive.collection(IMAGES).vectors([1])  # Fails here, if it is going to.
         encoder = encoders.image(recorded)
-    except (ModelUnavailable, ArchiveBusy) as error:
+    except (ModelUnavailable, IndexUnavailable) as error:
         return None, f"{TEXT_ONLY} {error}"
     pending = count_pending_images(session)
     return encoder, f"For {counted(pending, 'image')}, image search is using OCR text only so far." if pending else None

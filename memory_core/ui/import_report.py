@@ -16,6 +16,7 @@ def show_report(report: ImportReport, *, expanded: bool) -> None:
     parts = [f"{report.started.astimezone():%d %b, %H.%M}", f"{counted(report.added, 'message')} added"]
     parts += [f"{report.duplicates:,} already there"] if report.duplicates else []
     parts += [f"{counted(len(failed), 'file')} with errors"] if failed else []
+    parts += ["cancelled before the end"] if report.cancelled else []
     icon = ":material/hourglass_top:" if not report.finished else ":material/error:" if failed else ":material/check:"
     with st.expander(" · ".join(parts), expanded=expanded, icon=icon):
         for file in [*failed, *(file for file in report.files if not file.error)][:LISTED_FILES]:
@@ -36,7 +37,7 @@ def show_report(report: ImportReport, *, expanded: bool) -> None:
 def show_file(file: FileSummary, counts: str) -> None:
     if file.error:
         plain.note(f"{file.path}: {file.error}", "error")
-    if not file.contents.messages:
+    if file.error and not file.contents.messages:
         return
     lines = [f"{file.format}: {counts}"]
     if file.format != "image":

@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory_core import Memory
 from memory_core.ingest.status import Status
-from memory_core.language.wording import counted
+from memory_core.language.wording import counted, time_left
 from memory_core.ui import plain, shell
 
 
@@ -18,7 +18,10 @@ def show_progress(memory: Memory) -> None:
     for problem in status.problems:
         plain.note(problem, "warning")
     if status.pending:
-        st.caption("Part of an import is still to be done here, or is being done by another process.")
+        waiting = "Part of an import is still to be done here, or is being done by another process."
+        st.caption(
+            "The import was cancelled. What it had read is kept, but not all indexed." if status.paused else waiting
+        )
         with shell.shown_errors():
             if st.button("Resume import", icon=":material/play_arrow:"):
                 memory.resume()
@@ -40,9 +43,12 @@ def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
         return
     with st.container(border=True):
         reading = f"Reading files: {counted(status.messages, 'message')} so far."
-        st.caption(
-            reading if status.pending_imports else "Importing. You can ask already; answers improve as this goes."
-        )
+        left = f"Importing, {time_left(status.seconds_left)}. You can ask already; answers improve as this goes."
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(reading if status.pending_imports else left)
+            if st.button("Cancel", icon=":material/stop:", type="tertiary", key="cancel_import"):
+                memory.cancel()
+                st.rerun()
         stages = [stage for stage in status.stages if stage.total]
         for stage, column in zip(stages, cycle(st.columns(3))):
             column.progress(max(stage.done, 0) / stage.total, f"{stage.title}: {stage.done:,} of {stage.total:,}")

@@ -7,11 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
+from sqlalchemy.exc import DatabaseError
 
 from memory_core import Memory, ThreadbackError
 from memory_core.language.wording import counted
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder, archive_names
 from memory_core.store.archive import ArchiveBusy
+from memory_core.store.database import database_trouble
 from memory_core.ui import plain, preferences
 
 PAGES = {
@@ -20,6 +22,8 @@ PAGES = {
     "Browse": ("pages/browse.py", ":material/photo_library:"),
     "Graph": ("pages/graph.py", ":material/hub:"),
     "Tables": ("pages/tables.py", ":material/table:"),
+    "Compare": ("pages/compare.py", ":material/compare_arrows:"),
+    "Spending": ("pages/spending.py", ":material/payments:"),
     "Settings": ("pages/settings.py", ":material/tune:"),
 }
 
@@ -48,6 +52,8 @@ def shown_errors() -> Iterator[None]:
         yield
     except ThreadbackError as error:
         plain.note(str(error), "error")
+    except DatabaseError as error:
+        plain.note(database_trouble(error), "error")
 
 
 def link(name: str, label: str | None = None) -> None:
@@ -75,7 +81,7 @@ def _open(folder: Path) -> Memory:
     """One Memory for all tabs, so an import's worker outlives the tab that began it."""
     memory = Memory(folder)
     atexit.register(memory.close)
-    if memory.status().pending:
+    if memory._has_work():
         with suppress(ArchiveBusy):  # Then its holder is doing the work.
             memory.resume()
     return memory

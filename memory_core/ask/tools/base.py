@@ -24,7 +24,7 @@ def _without_prefix(value: Any) -> Any:
 
 
 # Models write "m12" for 12, and one item for a list of one. Sending that back would cost a round and teach nothing.
-EventId = Annotated[int, BeforeValidator(_without_prefix), Field(ge=0, lt=2**63)]
+EventId = Annotated[int, BeforeValidator(_without_prefix), Field(ge=0, lt=2**31)]
 EventIds = Annotated[
     list[EventId], BeforeValidator(listed), Field(min_length=1, max_length=100, description="12 for [m12]")
 ]

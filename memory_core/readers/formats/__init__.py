@@ -1,10 +1,44 @@
-"""Every chat format, in the order in which they are tried and read."""
+"""Every chat format, in the order in which they are tried and read: the strictest first."""
 
-from memory_core.readers.formats import chatgpt, native, whatsapp
+from memory_core.readers.formats import (
+    chatgpt,
+    claude,
+    deepseek,
+    delimited,
+    discord,
+    gemini,
+    json_lines,
+    line,
+    messenger,
+    openai_messages,
+    plain,
+    sharegpt,
+    slack,
+    telegram,
+    telegram_html,
+    wechat,
+    whatsapp,
+    workbook,
+)
 
 FORMATS = (
     chatgpt.FORMAT,
+    deepseek.FORMAT,
+    claude.FORMAT,
+    gemini.JSON,
+    gemini.HTML,
+    slack.FORMAT,
+    telegram.FORMAT,
+    telegram_html.FORMAT,
+    discord.FORMAT,
+    messenger.FORMAT,
+    sharegpt.FORMAT,
+    openai_messages.FORMAT,
     whatsapp.FORMAT,
-    native.JSON_LINES,
-    native.CSV,
+    line.FORMAT,
+    wechat.FORMAT,
+    json_lines.FORMAT,
+    workbook.FORMAT,
+    delimited.FORMAT,
+    plain.FORMAT,
 )

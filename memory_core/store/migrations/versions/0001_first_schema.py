@@ -61,6 +61,7 @@ def upgrade() -> None:
         sa.Column("upload_folder", sa.String(), nullable=True),
         sa.Column("created", sa.DateTime(timezone=True), nullable=False),
         sa.Column("finished", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("cancelled", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -91,6 +92,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "run",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("created", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=False),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_run_fingerprint", "run", ["fingerprint"])
     op.create_table(
         "setting",
         sa.Column("key", sa.String(), nullable=False),
@@ -177,6 +190,16 @@ def upgrade() -> None:
     )
     op.create_index("ix_timeline_episode_conversation_id", "timeline_episode", ["conversation_id"])
     op.create_index("ix_timeline_episode_topic_id", "timeline_episode", ["topic_id"])
+    op.create_table(
+        "trial",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.Column("arm", sa.Integer(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "item", "arm"),
+    )
+    op.create_index("ix_trial_run_id", "trial", ["run_id"])
     op.create_table(
         "message",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -392,5 +415,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_observation_record_id", "observation", ["record_id"])
-    # Terms arrive ready-made and separated by spaces; the tokenizer must only leave them whole.
-    op.execute("CREATE VIRTUAL TABLE passage_terms USING fts5(terms, tokenize = \"ascii tokenchars '-_./,'\")")
+    # Terms arrive ready-made, so the index must only leave them whole.
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("CREATE VIRTUAL TABLE passage_terms USING fts5(terms, tokenize = \"ascii tokenchars '-_./,'\")")
+        op.execute(
+            "CREATE TRIGGER passage_deleted AFTER DELETE ON passage "
+            "BEGIN DELETE FROM passage_terms WHERE rowid = old.id; END"
+        )
+    else:
+        op.execute(
+            "CREATE TABLE passage_terms "
+            "(rowid integer PRIMARY KEY REFERENCES passage ON DELETE CASCADE, terms text[] NOT NULL)"
+        )
+        op.execute("CREATE INDEX passage_terms_gin ON passage_terms USING gin (terms)")
