@@ -23,24 +23,25 @@ def _listed(text: str) -> list[str]:
 
 
 GIVEN_NAMES = _listed("""
-    Amara Bastian Celeste Dmitri Esther Farid Greta Hamish Imogen Jonas Keiko Leopold Marisol Nikhil Odile Piotr Rosalind
-    Stefan Tamsin Ulrich Valeria Wendell Ximena Yusuf Zelda""")
+    Amara Bastian Celeste Dmitri Esther Farid Greta Hamish Imogen Jonas Keiko Leopold Marisol Nikhil Odile Piotr
+    Rosalind Stefan Tamsin Ulrich Valeria Wendell Ximena Yusuf Zelda""")
 FAMILY_NAMES = _listed("""
-    Abara Bergstrom Castellano Dunmore Eze Fairweather Galloway Haddad Ivanova Jessop Kowalczyk Lindqvist Moreau Nakamura
-    Okonkwo Pereira Quennell Rasmussen Sandoval Thackeray""")
+    Abara Bergstrom Castellano Dunmore Eze Fairweather Galloway Haddad Ivanova Jessop Kowalczyk Lindqvist Moreau
+    Nakamura Okonkwo Pereira Quennell Rasmussen Sandoval Thackeray""")
 PEOPLE = [f"{given} {family}" for given in GIVEN_NAMES for family in FAMILY_NAMES]
 random.Random(0).shuffle(PEOPLE)
 THINGS = _listed("""
-    order meeting report invoice delivery account project kitchen garden ticket budget contract laptop printer password
-    holiday train dinner school car bike camera recipe concert parcel refund server database dashboard schedule roof
-    boiler fence window sofa piano guitar novel podcast museum hotel flight passport visa dentist prescription workshop
-    spreadsheet warehouse supplier battery charger router monitor keyboard subscription licence audit survey newsletter
-    brochure greenhouse compost orchard tent kayak marathon choir rehearsal wedding birthday mortgage insurance pension
-    thermostat dishwasher mattress bookshelf aquarium telescope pottery_class fire_drill parking_permit sales_forecast""")
+    order meeting report invoice delivery account project kitchen garden ticket budget contract laptop printer
+    password holiday train dinner school car bike camera recipe concert parcel refund server database dashboard
+    schedule roof boiler fence window sofa piano guitar novel podcast museum hotel flight passport visa dentist
+    prescription workshop spreadsheet warehouse supplier battery charger router monitor keyboard subscription
+    licence audit survey newsletter brochure greenhouse compost orchard tent kayak marathon choir rehearsal wedding
+    birthday mortgage insurance pension thermostat dishwasher mattress bookshelf aquarium telescope pottery_class
+    fire_drill parking_permit sales_forecast""")
 QUALITIES = _listed("new old second spare broken shared weekly final small blue cheap urgent missing original annual")
 DEEDS = _listed("""
-    checked ordered fixed moved cancelled booked sent replaced reviewed bought cleaned updated returned tested painted
-    approved finished borrowed found measured collected installed printed signed""")
+    checked ordered fixed moved cancelled booked sent replaced reviewed bought cleaned updated returned tested
+    painted approved finished borrowed found measured collected installed printed signed""")
 TASKS = _listed("check order fix move cancel book send replace review collect update return test sign compare")
 TOWNS = _listed("Leeds Porto Ghent Tallinn Osaka Denver Nairobi Lyon Halifax Graz Cork Bergen Adelaide Recife")
 MONTHS = _listed("January February March April May June July August September October November December")

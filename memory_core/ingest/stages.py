@@ -11,8 +11,8 @@ from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, choose_text_model
 from memory_core.errors import ThreadbackError
+from memory_core.graph.aliases import guess_aliases
 from memory_core.graph.local_builder import draft_locally
-from memory_core.graph.people import guess_aliases
 from memory_core.graph.topics import build_local_topics
 from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue

@@ -1,0 +1,80 @@
+"""Guesses which names stand for the same person.
+
+Guesses are made afresh after every import, so a second Tess undoes the guess that "Tess" means the first.
+What the user merged or split is pinned, and stays.
+"""
+
+from collections import defaultdict
+
+from sqlalchemy import or_
+from sqlmodel import Session, col, select
+
+from memory_core.graph.draft import key_of, named_cue
+from memory_core.graph.writing import ensure_cues
+from memory_core.language.phrases.english_lexicon import base_forms
+from memory_core.store.models import Alias, Cue, Link, Message
+
+SHORTEST_NICKNAME = 3
+SHORTEST_UNCASED_NAME = 2  # 森川 for 森川誠
+
+
+def guess_aliases(session: Session) -> None:
+    guesses = _short_forms(session)
+    for cue_id, person_id in session.exec(select(Alias.cue_id, Alias.person_id).order_by(col(Alias.id))):
+        guesses[cue_id] = person_id
+    affected = session.exec(select(Cue).where(or_(col(Cue.id).in_(guesses), col(Cue.same_as).is_not(None)))).all()
+    targets = {cue.id: cue.same_as if cue.pinned else guesses.get(cue.id) for cue in affected}
+    for cue in affected:
+        cue.same_as = _main_id(cue.id, targets)
+
+
+def _main_id(cue_id: int, targets: dict[int, int | None]) -> int | None:
+    """Follows a chain of aliases to its end. Names that stand for each other settle on the oldest."""
+    chain = [cue_id]
+    while (target := targets.get(chain[-1])) and target not in chain:
+        chain.append(target)
+    main = min(chain[chain.index(target) :]) if target else chain[-1]
+    return None if main == cue_id else main
+
+
+def _short_forms(session: Session) -> dict[int, int]:
+    """A first name, or the start of one, that fits exactly one speaker."""
+    chats: dict[str, set[int]] = defaultdict(set)
+    for speaker, conversation_id in session.exec(select(Message.speaker, Message.conversation_id).distinct()):
+        chats[key_of(speaker or "")].add(conversation_id)
+    people = [cue for cue in session.exec(select(Cue).where(Cue.kind == "person")) if cue.key in chats]
+    fits: dict[str, list[Cue]] = defaultdict(list)
+    for person in people:
+        for form in _forms(person):
+            fits[form].append(person)
+    # Questions use a first name even where no message does.
+    first_names = [person.label.split()[0] for person in people if _first_name(person) in fits]
+    ensure_cues(session, [named_cue(name, "name") for name in first_names if not base_forms(name.lower())])
+    guesses = {}
+    for cue in session.exec(select(Cue).where(col(Cue.kind).in_(["name", "person"]))):
+        # "Dom" may fit both "Dominic" and "Dominic Hale", who are one person.
+        fitting = fits.get(cue.key, [])
+        fitting = [one for one in fitting if not any(other.key.startswith(f"{one.key} ") for other in fitting)]
+        if len(fitting) == 1 and _can_be(session, cue, fitting[0], chats):
+            guesses[cue.id] = fitting[0].id
+    return guesses
+
+
+def _first_name(person: Cue) -> str:
+    return key_of(person.label.split()[0])
+
+
+def _forms(person: Cue) -> set[str]:
+    first = _first_name(person)
+    if not first.isalpha() or person.label[0].islower():  # A phone number, or a role such as "assistant".
+        return set()
+    shortest = SHORTEST_NICKNAME if person.label[0].isupper() else SHORTEST_UNCASED_NAME
+    return {first, *(first[:size] for size in range(shortest, len(first)))} - {person.key}
+
+
+def _can_be(session: Session, cue: Cue, person: Cue, chats: dict[str, set[int]]) -> bool:
+    """Two speakers in one conversation are two people. A nickname counts only if it is used where the person is."""
+    if cue.key == _first_name(person):
+        return not chats.get(cue.key, set()) & chats[person.key]
+    used_in = select(Message.conversation_id).join(Link).where(Link.cue_id == cue.id).distinct()
+    return cue.key not in chats and bool(chats[person.key].intersection(session.exec(used_in)))
