@@ -17,10 +17,13 @@ from memory_core.readers.finishing import finished_messages, in_zone
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import ReadOptions
 from memory_core.readers.records import ImageRef, RawMessage, Reading, UnreadableFile
-from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
-from memory_core.text import clean, guess_encoding
+from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt, head_text
+from memory_core.text import clean
 
 log = logging.getLogger(__name__)
+
+# Some code reads much like prose or a table, and its name is then the only sign.
+_CODE_SUFFIXES = (".py", ".pyi", ".js", ".ts", ".css", ".yaml", ".yml", ".toml", ".ini", ".sh")
 
 Kind = Format | str | UnreadableFile
 """A chat format, "zip", "image", or why the file is none of these."""
@@ -97,11 +100,12 @@ def _identify(file: File, options: ReadOptions) -> Kind:
         return "image"
     if options.format:
         return _format_named(options.format)
-    text = head.decode(options.encoding or guess_encoding(head), "replace")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = head_text(head, options)
     found = next((format for format in FORMATS if format.recognises(text)), None)
     if (not found or found.generic) and file.name.lower().endswith((*SUFFIXES, ".zip")):
         return UnreadableFile("The file is damaged, or is not what its name says. Download or export it again.")
+    if found and found.generic and file.name.lower().endswith(_CODE_SUFFIXES):
+        found = None
     read_as = f" when read as {options.encoding}" if options.encoding else ""
     return found or UnreadableFile(
         f"The format is not recognised{read_as}. Threadback reads {_titles()}, and PNG, JPEG, WebP, HEIC and GIF "

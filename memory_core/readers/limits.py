@@ -5,6 +5,7 @@ from memory_core.readers.records import UnreadableFile
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_ZIP_ENTRIES = 200_000
 MAX_ZIP_DEPTH = 3
+MAX_WORKBOOK_BYTES = 10**9  # Unpacked. It is held in memory, which a zip is not.
 MAX_IMAGE_BYTES = 100 * 10**6
 MAX_RECORD_CHARS = 200 * 10**6
 MAX_MESSAGE_CHARS = 5 * 10**6

@@ -101,6 +101,10 @@ class Source:
             self.note(where, f"{name} is damaged or is not an image; the message is kept without it.")
         return ImageRef(clean(name), None)
 
+    def head(self) -> str:
+        """What `Format.recognises` was given."""
+        return head_text(self.file.head(HEAD_BYTES), self.options)
+
     def lines(self) -> Iterator[str]:
         """The file's lines, each ending in a line feed whichever way it was saved."""
         with self._text() as text:
@@ -130,6 +134,11 @@ class Source:
             raise UnreadableFile(
                 f"The text is not valid {encoding}. Name its encoding (--encoding), or save it as UTF-8."
             ) from error
+
+
+def head_text(head: bytes, options: ReadOptions) -> str:
+    text = head.decode(options.encoding or guess_encoding(head), "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def holds_picture(file: File) -> bool:

@@ -108,25 +108,26 @@ def test_the_size_limit_covers_a_zip_and_the_zips_inside_it(tmp_path, monkeypatc
     assert "unpacks to more than" in second.error
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        json.dumps([{"uuid": "1", "chat_messages": [{"sender": "human", "text": "hi"}]}]),
-        json.dumps([{"mapping": {"1": {"message": {"fragments": [{"type": "REQUEST", "content": "hi"}]}}}}]),
-        '[\n{"ts": "1.0", "text": "hi"},\n{"ts": "2.0", "text": "ho"}\n]',
-        '{"name": "Ada", "messages": [\n{"from": "Ada", "text": "hi"},\n{"from": "Ada", "text": "ho"}\n]}',
-        json.dumps({"messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]}),
-        "Chat history with Ada\n\nSun, 05/19/2024\n10:00\tAda\ttext\n",
-        "2024-05-19 10:00 Ada: hi\n",
-        "when,who,content\n2024-05-19 10:00,Ada,hi\n",
-        'Ticket,Log\n1,"log\n19/05/2024, 10:00 - Ada: hi"\n',
-    ],
-    ids=["claude", "deepseek", "slack", "telegram", "openai", "line", "plain", "other csv", "chat in a cell"],
-)
-def test_formats_that_look_like_ours_are_refused(tmp_path, content):
-    result = read_one(tmp_path / "conversations.json", content)
-    assert (result.format, result.messages) == (None, [])
-    assert "not recognised" in result.error
+LOOKALIKES = {
+    "claude": json.dumps([{"uuid": "1", "chat_messages": [{"sender": "human", "text": "hi"}]}]),
+    "deepseek": json.dumps([{"mapping": {"1": {"message": {"fragments": [{"type": "REQUEST", "content": "hi"}]}}}}]),
+    "slack": json.dumps([{"type": "message", "user": "U1", "ts": "1716112800.000100", "text": "hi"}]),
+    "openai-messages": json.dumps({"messages": [{"role": "user", "content": [{"type": "text", "text": "hi"}]}]}),
+    "line": "Chat history with Ada\n\nSun, 05/19/2024\n10:00\tAda\thi\n",
+    "plain": "2024-05-19 10:00 Ada: hi\n",
+    "csv": "when,who,content\n2024-05-19 10:00,Ada,hi\n",
+}
+
+
+@pytest.mark.parametrize("format", LOOKALIKES)
+def test_a_format_is_known_by_its_content_whatever_its_name(tmp_path, format):
+    result = read_one(tmp_path / "conversations.json", LOOKALIKES[format])
+    assert (result.format, result.texts) == (format, ["hi"])
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.json", '{"theme": {"dark": true}}'), ("a.yaml", "Name: build\n")])
+def test_what_is_no_chat_is_refused(tmp_path, name, content):
+    assert "not recognised" in read_one(tmp_path / name, content).error
 
 
 @pytest.mark.parametrize("options", [{"encoding": "utf-9"}, {"encoding": "hex"}, {"date_order": "ydm"}])

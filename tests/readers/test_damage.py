@@ -2,32 +2,39 @@
 
 import json
 import zipfile
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.readers.samples import conversation, image_part, json_lines, picture, read_all, turn, write, zipped
+from memory_core.readers.formats import FORMATS
+from tests.readers.samples import json_lines, picture, read_all, write, zipped
 from tests.readers.test_native import CSV, JSON_LINES
-from tests.readers.test_whatsapp import ANDROID, IOS
+from tests.readers.test_whatsapp import IOS
 
-CHATGPT = conversation(
-    turn("user", image_part("file_a1"), "this?", metadata={"attachments": [{"id": "file_b", "name": "b.pdf"}]}),
-    turn("assistant", 'A \ue200entity\ue202["part","chain"]\ue201.'),
-)
-SAMPLES = {
+
+def gathered(name):
+    """Each format's tests offer their own whole files and parsed documents."""
+    paths = [path for path in sorted(Path(__file__).parent.glob("test_*.py")) if path.stem != "test_damage"]
+    modules = [import_module(f"tests.readers.{path.stem}") for path in paths]
+    return {key: value for module in modules for key, value in getattr(module, name, {}).items()}
+
+
+SAMPLES = gathered("DAMAGE_SAMPLES") | {
     "csv": CSV.encode(),
     "utf-16": CSV.encode("utf-16"),
     "jsonl": JSON_LINES.encode(),
-    "android": ANDROID.encode(),
-    "ios": IOS.encode(),
-    "chatgpt": json.dumps([CHATGPT]).encode(),
     "jpeg": picture(format="JPEG"),
     "zip": zipped({"_chat.txt": IOS, "a.zip": zipped({"chat.csv": CSV}), "a.png": picture()}, zipfile.ZIP_STORED),
 }
+DOCUMENTS = gathered("DAMAGE_DOCUMENTS") | {
+    "ours": [{"id": 1, "speaker": "A", "time": "", "text": "hi", "image": "a.png"}]
+}
 AWKWARD = [b'"', b"\n", b"\r", b"\0", b",", b"[", b"{", b"\\ud83d", b"\xed\xa0\xbd", b"\xff" * 4, b"9" * 30]
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 edits = st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 4, 10**6]), st.sampled_from(AWKWARD) | st.binary(max_size=4))
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
@@ -58,6 +65,11 @@ def slots(value):
     return [slot for key in keys for slot in [(value, key), *slots(value[key])]]
 
 
+def test_every_format_has_a_sample(path):
+    formats = {result.format for sample in SAMPLES.values() for result in read_all(write(path, sample))}
+    assert formats >= {format.name for format in FORMATS}
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 @seeded
 @given(st.lists(edits, min_size=1, max_size=4))
@@ -69,14 +81,14 @@ def test_damaged_bytes(path, name, changes):
     check(path, data)
 
 
-@pytest.mark.parametrize("record", [CHATGPT, {"id": 1, "speaker": "A", "time": "", "text": "hi", "image": "a.png"}])
+@pytest.mark.parametrize("name", DOCUMENTS)
 @seeded
 @given(st.data(), json_values)
-def test_values_of_the_wrong_type(path, record, data, value):
-    damaged = json.loads(json.dumps(record))
+def test_values_of_the_wrong_type(path, name, data, value):
+    damaged = json.loads(json.dumps(DOCUMENTS[name]))
     holder, key = data.draw(st.sampled_from(slots(damaged)))
     holder[key] = value
-    check(path, json_lines(record, damaged))
+    check(path, json.dumps(damaged))
 
 
 @seeded

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 from babel.dates import format_datetime
 
-from memory_core.readers.html_text import html_text
+from memory_core.readers.parsing.html_text import html_text
 from tests.readers.samples import picture, read_one, zipped
 
 LANGUAGES = "en en_GB de fr es es_419 pt it nl ja ko zh zh_Hant ru uk pl cs tr vi th hi id sv fi hu el da"

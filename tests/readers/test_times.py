@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_core.readers import ReadOptions, UnreadableFile
+from memory_core.readers.parsing.times import Times, is_a_day
 from memory_core.readers.source import Source
-from memory_core.readers.times import Times, is_a_day
 
 LANGUAGES = "en de es fr it pt nl pl ru uk tr sv da fi cs el ro id ja ko zh hi ar"
 

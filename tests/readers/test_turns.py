@@ -1,6 +1,6 @@
 import pytest
 
-from memory_core.readers.turns import Turn, split_turns
+from memory_core.readers.parsing.turns import Turn, split_turns
 
 
 def said(text):

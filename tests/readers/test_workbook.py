@@ -99,6 +99,6 @@ def test_a_bad_workbook_names_its_cause(tmp_path, content, cause):
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 50_000)
     content = workbook(Chat=[["text"], *([f"{n} " * 9000] for n in range(9))])
     assert "unpacks to more than" in read_one(tmp_path / "a.xlsx", content).error

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from memory_core.readers.assistant_chats import (
+from memory_core.readers.files import File
+from memory_core.readers.parsing.assistant_chats import (
     ASSISTANT,
     document,
     mapping_branch,
@@ -16,9 +17,8 @@ from memory_core.readers.assistant_chats import (
     time_of,
     with_unread_files,
 )
-from memory_core.readers.files import File
-from memory_core.readers.json_conversations import conversation_paths, conversations_in
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in
+from memory_core.readers.parsing.message_body import as_text
 from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key
 

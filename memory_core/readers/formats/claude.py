@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory_core.pictures import SUFFIXES
-from memory_core.readers.assistant_chats import (
+from memory_core.readers.parsing.assistant_chats import (
     ASSISTANT,
     USER,
     Node,
@@ -17,8 +17,8 @@ from memory_core.readers.assistant_chats import (
     time_of,
     with_unread_files,
 )
-from memory_core.readers.json_conversations import conversation_paths, conversations_in
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in
+from memory_core.readers.parsing.message_body import as_text
 from memory_core.readers.records import ImageRef, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key
 

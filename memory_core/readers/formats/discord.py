@@ -5,11 +5,11 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from memory_core.readers.chat_folders import find_by_ending
 from memory_core.readers.files import File
 from memory_core.readers.formats import discord_package
-from memory_core.readers.message_body import LINK_PREVIEWS, Body, claim, first_text, tally, time_of
-from memory_core.readers.message_lists import chat_records, key_paths, keys_under
+from memory_core.readers.parsing.chat_folders import find_by_ending
+from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, first_text, tally, time_of
+from memory_core.readers.parsing.message_lists import chat_records, key_paths, keys_under
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, opening_key
 

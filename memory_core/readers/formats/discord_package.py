@@ -8,10 +8,10 @@ from datetime import UTC
 from typing import Any
 from urllib.parse import unquote
 
-from memory_core.readers.chat_folders import Chat, ChatFolders, once, place, set_aside, side_records
 from memory_core.readers.files import File
-from memory_core.readers.message_body import Body, as_text, first_text, tally, time_of
-from memory_core.readers.message_lists import keys_under
+from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, once, place, set_aside, side_records
+from memory_core.readers.parsing.message_body import Body, as_text, first_text, tally, time_of
+from memory_core.readers.parsing.message_lists import keys_under
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Source
 

@@ -8,15 +8,15 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from memory_core.readers.assistant_chats import paragraphs, time_of
 from memory_core.readers.files import File
-from memory_core.readers.html_text import BLOCKS, html_text
-from memory_core.readers.json_conversations import record_paths
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.assistant_chats import paragraphs, time_of
+from memory_core.readers.parsing.html_text import BLOCKS, html_text
+from memory_core.readers.parsing.json_conversations import record_paths
+from memory_core.readers.parsing.message_body import as_text
+from memory_core.readers.parsing.takeout import PRODUCT, Activity, activity_messages
+from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source
-from memory_core.readers.takeout import PRODUCT, Activity, activity_messages
-from memory_core.readers.times import Times
 
 _SIDE_FILES = ("Takeout/*", "archive_browser.html", "MyActivity.*", "My Activity.*")
 _PAGE = re.compile(r"\s*(?:<!--.*?-->\s*)?<(?:!doctype|html|head|body|div)", re.IGNORECASE | re.DOTALL)

@@ -17,8 +17,7 @@ from memory_core.readers.sheets.cells import Row
 from memory_core.readers.sheets.header import SAMPLE_ROWS, Opening
 from memory_core.readers.sheets.messages import table_messages
 from memory_core.readers.sheets.records import Table, announce
-from memory_core.readers.source import HEAD_BYTES, Format, Source
-from memory_core.text import guess_encoding
+from memory_core.readers.source import Format, Source
 
 _OPENING_RECORDS = 20
 _MAX_OTHER_FIELDS = 200
@@ -77,8 +76,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
 
 def _first_lines(source: Source) -> list[str]:
     """Taken from the head, since an array may be one line of any length."""
-    head = source.file.head(HEAD_BYTES)
-    return _opening_lines(head.decode(source.options.encoding or guess_encoding(head), "replace").lstrip("\ufeff"))
+    return _opening_lines(source.head())
 
 
 def _opening_lines(head: str) -> list[str]:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from memory_core.readers.line_names import Names
+from memory_core.readers.parsing.line_names import Names
+from memory_core.readers.parsing.times import CLOCK, Times, is_a_day, time_of_day
 from memory_core.readers.records import RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
-from memory_core.readers.times import CLOCK, Times, is_a_day, time_of_day
 
 _PHONE = re.compile(rf"(?P<clock>{CLOCK})(?: น\.)?\t(?P<rest>.*)")
 _DESKTOP = re.compile(rf"(?P<clock>{CLOCK}) (?P<rest>\S.*)")

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from memory_core.readers.chat_folders import Chat, ChatFolders, find_by_ending, place, set_aside
 from memory_core.readers.files import File
-from memory_core.readers.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
-from memory_core.readers.message_lists import key_paths, keys_under
+from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, find_by_ending, place, set_aside
+from memory_core.readers.parsing.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
+from memory_core.readers.parsing.message_lists import key_paths, keys_under
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import HEAD_BYTES, Format, Source, opening_key
 

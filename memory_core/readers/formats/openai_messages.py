@@ -1,8 +1,8 @@
 """Lists of `{"role", "content"}`, as OpenAI's API takes them: a conversation on each line, or in an array."""
 
-from memory_core.readers.json_conversations import record_paths
+from memory_core.readers.parsing.json_conversations import record_paths
+from memory_core.readers.parsing.turn_lists import own_fields, read_turn_lists, turn_fields
 from memory_core.readers.source import Format
-from memory_core.readers.turn_lists import own_fields, read_turn_lists, turn_fields
 
 _MESSAGE_FIELDS = {"role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal", "annotations"}
 _PREAMBLE = {"tools", "functions", "system"}

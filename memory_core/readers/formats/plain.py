@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from memory_core.readers.prose import is_code, is_other_format
+from memory_core.readers.parsing.prose import is_code, is_other_format
+from memory_core.readers.parsing.times import CLOCK, Times
+from memory_core.readers.parsing.turns import Turn, find_speakers, split_turns, turns_of
 from memory_core.readers.records import RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
-from memory_core.readers.times import CLOCK, Times
-from memory_core.readers.turns import Turn, find_speakers, split_turns, turns_of
 
 _OPENING_TURNS = 3
 _MAX_HEADER_CHARS = 1000

@@ -1,7 +1,7 @@
 """ShareGPT, the layout of many chat data sets: conversations that are lists of `{"from", "value"}`."""
 
+from memory_core.readers.parsing.turn_lists import read_turn_lists, turn_fields
 from memory_core.readers.source import Format
-from memory_core.readers.turn_lists import read_turn_lists, turn_fields
 
 
 def _recognises(head: str) -> bool:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from memory_core.readers.chat_folders import Chat, ChatFolders, beside, once, place, side_records
 from memory_core.readers.files import File
 from memory_core.readers.formats.slack_text import attachment_lines, block_lines, lasting, plain
-from memory_core.readers.message_body import LINK_PREVIEWS, Body, as_text, first_text, tally, time_of
-from memory_core.readers.message_lists import key_paths, keys_under
+from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, beside, once, place, side_records
+from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, as_text, first_text, tally, time_of
+from memory_core.readers.parsing.message_lists import key_paths, keys_under
 from memory_core.readers.records import RawMessage
 from memory_core.readers.source import Format, Source
 

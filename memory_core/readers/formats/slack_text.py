@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memory_core.readers.message_body import as_text, first_text
+from memory_core.readers.parsing.message_body import as_text, first_text
 
 _MARKUP = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
 _TOKEN = re.compile(r"[?&]t=xox[a-z][\w.%-]*|xoxe[.-][\w.%-]*")

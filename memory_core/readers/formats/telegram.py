@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memory_core.readers.chat_folders import beside, set_aside
 from memory_core.readers.files import File
-from memory_core.readers.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
-from memory_core.readers.message_lists import chat_records, key_paths, keys_under
+from memory_core.readers.parsing.chat_folders import beside, set_aside
+from memory_core.readers.parsing.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
+from memory_core.readers.parsing.message_lists import chat_records, key_paths, keys_under
 from memory_core.readers.records import RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key
 

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from memory_core.readers.chat_folders import Chat, ChatFolders, place, set_aside
 from memory_core.readers.files import File
 from memory_core.readers.formats.telegram import PAGE, PAGE_FURNITURE, SIDE_FILES, exported_file
-from memory_core.readers.message_body import Body, claim, tally, time_of
+from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, place, set_aside
+from memory_core.readers.parsing.message_body import Body, claim, tally, time_of
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, opening_key
 

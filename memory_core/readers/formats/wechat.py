@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from memory_core.pictures import SUFFIXES
+from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.sheets.cells import Row, filled
 from memory_core.readers.sheets.csv_rows import sniff, sniff_head
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.sheets.headings import key
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
-from memory_core.readers.times import Times
 
 OWNER = "me"
 

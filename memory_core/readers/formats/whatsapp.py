@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory_core.pictures import SUFFIXES
-from memory_core.readers import whatsapp_words as words
+from memory_core.readers.parsing import whatsapp_words as words
+from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.records import ImageRef, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key, said_at
-from memory_core.readers.times import CLOCK, DATE, Times
 
 _MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _WITHOUT_MARKS = str.maketrans("", "", _MARKS)

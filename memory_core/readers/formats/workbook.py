@@ -24,9 +24,6 @@ from memory_core.readers.sheets.records import Table, announce
 from memory_core.readers.source import Format, Source
 from memory_core.text import clean
 
-# A workbook is held in memory, which a zip is not.
-_SHARE_OF_ZIP_LIMIT = 20
-
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FIRST_ENTRY = re.compile(rb"/?(\[Content_Types\]|\[trash\]|_rels/|docProps/|docMetadata/|xl/|customXml/)")
 _OPEN_DOCUMENT = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"
@@ -91,7 +88,7 @@ def _chats(source: Source, openings: list[tuple[CalamineSheet, Opening]]) -> lis
 
 
 def _open(file: File) -> CalamineWorkbook:
-    most = limits.MAX_UNPACKED_BYTES // _SHARE_OF_ZIP_LIMIT
+    most = limits.MAX_WORKBOOK_BYTES
     too_large = UnreadableFile(f"The workbook unpacks to more than {most // 10**6:,} MB. {_SAVE_AS_CSV}")
     data = BytesIO()
     with file.open() as stream:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from memory_core.readers.times import CLOCK, DATE
-from memory_core.readers.turns import Turn, split_turns
+from memory_core.readers.parsing.times import CLOCK, DATE
+from memory_core.readers.parsing.turns import Turn, split_turns
 
 Row = tuple[int, list[str]]
 """The number of the line or row, from 1, and its cells."""

@@ -9,13 +9,13 @@ from functools import partial
 from itertools import islice, pairwise
 
 from memory_core.pictures import SUFFIXES
+from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import Account, ImageRef, RawMessage
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import is_clock, turns_in
 from memory_core.readers.sheets.header import SAMPLE_ROWS
 from memory_core.readers.sheets.records import Record, Table, records
 from memory_core.readers.source import Source, holds_picture, opening_key
-from memory_core.readers.times import Times
 
 _STOPWATCH = re.compile(r"0?0:0[0-4]\b")
 

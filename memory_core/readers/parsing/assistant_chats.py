@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.message_body import as_text
+from memory_core.readers.parsing.times import from_epoch
 from memory_core.readers.source import Source, excerpt
-from memory_core.readers.times import from_epoch
 
 USER, ASSISTANT = "user", "assistant"
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memory_core.readers.times import CLOCK, DATE
+from memory_core.readers.parsing.times import CLOCK, DATE
 
 _MAX_NAME_CHARS = 60
 _MAX_NAME_WORDS = 6

@@ -9,9 +9,9 @@ from typing import Any
 
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.files import File
+from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import ImageRef
 from memory_core.readers.source import Source, holds_picture
-from memory_core.readers.times import Times
 
 NO_NAME = "Deleted Account"
 LINK_PREVIEWS = "Link previews left out"

@@ -5,9 +5,9 @@ import hashlib
 import re
 from typing import Any
 
-from memory_core.readers.assistant_chats import ASSISTANT, with_unread_files
-from memory_core.readers.html_text import html_text
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.assistant_chats import ASSISTANT, with_unread_files
+from memory_core.readers.parsing.html_text import html_text
+from memory_core.readers.parsing.message_body import as_text
 from memory_core.readers.records import ImageRef
 from memory_core.readers.source import Source, excerpt
 

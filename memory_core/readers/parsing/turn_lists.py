@@ -13,19 +13,18 @@ from dataclasses import replace
 from io import StringIO
 from typing import Any
 
-from memory_core.readers.assistant_chats import ASSISTANT, USER, report_rest, time_of
-from memory_core.readers.json_conversations import (
+from memory_core.readers.json_stream import JsonStream
+from memory_core.readers.parsing.assistant_chats import ASSISTANT, USER, report_rest, time_of
+from memory_core.readers.parsing.json_conversations import (
     conversation_paths,
     conversations_in,
-    head_of,
     paths_under,
     wrapper_of,
 )
-from memory_core.readers.json_stream import JsonStream
-from memory_core.readers.message_body import as_text
+from memory_core.readers.parsing.message_body import as_text
+from memory_core.readers.parsing.turn_content import content_of, image_at
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Source, excerpt
-from memory_core.readers.turn_content import content_of, image_at
 
 _LISTS = ("messages", "conversations", "conversation", "items")
 _HOLDERS = ("conversation", "chat", "body")
@@ -69,7 +68,7 @@ def read_turn_lists(source: Source) -> Iterator[RawMessage]:
 
 def _conversations(source: Source) -> Iterator[tuple[int | None, Any]]:
     """Each conversation, and its line if it has one. Turns that stand by themselves make up one together."""
-    records = _lines(source) if _is_json_lines(head_of(source)) else _document(source)
+    records = _lines(source) if _is_json_lines(source.head()) else _document(source)
     loose = []
     try:
         for line, record in records:

@@ -9,7 +9,14 @@ from pathlib import PurePosixPath
 
 from memory_core.language.wording import counted
 from memory_core.pictures import SUFFIXES
-from memory_core.readers.assistant_chats import ASSISTANT, USER, document, instant, paragraphs, with_unread_files
+from memory_core.readers.parsing.assistant_chats import (
+    ASSISTANT,
+    USER,
+    document,
+    instant,
+    paragraphs,
+    with_unread_files,
+)
 from memory_core.readers.records import ImageRef, RawMessage
 from memory_core.readers.source import Source, excerpt, holds_picture
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from memory_core.readers.calendars import WORD, calendar_of, gregorian, month_named, weekdays_named
+from memory_core.readers.parsing.calendars import WORD, calendar_of, gregorian, month_named, weekdays_named
 from memory_core.readers.records import UnreadableFile
 from memory_core.readers.source import Source
 

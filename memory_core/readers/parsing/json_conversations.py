@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from memory_core.readers.message_lists import key_paths
-from memory_core.readers.source import HEAD_BYTES, Source
-from memory_core.text import guess_encoding
+from memory_core.readers.parsing.message_lists import key_paths
+from memory_core.readers.source import Source
 
 _WRAPPERS = ("conversations", "chats", "data", "items")
 # A chat's "[12:30] Ann:" or "[Ann]:" also starts with a bracket.
@@ -39,15 +38,8 @@ def wrapper_of(head: str, *keys: str) -> str | None:
     return next((name for name in holding if re.search(rf'"{name}"\s*:\s*\[', head)), None)
 
 
-def head_of(source: Source) -> str:
-    """The start of a file that has been recognised, to see which of its format's shapes it has."""
-    head = source.file.head(HEAD_BYTES)
-    text = head.decode(source.options.encoding or guess_encoding(head), "replace")
-    return text.removeprefix("\ufeff").replace("\r", "\n")
-
-
 def conversations_in(source: Source, *keys: str) -> Iterator[Any]:
     """A file's conversations, which have one of `keys`."""
-    if wrapper := wrapper_of(head_of(source), *keys):
+    if wrapper := wrapper_of(source.head(), *keys):
         return (conversation for _, conversation in source.json_lists(wrapper))
     return source.json_items()

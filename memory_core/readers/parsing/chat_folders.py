@@ -13,8 +13,7 @@ from weakref import WeakKeyDictionary
 from memory_core.language.wording import counted
 from memory_core.readers.files import Bundle, File
 from memory_core.readers.records import RawMessage, UnreadableFile
-from memory_core.readers.source import HEAD_BYTES, Source, excerpt
-from memory_core.text import guess_encoding
+from memory_core.readers.source import Source, excerpt
 
 T = TypeVar("T")
 
@@ -68,9 +67,7 @@ class ChatFolders:
 
     def is_recognised(self, source: Source, file: File) -> bool:
         with suppress(UnreadableFile):
-            head = file.head(HEAD_BYTES)
-            text = head.decode(source.options.encoding or guess_encoding(head), "replace")
-            return self.recognises(text.removeprefix("\ufeff"))
+            return self.recognises(source.sibling(file).head())
         return False
 
     def _signs_of_life(self, files: Sequence[File], source: Source) -> Iterator[object]:
