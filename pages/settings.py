@@ -1,14 +1,12 @@
 """The Settings page."""
 
-import os
-
 import streamlit as st
 
 from memory_core import Budget, Memory, ModelChoice
 from memory_core.llm import KEY_VARIABLES, SUGGESTED_MODELS, Provider
 from memory_core.locations import archive_folder
-from memory_core.ui import plain, preferences, shell
-from memory_core.ui.preferences import Preferences
+from memory_core.ui import access, plain, preferences, shell
+from memory_core.ui.preferences import BASE_URL_VARIABLE, Preferences
 
 PROVIDERS: dict[str, Provider | None] = {
     "No model": None,
@@ -33,7 +31,9 @@ def model_fields(settings: Preferences) -> None:
     names = dict.fromkeys([*SUGGESTED_MODELS[provider], st.session_state[key]])
     name = st.selectbox("Model", list(names), key=key, accept_new_options=True, help="Type any other name.")
     settings.models[provider] = (name or "").strip()
-    if provider == "compatible":
+    if provider == "compatible" and access.is_shared():
+        st.caption("Whoever runs this dashboard chooses the server's address.")
+    elif provider == "compatible":
         settings.base_url = st.text_input("Base URL", key=start_from("base_url", settings.base_url)).strip()
     key = start_from("send_images", settings.send_images)
     settings.send_images = st.toggle("Let it see images", key=key, help="The few that matter most to a question.")
@@ -45,8 +45,10 @@ def key_field(choice: ModelChoice) -> None:
     keys[choice.endpoint] = st.text_input("API key", type="password", key=key, autocomplete="off").strip()
     if keys[choice.endpoint]:
         st.caption("Kept for this browser tab only, and forgotten when it is closed or reloaded.")
-    elif preferences.secret_key(choice.provider) or os.environ.get(variable):
+    elif preferences.server_key(choice):
         st.caption(f"Using `{variable}` from the environment or Streamlit secrets.")
+    elif choice.base_url:
+        st.caption(f"Type one if it needs one. `{variable}` is sent only to the address in `{BASE_URL_VARIABLE}`.")
     else:
         st.caption(f"Type one for this tab, or set `{variable}` in the environment or Streamlit secrets.")
 

@@ -31,6 +31,13 @@ _VENDOR_URLS = {
 _EXAMPLE_URL = "http://localhost:11434/v1"
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 @dataclass(frozen=True)
 class ModelChoice:
     provider: Provider
@@ -67,8 +74,8 @@ class ModelChoice:
 
     @property
     def key(self) -> str:
-        """The key given, else the one in this provider's own variable, else nothing."""
-        return (self.api_key or os.environ.get(KEY_VARIABLES[self.provider], "")).strip()
+        """The key given, else the one in this provider's own variable. An empty `api_key` means to send none."""
+        return (os.environ.get(KEY_VARIABLES[self.provider], "") if self.api_key is None else self.api_key).strip()
 
     @property
     def endpoint(self) -> str:
@@ -82,10 +89,7 @@ class ModelChoice:
 
     @property
     def is_local(self) -> bool:
-        try:
-            return ip_address(self.destination).is_loopback
-        except ValueError:
-            return self.destination == "localhost"
+        return is_loopback(self.destination)
 
     def _url(self) -> AnyHttpUrl:
         if self.base_url:

@@ -1,4 +1,4 @@
-"""What every page begins with: the style, the navigation and the archive switcher."""
+"""What every page begins with: the style, the check of who is visiting, the navigation and the archive switcher."""
 
 import atexit
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from memory_core.language.wording import counted
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder, archive_names
 from memory_core.store.archive import ArchiveBusy
 from memory_core.store.database import database_trouble
-from memory_core.ui import plain, preferences
+from memory_core.ui import access, plain, preferences
 
 PAGES = {
     "Ask": ("app.py", ":material/forum:"),
@@ -30,20 +30,18 @@ PAGES = {
 
 @contextmanager
 def page(title: str) -> Iterator[Memory]:
-    """Gives the page its archive, and shows any ThreadbackError as a message."""
+    """Gives the page its archive, and shows any ThreadbackError as a message. For a stranger, it ends the run.
+
+    A deep link runs its page without app.py, so every page must draw inside this.
+    """
     # The icon is an emoji because Streamlit fetches a Material one from Google.
     st.set_page_config(page_title=f"{title} · Threadback", page_icon="🧵", layout="wide")
     st.html(f"<style>{files('memory_core.ui').joinpath('assets/style.css').read_text('utf-8')}</style>")
     with shown_errors():
-        with st.sidebar:
-            st.header("Threadback", anchor=False)
-            with st.container(gap="xsmall"):
-                for name in PAGES:
-                    link(name)
-            memory = open_archive(_choose_archive())
-            status = memory.status()
-            st.caption(f"{counted(status.messages, 'message')} · {counted(status.images, 'image')}")
-        yield memory
+        if access.admit():
+            yield _sidebar()
+            return
+    st.stop()
 
 
 @contextmanager
@@ -84,6 +82,19 @@ def _open(folder: Path) -> Memory:
     if memory._has_work():
         with suppress(ArchiveBusy):  # Then its holder is doing the work.
             memory.resume()
+    return memory
+
+
+def _sidebar() -> Memory:
+    with st.sidebar:
+        st.header("Threadback", anchor=False)
+        with st.container(gap="xsmall"):
+            for name in PAGES:
+                link(name)
+        access.show_account()
+        memory = open_archive(_choose_archive())
+        status = memory.status()
+        st.caption(f"{counted(status.messages, 'message')} · {counted(status.images, 'image')}")
     return memory
 
 
