@@ -11,10 +11,10 @@ from typing import Any
 import click
 import numpy as np
 
-from benchmarks.question_sets import read_cases
 from memory_core.encoders.devices import choose_device, cpu_threads
 from memory_core.encoders.text import ENGLISH_MODEL, load_text_encoder
 from memory_core.encoders.torch_model import TorchModel
+from memory_core.evaluation.datasets import read_cases
 
 DEPTH = 10
 MESSAGES_A_TURN = 256

@@ -3,21 +3,22 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks.question_sets import Case, Question, read_cases
 from memory_core import Memory, Trace
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.walk import Walked, walk
 from memory_core.encoders import Encoders
+from memory_core.evaluation.datasets import Case, read_cases
+from memory_core.evaluation.plan import Item
 from memory_core.store.archive import Archive
 
 
 @dataclass
 class Result:
     case: Case
-    question: Question
+    question: Item
     labels: list[str]
     """Of the messages reached, best first."""
     signals: list[dict[str, float]]
@@ -32,7 +33,7 @@ class Result:
 @dataclass
 class Run:
     case: Case
-    question: Question
+    question: Item
     inquiry: Inquiry
     walked: Walked
 
@@ -48,14 +49,14 @@ class Bench:
         self._saved = work / "reranker.json"
         self._scores: dict[str, dict[str, float]] = json.loads(self._saved.read_bytes()) if self._saved.exists() else {}
         self._encoders = Encoders(reranker=lambda: self._rerank)
-        self.cases = [(case, _imported(case, work)) for file in files for case in read_cases(file)]
+        self.cases = [(_measurable(case), _imported(case, work)) for file in files for case in read_cases(file)]
 
     def runs(self, weights: Mapping[str, float], *, clues: bool = True, unanswerable: bool = False) -> Iterator[Run]:
         for case, folder in self.cases:
             archive = Archive(folder)
             with archive.session() as session:
                 for question in case.questions:
-                    if unanswerable or question.kind != "unanswerable":
+                    if unanswerable or not question.unanswerable:
                         trace = Trace(question=question.text, method="auto")
                         inquiry = Inquiry(archive, self._encoders, session, trace, lambda _: None)
                         yield Run(case, question, inquiry, walk(inquiry, weights, clues=clues))
@@ -67,6 +68,12 @@ class Bench:
         if new := [passage for passage in passages if passage not in known]:
             known.update(zip(new, Encoders().reranker()(question, new), strict=True))
         return [known[passage] for passage in passages]
+
+
+def _measurable(case: Case) -> Case:
+    """With only the questions in words alone that have labelled evidence, or no answer."""
+    kept = [item for item in case.questions if not item.captioned and (item.evidence or item.unanswerable)]
+    return replace(case, questions=kept)
 
 
 def _imported(case: Case, work: Path) -> Path:

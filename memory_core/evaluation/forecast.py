@@ -1,0 +1,97 @@
+"""What a comparison is likely to cost, before anything is sent."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from memory_core.ask.loop import MOST_OUTPUT_TOKENS
+from memory_core.evaluation.comparison import fits, ready_asker
+from memory_core.evaluation.judge import judge_request
+from memory_core.evaluation.plan import BASELINES, Plan
+from memory_core.evaluation.runner import question_for
+from memory_core.language.wording import dollars
+from memory_core.llm import ModelChoice, Usage, estimate_request_tokens
+from memory_core.memory import Memory
+from memory_core.spending import Cap, Meter
+
+SAMPLED_QUESTIONS = 3
+REPLY_TOKENS = 150
+PROMPT_HEADROOM = 3
+"""A call's worst case is twice its estimated prompt, at the price of writing that to a cache."""
+BASIS = (
+    "The low end is one call for each question. The high end has every tool-calling method use its whole budget. "
+    "A reasoning model's thinking is extra, and caching is not counted."
+)
+
+
+@dataclass(frozen=True)
+class Amount:
+    tokens: int = 0
+    usd: Decimal | None = Decimal(0)
+
+    def __add__(self, other: "Amount") -> "Amount":
+        return Amount(
+            self.tokens + other.tokens, None if self.usd is None or other.usd is None else self.usd + other.usd
+        )
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    low: Amount = Amount()
+    high: Amount = Amount()
+    too_long: bool = False
+
+    def tokens(self) -> str:
+        return "does not fit" if self.too_long else _range(f"{self.low.tokens:,}", f"{self.high.tokens:,}")
+
+    def price(self) -> str:
+        return "nothing is sent" if self.too_long else _range(dollars(self.low.usd), dollars(self.high.usd))
+
+
+@dataclass(frozen=True)
+class Forecast:
+    lines: list[Line]
+    total: Line
+    cap: Cap
+    """One that should see the run through: in dollars, unless a model is unpriced."""
+
+
+def forecast(memory: Memory, plan: Plan, choices: Mapping[str, ModelChoice]) -> Forecast:
+    asker, meter, questions = ready_asker(memory), Meter(memory._archive), len(plan.items)
+    sample = plan.items[:: math.ceil(questions / SAMPLED_QUESTIONS)]
+
+    def amount(model: str, tokens_in: int, tokens_out: int, times: int = 1) -> Amount:
+        price = meter.price(choices[model], Usage(input_tokens=tokens_in, output_tokens=tokens_out))
+        return Amount(times * (tokens_in + tokens_out), None if price is None else times * price)
+
+    prompts: dict[str, int] = {}
+    lines, longest = [], 0
+    for arm in plan.arms:
+        assert arm.model
+        if arm.method not in prompts:
+            sizes = [asker.first_request_tokens(question_for(plan, item, arm)) for item in sample]
+            prompts[arm.method] = sum(sizes) // len(sizes)
+        first = prompts[arm.method]
+        if not first or not fits(choices[arm.model], first):
+            lines.append(Line(str(arm), too_long=first > 0))
+            continue
+        longest, low = max(longest, first), amount(arm.model, first, REPLY_TOKENS, questions)
+        replies = REPLY_TOKENS * (plan.budget.rounds + 1)
+        high = amount(arm.model, max(plan.budget.tokens - replies, first), replies, questions)
+        lines.append(Line(str(arm), low, low if arm.method in BASELINES else high))
+    if plan.judge:
+        judged = [item for item in plan.items if item.is_open]
+        prompt = estimate_request_tokens(judge_request(judged[0], "")) + REPLY_TOKENS
+        judging = amount(plan.judge, prompt, REPLY_TOKENS, len(judged) * len(plan.arms))
+        lines.append(Line(f"judging · {plan.judge}", judging, judging))
+    total = Line("Total", sum((line.low for line in lines), Amount()), sum((line.high for line in lines), Amount()))
+    # A call is only made if its worst case fits under the cap.
+    needed = sum((amount(name, PROMPT_HEADROOM * longest, MOST_OUTPUT_TOKENS) for name in plan.called), total.high)
+    in_tokens = Cap(tokens=1000 * math.ceil(needed.tokens / 1000))
+    return Forecast(lines, total, in_tokens if needed.usd is None else Cap(math.ceil(100 * needed.usd) / 100))
+
+
+def _range(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
