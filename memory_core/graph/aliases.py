@@ -40,7 +40,7 @@ def _main_id(cue_id: int, targets: dict[int, int | None]) -> int | None:
 def _short_forms(session: Session) -> dict[int, int]:
     """A first name, or the start of one, that fits exactly one speaker."""
     chats: dict[str, set[int]] = defaultdict(set)
-    for speaker, conversation_id in session.exec(select(Message.speaker, Message.conversation_id).distinct()):
+    for speaker, conversation_id in session.exec(select(Message.speaker, Message.conversation_id).distinct()).all():
         chats[key_of(speaker or "")].add(conversation_id)
     people = [cue for cue in session.exec(select(Cue).where(Cue.kind == "person")) if cue.key in chats]
     fits: dict[str, list[Cue]] = defaultdict(list)
@@ -51,12 +51,12 @@ def _short_forms(session: Session) -> dict[int, int]:
     first_names = [person.label.split()[0] for person in people if _first_name(person) in fits]
     ensure_cues(session, [named_cue(name, "name") for name in first_names if not base_forms(name.lower())])
     guesses = {}
-    for cue in session.exec(select(Cue).where(col(Cue.kind).in_(["name", "person"]))):
+    for cue_id, key in session.exec(select(Cue.id, Cue.key).where(col(Cue.kind).in_(["name", "person"]))).all():
         # "Dom" may fit both "Dominic" and "Dominic Hale", who are one person.
-        fitting = fits.get(cue.key, [])
+        fitting = fits.get(key, [])
         fitting = [one for one in fitting if not any(other.key.startswith(f"{one.key} ") for other in fitting)]
-        if len(fitting) == 1 and _can_be(session, cue, fitting[0], chats):
-            guesses[cue.id] = fitting[0].id
+        if len(fitting) == 1 and _can_be(session, cue_id, key, fitting[0], chats):
+            guesses[cue_id] = fitting[0].id
     return guesses
 
 
@@ -72,9 +72,9 @@ def _forms(person: Cue) -> set[str]:
     return {first, *(first[:size] for size in range(shortest, len(first)))} - {person.key}
 
 
-def _can_be(session: Session, cue: Cue, person: Cue, chats: dict[str, set[int]]) -> bool:
+def _can_be(session: Session, cue_id: int, key: str, person: Cue, chats: dict[str, set[int]]) -> bool:
     """Two speakers in one conversation are two people. A nickname counts only if it is used where the person is."""
-    if cue.key == _first_name(person):
-        return not chats.get(cue.key, set()) & chats[person.key]
-    used_in = select(Message.conversation_id).join(Link).where(Link.cue_id == cue.id).distinct()
-    return cue.key not in chats and bool(chats[person.key].intersection(session.exec(used_in)))
+    if key == _first_name(person):
+        return not chats.get(key, set()) & chats[person.key]
+    used_in = select(Message.conversation_id).join(Link).where(Link.cue_id == cue_id).distinct()
+    return key not in chats and bool(chats[person.key].intersection(session.exec(used_in)))

@@ -1,6 +1,6 @@
 """What a builder found in some messages, before any of it has a database id."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from memory_core.language.dates import Period
@@ -17,7 +17,7 @@ class Span:
     end: int
 
     def columns(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"message_id": self.message_id, "image_hash": self.image_hash, "start": self.start, "end": self.end}
 
 
 class DraftCue(NamedTuple):

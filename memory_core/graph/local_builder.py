@@ -1,6 +1,8 @@
 """Builds the graph from grammar alone: it costs nothing and sends nothing anywhere."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import chain
 
 from memory_core.graph.draft import Draft, DraftAlias, DraftCue, DraftFact, DraftLink, Span, chat_cue, named_cue
 from memory_core.language.dates import find_times
@@ -34,11 +36,15 @@ def _links(message: Message, image_hash: str | None, text: str) -> list[DraftLin
     phrases = find_phrases(text)
     subjects = sorted(phrases, key=_salience, reverse=True)
     links: dict[tuple[str, str], DraftLink] = {}
+    anywhere = _first_of_each(subjects)
+    ranks = sorted(range(len(subjects)), key=lambda rank: subjects[rank].start)
+    starts = [subjects[rank].start for rank in ranks]
     for start, end in sentence_spans(text):
         span = Span(message.id, image_hash, start, end)
-        sentence = [phrase for phrase in subjects if start <= phrase.start < end]
+        sentence = [subjects[rank] for rank in sorted(ranks[bisect_left(starts, start) : bisect_left(starts, end)])]
+        nearby = _first_of_each(sentence)
         for phrase in sentence:
-            beside = (other.text for other in [*sentence, *subjects] if not _same_thing(phrase, other))
+            beside = (other.text for other in chain(nearby, anywhere) if not _same_thing(phrase, other))
             tag = phrase.verb or next(beside, FALLBACK_TAG)
             cue = DraftCue(phrase.key, phrase.head, phrase.text, phrase.kind)
             links.setdefault((cue.key, tag), DraftLink(cue, tag, span))
@@ -49,6 +55,14 @@ def _links(message: Message, image_hash: str | None, text: str) -> list[DraftLin
             span = Span(message.id, image_hash, phrase.start, phrase.end)
             links.setdefault((speaker.key, phrase.text), DraftLink(speaker, phrase.text, span))
     return list(links.values())
+
+
+def _first_of_each(phrases: list[Phrase]) -> list[Phrase]:
+    """A pasted log may name one thing many thousands of times."""
+    first: dict[str, Phrase] = {}
+    for phrase in phrases:
+        first.setdefault(phrase.key, phrase)
+    return list(first.values())
 
 
 def _salience(phrase: Phrase) -> int:

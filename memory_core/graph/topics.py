@@ -7,7 +7,7 @@ from itertools import pairwise
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from memory_core.graph.draft import key_of
+from memory_core.graph.draft import DraftCue, key_of
 from memory_core.graph.writing import store_topics
 from memory_core.language.dates.period import days as days_between
 from memory_core.language.wording import counted
@@ -25,19 +25,20 @@ def build_local_topics(session: Session, message_ids: Collection[int]) -> None:
     """Names the topics of the episodes that hold these messages, after what each keeps coming back to."""
     episodes = episodes_of(session, message_ids)
     everything = [message_id for episode in episodes for message_id in episode]
-    mentions: dict[int, list[Cue]] = defaultdict(list)
-    query = select(Link.message_id, Cue).join(Cue).where(col(Link.message_id).in_(everything), Link.builder == "local")
-    for message_id, cue in session.exec(query.where(Cue.kind != "person").order_by(col(Link.id))):
-        mentions[message_id].append(cue)
+    mentions: dict[int, list[DraftCue]] = defaultdict(list)
+    query = select(Link.message_id, Cue.key, Cue.head, Cue.label).add_columns(col(Cue.kind)).join(Cue)
+    query = query.where(col(Link.message_id).in_(everything), col(Link.builder) == "local", col(Cue.kind) != "person")
+    for message_id, *cue in session.connection().execute(query.order_by(col(Link.id))).all():
+        mentions[message_id].append(DraftCue(*cue))
     members = [member for episode in episodes for member in _members(episode, mentions)]
     store_topics(session, "local", everything, members)
 
 
-def _members(episode: list[int], mentions: dict[int, list[Cue]]) -> Iterator[tuple[str, int]]:
+def _members(episode: list[int], mentions: dict[int, list[DraftCue]]) -> Iterator[tuple[str, int]]:
     places: dict[str, list[int]] = defaultdict(list)
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for place, message_id in enumerate(episode):
-        cues = {cue.id: cue for cue in mentions[message_id] if cue.kind == "thing" or " " in cue.key}.values()
+        cues = {cue.key: cue for cue in mentions[message_id] if cue.kind == "thing" or " " in cue.key}.values()
         for head in dict.fromkeys(cue.head for cue in cues):
             places[head].append(place)
         for cue in cues:

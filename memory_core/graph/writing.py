@@ -52,7 +52,8 @@ def _replace(session: Session, table: Any, builder: Builder, ids: Collection[int
 
 def ensure_cues(session: Session, cues: list[DraftCue]) -> dict[str, int]:
     """The id of each cue by its key, storing those that are new."""
-    ids = _ids_by_key(session, Cue, {cue.key: cue._asdict() for cue in reversed(cues)})
+    first = {cue.key: cue for cue in reversed(cues)}
+    ids = _ids_by_key(session, Cue, {key: cue._asdict() for key, cue in first.items()})
     # Someone may be talked about before they first speak.
     people = {
         cue.key: {"id": ids[cue.key], "kind": cue.kind, "label": cue.label} for cue in cues if cue.kind == "person"
@@ -63,7 +64,7 @@ def ensure_cues(session: Session, cues: list[DraftCue]) -> dict[str, int]:
 
 
 def _label_ids(session: Session, table: Any, labels: Iterable[str]) -> dict[str, int]:
-    keys = {label: key_of(label) for label in labels}
+    keys = {label: key_of(label) for label in dict.fromkeys(labels)}
     ids = _ids_by_key(session, table, {key: {"key": key, "label": label} for label, key in reversed(keys.items())})
     return {label: ids[key] for label, key in keys.items()}
 
@@ -73,9 +74,7 @@ def _ids_by_key(session: Session, table: Any, rows: dict[str, dict[str, Any]]) -
     keys = list(rows)
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         batch = keys[start : start + _KEYS_PER_QUERY]
-        query = select(table.key, table.id).where(table.key.in_(batch))
-        known = dict(session.exec(query).all())
-        if new := [rows[key] for key in batch if key not in known]:
-            session.connection().execute(insert(table), new)
-        ids |= dict(session.exec(query).all())
+        ids |= dict(session.exec(select(table.key, table.id).where(table.key.in_(batch))).all())
+        if new := [rows[key] for key in batch if key not in ids]:
+            ids |= dict(session.connection().execute(insert(table).returning(table.key, table.id), new).all())
     return ids

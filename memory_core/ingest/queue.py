@@ -1,12 +1,14 @@
 """The messages that each stage has yet to handle."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from itertools import accumulate
 
-from sqlalchemy import delete, exists, func, insert
+from sqlalchemy import delete, exists, func, insert, literal
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
-from memory_core.store.models import Work
+from memory_core.store.models import Message, Work
 
 KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE, OCR = "keywords", "graph", "tables", "vectors", "timeline", "ocr"
 TEXT_STAGES = (KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE)
@@ -15,7 +17,8 @@ TEXT_STAGES = (KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE)
 def enqueue(session: Session, stages: Iterable[str], message_ids: Collection[int]) -> None:
     for stage in stages if message_ids else ():
         complete(session, stage, message_ids)
-        session.connection().execute(insert(Work), [{"stage": stage, "message_id": id_} for id_ in message_ids])
+        rows = select(literal(stage), Message.id).where(col(Message.id).in_(message_ids))
+        session.connection().execute(insert(Work).from_select(["stage", "message_id"], rows))
 
 
 def take(session: Session, stage: str, limit: int, among: Collection[int] | None = None) -> list[int]:
@@ -29,12 +32,21 @@ def take(session: Session, stage: str, limit: int, among: Collection[int] | None
     return list(session.exec(query.limit(limit).with_for_update(skip_locked=True)))
 
 
+def within(session: Session, message_ids: list[int], characters: int) -> list[int]:
+    """The first of the messages, up to the one whose text reaches this many characters in all."""
+    lengths = select(Message.id, func.length(Message.text)).where(col(Message.id).in_(message_ids))
+    length = dict(session.exec(lengths).all())
+    totals = list(accumulate(length.get(id_, 0) for id_ in message_ids))
+    return message_ids[: bisect_left(totals, characters) + 1]
+
+
 def complete(session: Session, stage: str, message_ids: Collection[int]) -> None:
-    session.exec(delete(Work).where(col(Work.stage) == stage, col(Work.message_id).in_(message_ids)))
+    session.connection().execute(delete(Work).where(col(Work.stage) == stage, col(Work.message_id).in_(message_ids)))
 
 
-def is_waiting(session: Session, stage: str) -> bool:
-    return session.exec(select(Work.message_id).where(Work.stage == stage).limit(1)).first() is not None
+def is_waiting(session: Session, stage: str, beyond: int = 0) -> bool:
+    """Whether more than `beyond` messages are."""
+    return session.exec(select(Work.message_id).where(Work.stage == stage).offset(beyond).limit(1)).first() is not None
 
 
 def pending(session: Session) -> dict[str, int]:

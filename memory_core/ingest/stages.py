@@ -6,12 +6,13 @@ A stage does its slow work before its first write, so that it never holds the da
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import func
+from sqlalchemy import func, insert
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, choose_text_model
 from memory_core.errors import ThreadbackError
 from memory_core.graph.aliases import guess_aliases
+from memory_core.graph.draft import Span
 from memory_core.graph.local_builder import draft_locally
 from memory_core.graph.topics import build_local_topics
 from memory_core.graph.writing import store_draft
@@ -19,6 +20,7 @@ from memory_core.ingest import queue
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
 from memory_core.ingest.report import note_on_source
+from memory_core.language.terms import index_terms
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
@@ -45,27 +47,33 @@ class Stage:
     """What the user loses while the stage's model is unavailable."""
     parallel: bool = False
     """Its batches write nothing in common, so several workers may each run one."""
+    characters: int = 10**6
+    """A batch of long messages ends at this much text, so that progress and cancelling stay prompt."""
 
 
 def _index_keywords(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
     known = select(Passage.message_id, Passage.image_hash).where(col(Passage.message_id).in_(ids))
     indexed = set(session.exec(known).all())
-    passages = [
-        (Passage(message_id=message.id, image_hash=image_hash, start=start, end=end), text[start:end])
+    terms = {
+        Span(message.id, image_hash, start, end): index_terms(text[start:end])
         for message in load_messages(session, ids).values()
         for image_hash, text in message.texts().items()
         if (message.id, image_hash) not in indexed
         for start, end in cut_passages(text)
-    ]
-    keywords.add_passages(session, passages)
+    }
+    if not terms:
+        return
+    # Plain rows: making an object of each passage would double the time until an import is searchable.
+    columns = col(Passage.id), col(Passage.message_id), col(Passage.image_hash), col(Passage.start), col(Passage.end)
+    stored = session.connection().execute(insert(Passage).returning(*columns), [span.columns() for span in terms])
+    keywords.index_passages(session, {id_: terms[Span(*span)] for id_, *span in sorted(stored)})
 
 
 def _build_graph(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
     draft = draft_locally(load_messages(session, ids).values())
     store_draft(session, "local", ids, draft)
     build_local_topics(session, ids)
-    is_last_batch = len(queue.take(session, queue.GRAPH, len(ids) + 1)) == len(ids)
-    if is_last_batch:
+    if not queue.is_waiting(session, queue.GRAPH, beyond=len(ids)):
         guess_aliases(session)
 
 
@@ -120,20 +128,24 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
     queue.enqueue(session, queue.TEXT_STAGES, ids)
 
 
-KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 500, _index_keywords, 0.0003)
+KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.0002)
+GRAPH_STAGE = Stage(queue.GRAPH, "Memory graph", 500, _build_graph, 0.001, characters=200_000)
+TABLES_STAGE = Stage(queue.TABLES, "Records for tables", 500, _observe, 0.0001)
+VECTOR_STAGE = Stage(
+    queue.VECTORS,
+    "Meaning vectors",
+    512,
+    _embed,
+    0.005,
+    "Until then, search matches words but not meaning.",
+    parallel=True,
+    characters=100_000,
+)
 STAGES = (
     KEYWORD_STAGE,
-    Stage(queue.GRAPH, "Memory graph", 200, _build_graph, 0.002),
-    Stage(queue.TABLES, "Records for tables", 500, _observe, 0.0003),
-    Stage(
-        queue.VECTORS,
-        "Meaning vectors",
-        128,
-        _embed,
-        0.005,
-        "Until then, search matches words but not meaning.",
-        parallel=True,
-    ),
-    Stage(queue.TIMELINE, "Timeline", 200, update_timeline, 0.001, "Until then, Browse has no timeline."),
+    GRAPH_STAGE,
+    TABLES_STAGE,
+    VECTOR_STAGE,
+    Stage(queue.TIMELINE, "Timeline", 2000, update_timeline, 0.0004, "Until then, Browse has no timeline."),
     Stage(queue.OCR, "Text in images", 1, _read_images, 2.5, parallel=True),
 )

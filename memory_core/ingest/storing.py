@@ -1,5 +1,6 @@
 """Stores the messages of one file, leaving out those that the archive already has."""
 
+from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -17,10 +18,10 @@ from memory_core.readers import ImageRef, RawMessage, Reading, Remark
 from memory_core.store.archive import Archive
 from memory_core.store.models import Attachment, Conversation, Image, Message, Source
 
-BATCH = 500
+BATCH = 2000
 # Images are decoded as they arrive, so a batch with many of them is closed early to keep progress moving.
 BATCH_IMAGES = 20
-BATCH_CHARACTERS = 10**7
+BATCH_CHARACTERS = 4 * 10**6
 
 
 class _Pending(NamedTuple):
@@ -30,12 +31,22 @@ class _Pending(NamedTuple):
 
 
 class _NamesInUse:
+    """The names of the archive's conversations. Most can be looked up in advance, a batch at a time."""
+
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
+        self._foreseen: dict[object, bool] = {}
+
+    def foresee(self, names: Collection[str]) -> None:
+        taken = self._among(names)
+        self._foreseen = {name: name in taken for name in names}
 
     def __contains__(self, name: object) -> bool:
+        return self._foreseen[name] if name in self._foreseen else bool(self._among([name]))
+
+    def _among(self, names: Collection[object]) -> set[str]:
         with self._archive.session() as session:
-            return session.exec(select(Conversation.id).where(Conversation.name == name)).first() is not None
+            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
 
 
 class MessageWriter:
@@ -44,7 +55,8 @@ class MessageWriter:
         self._source = source
         self._reading = reading
         self._fingerprints = Fingerprints(reading)
-        self._names = Names(_NamesInUse(archive))
+        self._in_use = _NamesInUse(archive)
+        self._names = Names(self._in_use)
         self._tally = Tally()
         self._batch: list[_Pending] = []
         self._batch_images = self._batch_characters = 0
@@ -108,7 +120,8 @@ class MessageWriter:
 
     def _insert(self, session: Session, batch: list[_Pending]) -> tuple[list[int], int]:
         """The ids of all the batch's messages, and how many of them are new."""
-        rows = [self._row(session, raw, fingerprint) for raw, fingerprint, _ in batch]
+        self._meet_conversations(session, [pending.raw for pending in batch])
+        rows = [self._row(raw, fingerprint) for raw, fingerprint, _ in batch]
         places = [(row["conversation_id"], row["fingerprint"]) for row in rows]
         stored = select(Message.conversation_id, Message.fingerprint, Message.id, Message.time)
         stored = stored.where(col(Message.fingerprint).in_([fingerprint for _, fingerprint in places]))
@@ -121,12 +134,12 @@ class MessageWriter:
         )
         if new:
             session.connection().execute(insert(Message), list(new.values()))
-            known = {(chat, fingerprint): (id_, time) for chat, fingerprint, id_, time in session.exec(stored)}
+            known = {(chat, fingerprint): (id_, time) for chat, fingerprint, id_, time in session.exec(stored).all()}
             queue.enqueue(session, queue.TEXT_STAGES, [known[place][0] for place in new])
         return [known[place][0] for place in places], len(new)
 
-    def _row(self, session: Session, raw: RawMessage, fingerprint: str) -> dict[str, Any]:
-        conversation_id = self._conversation_id(session, raw)
+    def _row(self, raw: RawMessage, fingerprint: str) -> dict[str, Any]:
+        conversation_id = self._conversations[raw.conversation_key]
         time, offset = (raw.time.replace(tzinfo=None), raw.time.utcoffset()) if raw.time else (None, None)
         latest = self._latest[conversation_id] = max(
             self._latest.get(conversation_id, datetime.min), time or datetime.min
@@ -146,16 +159,19 @@ class MessageWriter:
             "read_by_model": False,
         }
 
-    def _conversation_id(self, session: Session, raw: RawMessage) -> int:
-        key = raw.conversation_key
-        if key not in self._conversations:
-            conversation = session.exec(select(Conversation).where(Conversation.key == key)).first()
-            if conversation is None:
-                conversation = Conversation(key=key, name=self._names.next_for(raw.conversation_title))
-                session.add(conversation)
-                session.flush()
-            self._conversations[key] = conversation.id
-        return self._conversations[key]
+    def _meet_conversations(self, session: Session, messages: list[RawMessage]) -> None:
+        """Finds or stores those that this file has not named before."""
+        titles: dict[str, str] = {}
+        for raw in messages:
+            if raw.conversation_key not in self._conversations:
+                titles.setdefault(raw.conversation_key, raw.conversation_title)
+        stored = select(Conversation.key, Conversation.id).where(col(Conversation.key).in_(titles))
+        self._conversations.update(session.exec(stored).all())
+        if new := {key: title for key, title in titles.items() if key not in self._conversations}:
+            self._in_use.foresee(set(new.values()))
+            rows = [{"key": key, "name": self._names.next_for(title)} for key, title in new.items()]
+            session.connection().execute(insert(Conversation), rows)
+            self._conversations.update(session.exec(stored).all())
 
     def _write_report(self, error: str | None) -> None:
         account, source = self._reading.account, self._source

@@ -4,6 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from sqlalchemy.exc import DataError, OperationalError
 
@@ -12,7 +14,7 @@ from memory_core.errors import ThreadbackError
 from memory_core.ingest import jobs, queue
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.report import note_on_source
-from memory_core.ingest.stages import STAGES, Stage
+from memory_core.ingest.stages import GRAPH_STAGE, STAGES, TABLES_STAGE, VECTOR_STAGE, Stage
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.database import cause_of
 from memory_core.store.vectors import IndexUnavailable
@@ -23,6 +25,8 @@ IMAGES_PER_BATCH = 8
 WAIT_FOR_OTHERS_SECONDS = 0.3
 # What odd text or an odd image can cause, as against a full disk or a broken install.
 _FAULTS_OF_CONTENT = (ArithmeticError, LookupError, RecursionError, ValueError, DataError)
+# These are mostly Python, which keeps one core busy, and they need no vectors. The encoder can use the other cores.
+_BESIDE_THE_ENCODER = (GRAPH_STAGE, TABLES_STAGE)
 
 Checkpoint = Callable[[], None]
 
@@ -40,6 +44,7 @@ class Worker:
         self._thread: threading.Thread | None = None
         self._wanted = False
         self._stopping = False
+        self._reranker_wanted = False
         self._blocked: dict[str, str] = {}
         self.own_jobs: set[int] = set()
         self.notices: list[str] = []
@@ -127,9 +132,15 @@ class Worker:
             return True
         if stage := self._most_urgent(stages):
             with self._archive.turn(shared=stage.parallel, while_waiting=checkpoint):
-                taken_by_others = self._most_urgent(stages) is stage and not self._run_batch(stage)
+                taken_by_others = self._most_urgent(stages) is stage and not self._advance(stage, stages)
             if taken_by_others:
                 time.sleep(WAIT_FOR_OTHERS_SECONDS)
+            return True
+        if self._reranker_wanted:
+            self._reranker_wanted = False
+            # Its first use ever takes half a minute, which should not fall on a question. Questions do without it.
+            with suppress(ModelUnavailable):
+                self._encoders.reranker()
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)
@@ -149,6 +160,24 @@ class Worker:
             self.notices = [f"{TEXT_ONLY} {error}"]
             return False
 
+    def _advance(self, stage: Stage, stages: Sequence[Stage]) -> bool:
+        """Runs a batch or, in a large import, a batch of vectors and as many others as fit beside it."""
+        if not self._can_overlap(stage, stages):
+            return self._run_batch(stage)
+        with ThreadPoolExecutor(1, "threadback-vectors") as pool:
+            encoding = pool.submit(self._run_batch, VECTOR_STAGE)
+            while self._run_batch(stage) and not (encoding.done() or self._stopping or stage.name in self._blocked):
+                pass
+            encoding.result()
+        return True
+
+    def _can_overlap(self, stage: Stage, stages: Sequence[Stage]) -> bool:
+        # In a shared archive it would lengthen the turn for which every other worker waits.
+        if self._archive.is_shared or stage not in _BESIDE_THE_ENCODER or VECTOR_STAGE not in stages:
+            return False
+        with self._archive.session() as session:
+            return VECTOR_STAGE.name not in self._blocked and queue.is_waiting(session, stage.name, stage.batch)
+
     def _run_batch(self, stage: Stage) -> bool:
         started = time.perf_counter()
         try:
@@ -156,15 +185,18 @@ class Worker:
         except (ModelUnavailable, IndexUnavailable) as error:
             self._blocked[stage.name] = f"{error} {stage.without}".strip()
             return True
-        if handled == stage.batch:
-            each = (time.perf_counter() - started) / handled
-            self.pace[stage.name] = 0.8 * self.pace.get(stage.name, stage.seconds_each) + 0.2 * each
+        with self._archive.session() as session:
+            if handled and queue.is_waiting(session, stage.name):  # A last batch may be too small to go by.
+                each = (time.perf_counter() - started) / handled
+                self.pace[stage.name] = 0.8 * self.pace.get(stage.name, stage.seconds_each) + 0.2 * each
+        if handled and stage is VECTOR_STAGE:
+            self._reranker_wanted = True
         return handled > 0
 
     def _run_stage(self, stage: Stage, among: list[int] | None = None) -> int:
         """A message that trips up a stage is singled out and reported, or it would hold up the archive for good."""
         with self._archive.session() as session:
-            message_ids = queue.take(session, stage.name, stage.batch, among)
+            message_ids = queue.within(session, queue.take(session, stage.name, stage.batch, among), stage.characters)
             if not message_ids:
                 return 0
             try:
@@ -172,7 +204,8 @@ class Worker:
             except _FAULTS_OF_CONTENT as error:
                 session.rollback()
                 if len(message_ids) > 1:
-                    return sum(self._run_stage(stage, [message_id]) for message_id in message_ids)
+                    half = len(message_ids) // 2
+                    return self._run_stage(stage, message_ids[:half]) + self._run_stage(stage, message_ids[half:])
                 log.exception("%s failed on message %d", stage.title, message_ids[0])
                 reason = f"{stage.title} left this out after an unexpected {type(error).__name__}. The message is kept."
                 note_on_source(session, message_ids[0], reason)

@@ -57,12 +57,15 @@ def is_exact(term: str) -> bool:
 
 
 def _tokens(text: str) -> Iterator[str]:
-    plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    plain = text if text.isascii() else _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text))
     for match in _TOKEN.finditer(unicodedata.normalize("NFC", plain).casefold()):
         token = match[0]
         if match["unspaced"]:
             yield from (token[i : i + 2] for i in range(len(token) - 1))
             yield from _HAN.findall(token) if len(token) > 1 else [token]
+            continue
+        if token.isalpha():
+            yield token
             continue
         token = _THOUSANDS.sub("", token)
         parts = _JOINER.split(token)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from functools import cache, partial
 
 from sqlalchemy import delete, insert
 from sqlmodel import Session, col, select
@@ -15,32 +16,39 @@ from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, Ti
 from memory_core.timeline.cutting import cut_at_changes
 from memory_core.timeline.describing import describe, episode_cues
 from memory_core.timeline.events import Background, Event, image_vectors, load_events, mean, packed
-from memory_core.timeline.topics import TopicFinder, refresh_topics
+from memory_core.timeline.topics import place_in_topics, refresh_topics
 
 NO_SUBJECT = "Brief exchange"
+# Whole episodes are loaded, and their messages must fit in a statement's parameters.
+RUNS_AT_ONCE = 400
 
 
 def update_timeline(archive: Archive, encoders: Encoders, session: Session, message_ids: list[int]) -> None:
     """Redoes the episodes around these messages, where anything has changed. The caller commits."""
     loose = select(Message.id).where(col(Message.id).in_(message_ids), col(Message.episode_id).is_(None))
     runs = episodes_of(session, message_ids) + [[message_id] for message_id in session.exec(loose)]
-    events = load_events(archive, session, [message_id for run in runs for message_id in run])
-    _encode_missing(archive, encoders, session, events)
-    parts = {_fingerprint(part): part for run in runs for part in cut_at_changes([events[id_] for id_ in run])}
-    known = _episodes_holding(session, events)
-    outdated = [episode for episode in known if parts.pop(episode.fingerprint, None) is None]
-    if not parts:
+    background = cache(partial(Background, archive, session))
+    outdated: dict[int, TimelineEpisode] = {}
+    drafts: list[tuple[TimelineEpisode, list[int]]] = []
+    redone: list[list[int]] = []
+    for first in range(0, len(runs), RUNS_AT_ONCE):
+        some = runs[first : first + RUNS_AT_ONCE]
+        events = load_events(archive, session, [message_id for run in some for message_id in run])
+        _encode_missing(archive, encoders, session, events)
+        parts = {_fingerprint(part): part for run in some for part in cut_at_changes([events[id_] for id_ in run])}
+        known = _episodes_holding(session, events)
+        outdated |= {episode.id: episode for episode in known if parts.pop(episode.fingerprint, None) is None}
+        drafts += [(_draft(session, part, background()), [event.id for event in part]) for part in parts.values()]
+        redone.append(list(events))
+    if not drafts:
         return
-    background = Background(archive, session)
-    drafts = [(_draft(session, part, background), [event.id for event in part]) for part in parts.values()]
 
-    _remove(session, outdated)
-    topics = TopicFinder(session, background)
-    for episode, members in drafts:
-        topics.place(episode)
-        rows = [{"message_id": message_id, "episode_id": episode.id} for message_id in members]
-        session.connection().execute(insert(TimelineEvent), rows)
-    update_visual_vectors(archive, session, events)
+    _remove(session, list(outdated.values()))
+    place_in_topics(session, [episode for episode, _ in drafts], background())
+    rows = [{"message_id": id_, "episode_id": episode.id} for episode, members in drafts for id_ in members]
+    session.connection().execute(insert(TimelineEvent), rows)
+    for ids in redone:
+        update_visual_vectors(archive, session, ids)
 
 
 def update_visual_vectors(archive: Archive, session: Session, message_ids: Collection[int]) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 from sqlalchemy import func
@@ -28,14 +29,15 @@ class Event:
     cues: list[tuple[str, str]] = field(default_factory=list)
     """Head word and label. People are left out: they are who talks, not what is talked about."""
 
-    @property
+    @cached_property
     def vector(self) -> Vectors | None:
+        """Worked out once, so not to be read until the passages are complete."""
         return mean(self.passages.values())
 
 
 def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dict[int, Event]:
     rows = select(Message.id, Message.conversation_id, Message.time).where(col(Message.id).in_(ids))
-    events = {row[0]: Event(*row) for row in session.exec(rows)}
+    events = {row[0]: Event(*row) for row in session.exec(rows).all()}
     own_words = select(Passage.id, Passage.message_id).where(col(Passage.statement).is_(None))
     passages = dict(session.exec(own_words.where(col(Passage.message_id).in_(ids))).all())
     vectors = archive.collection(PASSAGES).vectors(passages)
@@ -43,7 +45,7 @@ def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dic
         events[message_id].passages[passage_id] = vectors.get(passage_id)
     cues = select(Link.message_id, Cue.head, Cue.label, Cue.key).join(Cue).distinct().order_by(col(Cue.key))
     cues = cues.where(col(Link.message_id).in_(ids), col(Cue.kind).in_(["thing", "name"]), col(Cue.same_as).is_(None))
-    for message_id, head, label, _ in session.exec(cues):
+    for message_id, head, label, _ in session.exec(cues).all():
         events[message_id].cues.append((head, label))
     return events
 
@@ -76,7 +78,9 @@ class Background:
 
 def mean(vectors: Iterable[Vectors | None]) -> Vectors | None:
     present = [vector for vector in vectors if vector is not None]
-    return np.stack(present).mean(axis=0) if present else None
+    if len(present) < 2:
+        return next(iter(present), None)
+    return np.asarray(np.mean(present, axis=0))
 
 
 def unit(vectors: Vectors) -> Vectors:

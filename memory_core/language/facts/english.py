@@ -9,8 +9,7 @@ from memory_core.language.facts import english_values as values
 from memory_core.language.facts import english_vocabulary as nouns
 from memory_core.language.facts.english_attributes import attribute, rescheduling
 from memory_core.language.facts.fact import CUMULATIVE_ASPECTS, Claim
-from memory_core.language.phrases.english import join_names
-from memory_core.language.phrases.english_tagger import tag
+from memory_core.language.phrases.english import read_words
 from memory_core.language.phrases.words import Tag, Word, word_at, word_set
 
 
@@ -103,11 +102,10 @@ _SUBJECTLESS = word_set(
 def claims(sentence: str) -> Iterator[Claim]:
     if _RETRACTED.search(sentence):
         return
-    lasting = not _NOT_LASTING.search(sentence)
-    imminent = _IMMINENT.search(sentence)
-    words = values.without_quotes(join_names(sentence, tag(sentence)))
+    words = values.without_quotes(read_words(sentence))
     for claim in _claims(words):
-        if (lasting or not claim.exclusive) and not (imminent and claim.aspect == "plans"):
+        passing = claim.exclusive and _NOT_LASTING.search(sentence)
+        if not passing and not (claim.aspect == "plans" and _IMMINENT.search(sentence)):
             yield claim
 
 
@@ -118,7 +116,8 @@ def _claims(words: list[Word]) -> Iterator[Claim]:
     for index, word in enumerate(words):
         if word.base in _UNREAL and word.tag is not Tag.NAME:
             return
-        yield from _relative(words, index)
+        if word.base in ("my", "our"):
+            yield from _relative(words, index)
         if not _starts_clause(words, index):
             subject_known = subject_known and not _brings_in_subject(word, word_at(words, index + 1))
             continue
@@ -200,8 +199,6 @@ def _listed_values(wording: _Wording, words: list[Word]) -> Iterator[str]:
 
 def _relative(words: list[Word], index: int) -> Iterator[Claim]:
     """A named relative or pet: "my sister Ana", "our cat is called Miso"."""
-    if words[index].base not in ("my", "our"):
-        return
     position = index + 1 + (word_at(words, index + 1).tag is Tag.ADJECTIVE)
     kind = word_at(words, position).base
     if kind not in nouns.KIN and kind not in nouns.PETS:

@@ -33,11 +33,13 @@ def attribute(words: list[Word]) -> Claim | None:
     owner, skipped = _owner(words)
     label = list(takewhile(_in_label, words[skipped:]))
     rest = words[skipped + len(label) :]
-    link = _LINK.match("".join(word.text.lower().replace("’", "'").replace(" ", "_") + " " for word in rest))
     label = [word for word in label if word.base not in _CURRENT]
-    head = head_of(label)
-    if not link or not _is_specific(label, owner):
+    if not _is_specific(label, owner):
         return None
+    link = _LINK.match("".join(word.text.lower().replace("’", "'").replace(" ", "_") + " " for word in rest))
+    if not link:
+        return None
+    head = head_of(label)
     # Without "my" or "the", only news of a change or a password is sure to be about one particular thing.
     if not (owner or link["now"] or link["to"] or head in nouns.SECRET_NOUNS):
         return None

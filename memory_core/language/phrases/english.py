@@ -1,6 +1,7 @@
 """English phrases: runs of names, and noun compounds without their determiners and evaluative adjectives."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memory_core.language.phrases import english_vocabulary as vocabulary
 from memory_core.language.phrases.english_lexicon import singular, usual_tag
@@ -11,10 +12,11 @@ from memory_core.language.phrases.words import Tag, Word, word_at
 _LONGEST_COMPOUND = 4
 _LONGEST_NAME = 8
 _VERB_REACH = 10
+_LONGEST_REMEMBERED = 600
 
 
 def phrases(sentence: str, offset: int) -> Iterator[Phrase]:
-    words = join_names(sentence, tag(sentence))
+    words = read_words(sentence)
     for index, word in enumerate(words):
         if word.tag in (Tag.NAME, Tag.TITLE, Tag.ID) and len(word.text) > 1:
             if is_nationality(word) and word_at(words, index + 1).tag is Tag.NOUN:
@@ -36,8 +38,17 @@ def phrases(sentence: str, offset: int) -> Iterator[Phrase]:
             yield make_phrase(text, "thing", offset + words[first].start, offset + word.end, verb, head=word.base)
 
 
-def join_names(sentence: str, words: list[Word]) -> list[Word]:
-    """The words, with each name of several parts ("Dr. Rao", "Bank of Ireland") as one."""
+def read_words(sentence: str) -> list[Word]:
+    """The tagged words, with each name of several parts ("Dr. Rao", "Bank of Ireland") as one. Do not change them."""
+    return _remembered(sentence) if len(sentence) <= _LONGEST_REMEMBERED else _join_names(sentence, tag(sentence))
+
+
+@lru_cache(maxsize=64)  # A message's sentences are read for phrases, and then again for facts.
+def _remembered(sentence: str) -> list[Word]:
+    return _join_names(sentence, tag(sentence))
+
+
+def _join_names(sentence: str, words: list[Word]) -> list[Word]:
     joined = []
     index = 0
     while index < len(words):

@@ -33,7 +33,8 @@ _LONGEST_ID = 64
 
 def with_literals(sentence: str, words: list[Word]) -> list[Word]:
     """The words, with those that overlap an id, title or link replaced by that one word."""
-    literals = [word for match in _LITERAL.finditer(sentence) for word in _literals(sentence, match)]
+    matches = (match for match in _LITERAL.finditer(sentence) if not match[0].isalpha())
+    literals = [word for match in matches for word in _literals(sentence, match)]
     if not literals:
         return words
     ends = [literal.end for literal in literals]

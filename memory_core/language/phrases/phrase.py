@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from memory_core.language.phrases.english_lexicon import singular
@@ -26,6 +27,7 @@ class Phrase:
     verb: str | None  # The base form of the meaningful verb that governs it, with any particle.
 
 
+@lru_cache(maxsize=10_000)
 def phrase_key(text: str) -> str:
     """NFKC, casefolded and singular, without a leading "the", a possessive or an honorific."""
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")

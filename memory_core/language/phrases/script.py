@@ -1,7 +1,7 @@
 """Which language's rules read a sentence, judged by its script."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from memory_core.language.sentences import sentence_spans
@@ -18,15 +18,15 @@ _LOWERCASE_WORD = re.compile(r"(?<![\w./-])[a-z]+(?= )", re.ASCII)
 _CHINESE_GRAMMAR = re.compile("[的了是我你他她們這那嗎呢吧很在沒]")
 
 
-def sentences_by_language(text: str) -> Iterator[tuple[Language, int, int]]:
+@lru_cache(maxsize=1)  # Phrases, facts and aliases each ask about the same text in turn.
+def sentences_by_language(text: str) -> tuple[tuple[Language, int, int], ...]:
     """Each sentence's language and span. "en" stands for every script but Japanese and Chinese.
 
     Fenced code is no language, and is left out.
     """
     prose = _FENCED_CODE.sub(lambda match: " " * len(match.group()), text)
     has_kana = bool(_KANA.search(text))
-    for start, end in sentence_spans(prose):
-        yield _language(text[start:end], has_kana), start, end
+    return tuple((_language(text[start:end], has_kana), start, end) for start, end in sentence_spans(prose))
 
 
 def _language(sentence: str, text_has_kana: bool) -> Language:
