@@ -14,6 +14,7 @@ from memory_core.ask.request import Asker, Question
 from memory_core.ask.revision import revise
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
+from memory_core.errors import ThreadbackError
 from memory_core.graph import people
 from memory_core.graph.explorer import Explorer
 from memory_core.ingest import jobs, queue
@@ -33,12 +34,13 @@ from memory_core.readers import ReadOptions
 from memory_core.spending import Cap, Meter
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.messages import Message, context_of
-from memory_core.store.models import Conversation, ImportJob
+from memory_core.store.models import Conversation, ImportJob, Source
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
 from memory_core.tables.query import Query
 from memory_core.tables.table import Table
 from memory_core.timeline.browser import Browser
+from memory_core.upkeep.forgetting import Forgetter, Forgotten, Wish
 
 
 class Memory:
@@ -48,6 +50,8 @@ class Memory:
         self._archive = Archive(Path(folder).expanduser().absolute())
         self._encoders = _encoders or Encoders()
         self._worker = Worker(self._archive, self._encoders)
+        self._forgetter = Forgetter(self._archive, self._worker)
+        self._forgetter.finish_if_possible()
 
     def __enter__(self) -> Self:
         return self
@@ -72,16 +76,21 @@ class Memory:
         A bad file does not raise: its entry in the report has an `error`.
         """
         self._archive.claim()
-        job_id = jobs.queue_paths(self._archive, [Path(path).expanduser() for path in paths], options or ReadOptions())
+        places = [Path(path).expanduser() for path in paths]
+        with self._forgetter.held_off():
+            job_id = jobs.queue_paths(self._archive, places, options or ReadOptions())
         self._worker.own_jobs.add(job_id)
         self._worker.run([KEYWORD_STAGE] if quick else STAGES, lambda: on_progress and on_progress(self.status()))
         with self._archive.session() as session:
-            return load_report(session, session.get_one(ImportJob, job_id))
+            if job := session.get(ImportJob, job_id):
+                return load_report(session, job)
+        raise ThreadbackError("This import was forgotten while it ran. Import it again if that was a mistake.")
 
     def upload(self, files: Iterable[tuple[str, bytes]], *, options: ReadOptions | None = None) -> int:
         """Imports (name, content) pairs in the background, and returns the id of their entry in `imports`."""
         self._archive.claim()
-        job_id = jobs.queue_uploads(self._archive, files, options or ReadOptions())
+        with self._forgetter.held_off():
+            job_id = jobs.queue_uploads(self._archive, files, options or ReadOptions())
         self._worker.start()
         return job_id
 
@@ -198,6 +207,17 @@ class Memory:
         with self._archive.session() as session, session.begin():
             people.split(session, name)
 
+    def forget(
+        self,
+        *,
+        source: str | PathLike[str] | None = None,
+        conversation: str | None = None,
+        message: int | None = None,
+        import_id: int | None = None,
+    ) -> Forgotten:
+        """Removes one of these for good, with all that came from it. A source is a file, a zip or a folder."""
+        return self._forgetter.forget(Wish(source, conversation, message, import_id))
+
     def test_model(self, model: ModelChoice | Model) -> None:
         """Sends one tiny request that holds nothing from the archive. Raises ThreadbackError if it fails."""
         Meter(self._archive).test_connection(_connected(model))
@@ -247,12 +267,19 @@ class Memory:
         self._unpause()
         task = task_for(self._archive, target, send_images=send_images)
         build = ModelBuild(self._archive, task, _connected(model), cap, conversation)
-        self._worker.queue_build(build)
+        with self._forgetter.held_off():
+            self._worker.queue_build(build)
         return build
 
     def _conversations(self, limit: int = 1000) -> list[str]:
         with self._archive.session() as session:
             return list(session.exec(select(Conversation.name).order_by(col(Conversation.id).desc()).limit(limit)))
+
+    def _files(self, limit: int) -> list[str]:
+        """The newest, each after the zip or folder that it came in."""
+        with self._archive.session() as session:
+            paths = session.exec(select(Source.path).order_by(col(Source.id).desc()).limit(limit)).all()
+        return list(dict.fromkeys(name for path in paths for name in (path.partition("/")[0], path)))
 
 
 def _connected(model: ModelChoice | Model) -> Model:

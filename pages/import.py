@@ -5,6 +5,7 @@ import streamlit as st
 from memory_core import Memory
 from memory_core.language.wording import counted
 from memory_core.ui import demo, plain, shell
+from memory_core.ui.forgetting import show_forgetting
 from memory_core.ui.import_preview import show_preview
 from memory_core.ui.import_report import show_report
 from memory_core.ui.model_reading import show_model_reading
@@ -58,6 +59,7 @@ with shell.page("Import") as memory:
             show_report(report, expanded=report is reports[0])
     if status.messages:
         show_model_reading(memory)
+    show_forgetting(memory)
     if shell.current_archive() != demo.ARCHIVE and st.button("Load the demo in its own archive", type="tertiary"):
         demo.load()
         st.switch_page("app.py")

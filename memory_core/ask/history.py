@@ -1,14 +1,22 @@
 """Saved questions, each with its whole trace."""
 
-from datetime import datetime
-from typing import NamedTuple
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from sqlmodel import col, select
+from sqlalchemy import update
+from sqlmodel import Session, col, select
 
 from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
 from memory_core.store.archive import Archive
-from memory_core.store.models import Question
+from memory_core.store.models import Question, Setting, now
+
+FORGOTTEN_QUESTION = "(forgotten)"
+FORGOTTEN_ANSWER = "This answer was forgotten, since it could repeat a message that was. Ask again for a new one."
+FORGOTTEN_ERROR = "The call failed. The reason went with what was forgotten."
+_TRUSTED_FROM = "answers_trusted_from"
+"""A question that began before this time may have read messages that have since been forgotten."""
+_KEPT = ("asked", "method", "model", "as_of", "messages_read", "messages_total", "without", "seconds", "error_kind")
 
 
 class PastQuestion(NamedTuple):
@@ -18,12 +26,39 @@ class PastQuestion(NamedTuple):
 
 
 def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
-    row = Question(
-        text=trace.question, asked=trace.asked, trace=trace.model_dump(mode="json", exclude={"id"}), listed=listed
-    )
     with archive.session() as session, session.begin():
+        # Writing first takes the lock, so that no forgetting can begin between the check and the saving.
+        session.exec(update(Setting).where(col(Setting.key) == _TRUSTED_FROM).values(value=Setting.value))
+        trusted_from = session.get(Setting, _TRUSTED_FROM)
+        is_stale = trusted_from and trace.asked < datetime.fromisoformat(trusted_from.value)
+        saved = emptied(trace, keep_question=False) if is_stale else trace
+        row = Question(text=saved.question, asked=saved.asked, trace=stored(saved), listed=listed)
         session.add(row)
     trace.id = row.id
+
+
+def stored(trace: Trace) -> dict[str, Any]:
+    return trace.model_dump(mode="json", exclude={"id"})
+
+
+def emptied(trace: Trace, *, keep_question: bool) -> Trace:
+    """It names what is kept, so that a field which is added to the trace later goes too."""
+    return Trace(
+        question=trace.question if keep_question else FORGOTTEN_QUESTION,
+        answer=FORGOTTEN_ANSWER,
+        calls=[call.model_copy(update={"error": call.error and FORGOTTEN_ERROR}) for call in trace.calls],
+        forgotten=True,
+        **{name: getattr(trace, name) for name in _KEPT},
+    )
+
+
+def distrust_answers(session: Session) -> None:
+    """Until `trust_new_answers`, every trace is saved empty."""
+    session.merge(Setting(key=_TRUSTED_FROM, value=datetime.max.replace(tzinfo=UTC).isoformat()))
+
+
+def trust_new_answers(archive: Archive) -> None:
+    archive.set_setting(_TRUSTED_FROM, now().isoformat())
 
 
 def load_trace(archive: Archive, trace_id: int) -> Trace:

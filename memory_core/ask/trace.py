@@ -142,6 +142,8 @@ class Trace(BaseModel):
     without: list[Part] = []
     """What an evaluation switched off."""
     seconds: float = 0
+    forgotten: bool = False
+    """It could hold the words of a forgotten message, so only its cost is left."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -15,6 +15,9 @@ from memory_core.ui.query_editor import show_query_editor
 
 
 def show_trace(memory: Memory, trace: Trace) -> None:
+    if trace.forgotten:
+        _show_forgotten(trace)
+        return
     left, right = st.columns([9, 11], gap="medium")
     with left:
         _show_answer(memory, trace)
@@ -29,6 +32,15 @@ def show_trace(memory: Memory, trace: Trace) -> None:
         with chain:
             cost.show_tool_chain(trace)
         with charts:
+            cost.show_cost(trace)
+
+
+def _show_forgotten(trace: Trace) -> None:
+    left, right = st.columns([9, 11], gap="medium")
+    left.container(border=True).html(plain.block(trace.question, "strong") + plain.block(trace.answer, "muted"))
+    with right:
+        cost.show_totals(trace)
+        if trace.calls:
             cost.show_cost(trace)
 
 

@@ -10,6 +10,7 @@ from memory_core.language.wording import day_in_words
 from memory_core.pictures import open_picture
 from memory_core.store.messages import AttachedImage, Message
 from memory_core.ui import plain, shell
+from memory_core.ui.forgetting import offer_to_forget_message
 
 CARD_CHARACTERS = 280
 LEAD_IN = 80
@@ -61,6 +62,7 @@ def open_message(memory: Memory, message_id: int, quote: Quote | None = None) ->
             for image in turn.attachments:
                 _show_image(memory, image, quote)
             plain.text(f"From {turn.file}" + (f", line {turn.line}" if turn.line else ""), "muted")
+            offer_to_forget_message(memory, turn.id)
 
 
 @st.dialog("Where this leads", width="medium")

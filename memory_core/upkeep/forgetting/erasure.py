@@ -1,0 +1,161 @@
+"""Erases messages from the database. Rows that point to one go with it; this sees to those that do not."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import delete, exists, func
+from sqlmodel import Session, col, select
+
+from memory_core.ingest import queue
+from memory_core.language.wording import counted
+from memory_core.store.messages import load_messages
+from memory_core.store.models import (
+    Attachment,
+    Conversation,
+    Episode,
+    Image,
+    ImportJob,
+    Message,
+    Question,
+    Source,
+    TopicEvent,
+)
+from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
+from memory_core.timeline.topics import refresh_topics
+from memory_core.upkeep.forgetting import answers, edits, model_notes, reports
+from memory_core.upkeep.forgetting.batches import batches, delete_among, rows_among
+from memory_core.upkeep.forgetting.choice import Targets
+from memory_core.upkeep.forgetting.labels import Labels
+from memory_core.upkeep.forgetting.names import rename_conversations
+from memory_core.upkeep.forgetting.words import LostWords, Words
+
+
+class Forgotten(BaseModel):
+    messages: int = 0
+    images: int = 0
+    conversations: int = 0
+    files: int = 0
+    answers: int = 0
+    """Saved traces that were emptied, because they could hold the words."""
+    notes: list[str] = []
+
+    def summary(self) -> str:
+        counts = {"image": self.images, "conversation": self.conversations, "file": self.files}
+        parts = [counted(self.messages, "message"), *(counted(n, noun) for noun, n in counts.items() if n)]
+        emptied = f" Emptied {counted(self.answers, 'saved answer')}." if self.answers else ""
+        return f"Forgot {', '.join(parts)}.{emptied}"
+
+
+class Erasure:
+    """One transaction, which the caller commits. It reads no file and loads no model."""
+
+    def __init__(self, session: Session, targets: Targets) -> None:
+        self._session = session
+        self._targets = targets
+        self._doomed = targets.message_ids(session)
+        self._chats = self._of_doomed(Message.conversation_id)
+        self._sources = self._of_doomed(Message.source_id) | set(targets.sources)
+        self._episodes = self._of_doomed(Message.episode_id) - {None}
+        self._words = Words([*session.exec(select(Question.text)), *answers.comparison_questions(session)])
+        self._labels = Labels(session)
+        self._titles: set[str] = set()
+        self._unplaced: set[int] = set()
+        self._timeline_topics: set[int] = set()
+        self._result = Forgotten(messages=len(self._doomed))
+
+    def run(self) -> Forgotten:
+        session, doomed, result = self._session, self._doomed, self._result
+        imported = select(ImportJob.created).join(Source).where(col(Source.added) > 0).distinct()
+        since = min(rows_among(session, imported, Source.id, self._sources), default=None)
+        openings = select(Message.conversation_id, func.min(Message.id)).group_by(col(Message.conversation_id))
+        headless = {
+            chat for chat, id_ in rows_among(session, openings, Message.conversation_id, self._chats) if id_ in doomed
+        }
+        unread = model_notes.read_beside(session, doomed, self._chats)
+
+        self._delete_messages()
+        images = self._delete_emptied()
+        self._drop_notes(unread)
+
+        lost = LostWords(session, self._words, headless)
+        renamed = rename_conversations(session, lost, headless, by_file=bool(self._targets.sources))
+        result.files += reports.scrub_reports(session, lost, self._sources, self._titles)
+        result.answers = answers.scrub_traces(session, lost, doomed, images, since)
+        answers.scrub_comparisons(session, lost)
+        answers.scrub_ledger(session, lost)
+        edits.scrub_edits(session, lost)
+        echoing = model_notes.noted_with(session, lost, self._chats) if doomed else set()
+        self._drop_notes(echoing)
+        self._requeue_neighbours()
+
+        result.notes = [f"A conversation's name held forgotten words, so it is now “{name}”." for name in renamed]
+        if unread := unread | echoing:
+            result.notes.append(
+                f"A model's notes on {counted(len(unread), 'other message')} could repeat the words, so they went "
+                "too. The next build reads those again."
+            )
+        return result
+
+    def _of_doomed(self, column: Any) -> set[Any]:
+        return set(rows_among(self._session, select(column).distinct(), Message.id, self._doomed))
+
+    def _delete_messages(self) -> None:
+        edits.hand_over_edits(self._session, self._doomed)
+        self._labels.doubt(self._doomed)
+        self._take_off_timeline(self._doomed)
+        names: set[str | None] = set()
+        for batch in batches(self._doomed):
+            for message in load_messages(self._session, batch).values():
+                self._words.add(*message.texts().values())
+                self._titles.add(message.conversation)
+                names.update([message.speaker, *message.images])
+            delete_among(self._session, Message.id, batch)
+        self._words.add(*names)
+
+    def _delete_emptied(self) -> set[str]:
+        """The episodes, conversations, files and images that are left with no message. Returns the images' hashes."""
+        session, result = self._session, self._result
+        delete_among(session, Episode.id, self._episodes, ~exists().where(col(Message.episode_id) == Episode.id))
+
+        is_empty = ~exists().where(col(Message.conversation_id) == Conversation.id)
+        named = select(Conversation.id, Conversation.name).where(is_empty)
+        chats = dict(rows_among(session, named, Conversation.id, self._chats))
+        delete_among(session, Conversation.id, chats)
+
+        is_empty = ~exists().where(col(Message.source_id) == Source.id)
+        paths = dict(rows_among(session, select(Source.id, Source.path).where(is_empty), Source.id, self._sources))
+        reports.remove_reports(session, paths, self._targets.job)
+        self._words.add(*chats.values(), *paths.values())
+
+        is_unused = ~exists().where(col(Attachment.image_hash) == Image.hash)
+        images = set(session.exec(select(Image.hash).where(is_unused)))
+        session.exec(delete(Image).where(is_unused))
+        result.conversations, result.files, result.images = len(chats), len(paths), len(images)
+        return images
+
+    def _drop_notes(self, message_ids: Collection[int]) -> None:
+        self._labels.doubt(message_ids)
+        self._take_off_timeline(message_ids)
+        model_notes.drop_notes(self._session, message_ids)
+
+    def _take_off_timeline(self, message_ids: Collection[int]) -> None:
+        """At once and not when the stage next runs, since a summary holds its messages' words."""
+        session = self._session
+        holding = select(TimelineEpisode.id, TimelineEpisode.topic_id).join(TimelineEvent).distinct()
+        episodes = dict(rows_among(session, holding, TimelineEvent.message_id, message_ids))
+        self._unplaced.update(rows_among(session, select(TimelineEvent.message_id), TimelineEvent.episode_id, episodes))
+        self._timeline_topics.update(episodes.values())
+        delete_among(session, TimelineEpisode.id, episodes)
+
+    def _requeue_neighbours(self) -> None:
+        session = self._session
+        neighbours = set(rows_among(session, select(Message.id), Message.episode_id, self._episodes))
+        self._labels.doubt(neighbours)
+        delete_among(session, TopicEvent.message_id, neighbours, TopicEvent.builder == "local")
+        self._take_off_timeline(self._labels.repair())
+        for batch in batches(self._timeline_topics):
+            refresh_topics(session, batch)
+        for stage, ids in {queue.GRAPH: neighbours, queue.TIMELINE: neighbours | self._unplaced}.items():
+            for batch in batches(ids - self._doomed):
+                queue.enqueue(session, [stage], batch)

@@ -1,0 +1,53 @@
+"""Import reports name files, conversations and speakers, and quote the records that they skipped."""
+
+from collections.abc import Collection
+
+from sqlalchemy import exists
+from sqlmodel import Session, col, select
+
+from memory_core.store.models import ImportJob, Message, Source, now
+from memory_core.upkeep.forgetting.batches import delete_among, rows_among
+from memory_core.upkeep.forgetting.words import LostWords
+
+REMOVED = "Part of this file was forgotten, and with it the notes and skipped records that could quote it."
+
+
+def remove_reports(session: Session, source_ids: Collection[int], job_id: int | None = None) -> None:
+    jobs = {*rows_among(session, select(Source.job_id).distinct(), Source.id, source_ids), *filter(None, [job_id])}
+    delete_among(session, Source.id, source_ids)
+    for job in rows_among(session, select(ImportJob), ImportJob.id, jobs):
+        if not session.exec(select(Source.id).where(Source.job_id == job.id).limit(1)).first():
+            session.delete(job)
+            continue
+        # These name its files, and serve only to read them. To go on reading would bring the forgotten back.
+        job.paths, job.options = [], {}
+        if not job.finished:
+            job.finished, job.cancelled = now(), True
+    session.flush()
+
+
+def scrub_reports(session: Session, lost: LostWords, touched: Collection[int], titles: set[str]) -> int:
+    """Of the files that lost messages, and of any that may have held the same ones. `titles` are of their chats.
+
+    Returns how many reports were removed whole, for holding nothing but duplicates of what was forgotten.
+    """
+    query = select(Source, exists().where(col(Message.source_id) == Source.id))
+    repeating = session.exec(select(Source.id).where(col(Source.duplicates) > 0))
+    void = []
+    for source, has_messages in rows_among(session, query, Source.id, {*touched, *repeating}):
+        names = {field: source.contents.get(field, []) for field in ("titles", "main_speakers")}
+        kept = {field: [name for name in listed if not lost.within(name)] for field, listed in names.items()}
+        if not has_messages and (lost.within(source.path) or (names["titles"] and not kept["titles"])):
+            void.append(source.id)
+        elif (
+            source.id in touched
+            or (source.format != "image" and titles.intersection(names["titles"]))
+            or lost.within(names, source.missing_images, source.skipped, source.notes, source.error)
+        ):
+            source.contents = source.contents | kept
+            source.missing_images = [name for name in source.missing_images if not lost.within(name)]
+            source.skipped, source.notes = [], [{"where": "the file", "reason": REMOVED}]
+            source.error = source.error and "It was not read to its end. The reason went with what was forgotten."
+    session.flush()
+    remove_reports(session, void)
+    return len(void)
