@@ -101,3 +101,14 @@ def test_build_without_a_cap_only_estimates(chat):
     printed = json.loads(result.stdout)
     assert (result.exit_code, printed["estimate"]["messages"], printed["report"]) == (0, 11, None)
     assert "Nothing was sent" in result.stderr
+
+
+def test_every_guess_is_shown_and_has_a_flag(tmp_path):
+    path = tmp_path / "tickets.csv"
+    path.write_bytes("Sent!From!Subject!Body\n03/04/2025 09:00!Zoë!Kettle!It leaks\n".encode("cp850"))
+    flags = ["--format=csv", "--encoding=cp850", "--delimiter=!", "--date-order=mdy", "--time-zone=+01:00"]
+    [message] = json.loads(run("preview", path, *flags, "--column", "text=Subject", "--json").stdout)["messages"]
+    assert (message["speaker"], message["text"], message["time"]) == ("Zoë", "Kettle", "2025-03-04T09:00:00+01:00")
+    printed = run("preview", path, *flags[:3]).stdout
+    assert all(part in printed for part in ("csv, 1 message", "1 speaker: Zoë", "date order: dmy", "text=Body"))
+    assert "ROLE=HEADING" in run("preview", path, "--column", "Body").stderr

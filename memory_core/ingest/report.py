@@ -11,6 +11,7 @@ from memory_core.readers import Remark
 from memory_core.store.models import ImportJob, Message, Source
 
 NOTES_TOLD = 3
+DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 
 
 class FileSummary(BaseModel):
@@ -43,7 +44,7 @@ class FileSummary(BaseModel):
         return remarks
 
     def guesses_in_words(self) -> str:
-        named = {name.replace("_", " "): "tab" if guess == "\t" else guess for name, guess in self.guesses.items()}
+        named = {name.replace("_", " "): DELIMITERS.get(guess, guess) for name, guess in self.guesses.items()}
         return " · ".join(f"{name}: {guess}" for name, guess in named.items())
 
 

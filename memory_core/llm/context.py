@@ -8,9 +8,8 @@ from memory_core.llm.usage import Usage, estimate_request_tokens
 
 # No tokeniser packs text this much tighter than the estimate does.
 LEAST_SHARE_READ = 0.55
-# Servers' context sizes are multiples of this, and none cuts a shorter prompt.
+# A prompt that was cut fills the context exactly, and contexts come in multiples of this.
 _SIZE_STEP = 2048
-_SLACK_TOKENS = 2
 
 
 def check_fits(choice: ModelChoice, request: Request) -> None:
@@ -26,10 +25,9 @@ def check_fits(choice: ModelChoice, request: Request) -> None:
 def check_was_read_whole(choice: ModelChoice, request: Request, usage: Usage) -> None:
     """Ollama drops the start of a long prompt and answers all the same. Only its token count shows that."""
     sent, read = estimate_request_tokens(request), usage.input_tokens
-    if choice.provider != "compatible" or read < _SIZE_STEP // 2 - _SLACK_TOKENS:
+    if choice.provider != "compatible" or read < _SIZE_STEP // 2:
         return
-    fills_a_window = min(read % _SIZE_STEP, -read % _SIZE_STEP) <= _SLACK_TOKENS
-    if read < LEAST_SHARE_READ * sent or (fills_a_window and read < 1.5 * sent):
+    if read < LEAST_SHARE_READ * sent or read % _SIZE_STEP == 0:
         raise ModelError(
             "too_long",
             f"The server read {read:,} tokens of a prompt of about {sent:,}, so it cut the prompt to fit its context. "

@@ -11,6 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from memory_core import ReadOptions, ThreadbackError
 from memory_core.ingest.preview import FilePreview, Preview, PreviewedMessage, preview_uploads
+from memory_core.ingest.report import DELIMITERS
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES
@@ -18,7 +19,7 @@ from memory_core.ui import plain
 from memory_core.ui.import_report import LISTED_FILES, list_files, show_file
 
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gbk", "big5", "cp949"]
-WORDS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first", "\t": "Tab", "": "No column"}
+WORDS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first", "": "No column", **DELIMITERS}
 _ALL_FILES = ""
 
 
@@ -128,7 +129,7 @@ def _controls(choices: _Choices, file: FilePreview) -> None:
         choices.control(path, "format", "Format", [format.name for format in FORMATS], file.format)
         _common_controls(choices, path, file.guesses)
         if file.headings and not file.sheets:
-            choices.control(path, "delimiter", "Columns are split by", ",;\t|", file.guesses.get("delimiter"))
+            choices.control(path, "delimiter", "Columns are split by", DELIMITERS, file.guesses.get("delimiter"))
         if len(file.sheets) > 1:
             choices.control(path, "sheet", "Sheet", file.sheets, file.guesses.get("sheet"))
     if file.headings:
