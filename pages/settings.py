@@ -76,7 +76,7 @@ with shell.page("Settings") as memory:
     settings = preferences.load()
     left, right = st.columns(2, gap="large")
     with right:
-        st.subheader("What leaves this computer", anchor=False)
+        st.subheader("What leaves the server" if access.is_shared() else "What leaves this computer", anchor=False)
         statement = st.container()
         st.caption(
             "The text and image models are downloaded from huggingface.co when first needed. "
