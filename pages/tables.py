@@ -10,7 +10,7 @@ from memory_core.ui import plain, shell
 from memory_core.ui.progress import show_progress
 from memory_core.ui.table_cell import show_cell, show_column_forms
 from memory_core.ui.table_chart import show_chart
-from memory_core.ui.table_grid import filtered_rows, show_grid
+from memory_core.ui.table_grid import PAGE_ROWS, filtered_rows, show_page, sorted_rows
 
 LISTED_RECORDS = 50
 MOST_PILLS = 12
@@ -30,15 +30,16 @@ def show_table(memory: Memory, table: Table) -> None:
     left, right = st.columns([2, 1], gap="medium")
     with left:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            rows = filtered_rows(table)
+            rows = sorted_rows(table, filtered_rows(table))
             with st.popover("Columns", icon=":material/view_column:"):
                 show_column_forms(memory, table)
-            st.download_button("CSV", as_csv(table, rows), "table.csv", "text/csv", icon=":material/download:")
+            st.download_button("CSV", lambda: as_csv(table, rows), "table.csv", "text/csv", icon=":material/download:")
         if not rows:
             st.info("No row passes these filters.")
             return
-        selected = show_grid(table, rows)
-        st.caption(f"{len(rows):,} of {counted(len(table.rows), 'row')}. Click a heading to sort.")
+        selected = show_page(table, rows)
+        sorting = "Click a heading to sort" + (" this page, or use Sort for all" if len(rows) > PAGE_ROWS else "")
+        st.caption(f"{len(rows):,} of {counted(len(table.rows), 'row')}. {sorting}.")
         show_chart(table, rows)
     with right, st.container(border=True):
         if selected:

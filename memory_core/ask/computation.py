@@ -1,5 +1,6 @@
 """A result in words, as evidence, and in the form in which a trace keeps it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from memory_core.ask.inquiry import Inquiry
@@ -9,7 +10,7 @@ from memory_core.tables.operations import PERIODS, WHEN, Figure, Result, shown, 
 from memory_core.tables.operations.result import MEASURES, is_doubtful
 from memory_core.tables.operations.units import cell_figures
 from memory_core.tables.query.naming import price_column
-from memory_core.tables.table import Row
+from memory_core.tables.table import Cell, Row
 
 STORED_ROWS = 200
 MOST_BARS, MOST_POINTS = 15, 200
@@ -43,15 +44,27 @@ def row_in_words(result: Result, row: Row, *, brief: bool = False) -> str:
 
 def source_of(result: Result, row: Row) -> tuple[int, Quote | None]:
     """The message and the words that the row's deciding cell was read from."""
+    cell = _deciding_cell(result, row)
+    if cell is None:
+        return row.message_ids[0], None
+    quote = Quote(image_hash=cell.image_hash, start=cell.span[0], end=cell.span[1]) if cell.span else None
+    return cell.message_id, quote
+
+
+def source_messages(result: Result) -> list[int]:
+    """Those of `source_of` for every row, best first."""
+    ids = [
+        cell.message_id if len(row.message_ids) > 1 and (cell := _deciding_cell(result, row)) else row.message_ids[0]
+        for row in result.ranked_rows()
+    ]
+    return list(dict.fromkeys(ids))
+
+
+def _deciding_cell(result: Result, row: Row) -> Cell | None:
     cell = row.cells.get(result.column or "")
     if cell is None and result.column == WHEN and row.time:
         cell = next((c for c in row.cells.values() if c.value and c.value.day == row.time.date()), None)
-    cell = cell or next(iter(row.cells.values()), None)
-    if cell is None:
-        return row.message_ids[0], None
-    return cell.message_id, Quote(
-        image_hash=cell.image_hash, start=cell.span[0], end=cell.span[1]
-    ) if cell.span else None
+    return cell or next(iter(row.cells.values()), None)
 
 
 def row_evidence(inquiry: Inquiry, result: Result, rows: Iterable[Row], limit: int) -> list[Evidence]:
@@ -94,12 +107,15 @@ def _charts(result: Result) -> list[Chart]:
         return []
     figures = list(result.among or result.figures)
     if not result.group_by and result.column:
-        figures = figures if result.kind == "cells" else cell_figures(result.table, result.rows, result.column)[0]
+        figures = figures if result.kind == "cells" else cell_figures(result.table, result.rows, result.column)
     is_ranking = bool(result.among) and not result.title.startswith(("latest", "earliest"))
     as_line = not result.group_by and not is_ranking and not result.title.startswith("sum")
     charts = []
-    for unit in dict.fromkeys(figure.value.unit for figure in figures):
-        members = [figure for figure in figures if figure.value.unit == unit and figure.value.number is not None]
+    by_unit: dict[str | None, list[Figure]] = defaultdict(list)
+    for figure in figures:
+        if figure.value.number is not None:
+            by_unit[figure.value.unit].append(figure)
+    for unit, members in by_unit.items():
         if as_line:
             members = sorted((f for f in members if f.rows[0].time), key=lambda figure: figure.rows[0].order)
         elif not is_ranking and result.group_by not in PERIODS:

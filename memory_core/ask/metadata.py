@@ -8,6 +8,7 @@ from memory_core.language.wording import counted, shortened
 from memory_core.llm import estimate_tokens
 from memory_core.tables.query import overlap
 from memory_core.tables.table import Column, Table
+from memory_core.tables.views import days_of, texts_of, view
 
 MOST_TABLES = 3
 MOST_EPISODES = 3
@@ -58,19 +59,20 @@ def describe_episodes(inquiry: Inquiry) -> list[str]:
 
 
 def _line(table: Table, columns: int, examples: int) -> str:
-    days = [row.time.date() for row in table.rows if row.time]
-    span = f", when {min(days)} to {max(days)}" if days else ""
+    days = days_of(table)
+    span = f", when {days[0]} to {days[-1]}" if days else ""
     described = [_column(table, column, examples) for column in table.columns[:columns]]
     described += [f"{len(table.columns) - columns} more"] if columns < len(table.columns) else []
     return prompts.data(f"{table.name} ({counted(len(table.rows), 'row')}{span}): {'; '.join(described)}")
 
 
+@view
 def _column(table: Table, column: Column, examples: int) -> str:
-    values = [value for row in table.rows if (value := row.value(column.name))]
+    values = texts_of(table, column.name)
     details = [column.type, *filter(None, column.units)]
     details += [f"in {len(values)} rows"] if len(values) < len(table.rows) else []
     if examples and column.type in ("category", "text"):
-        counts = Counter(shortened(value.written, 30) for value in values)
+        counts = Counter(shortened(text, 30) for text in values)
         some = [text for text, _ in counts.most_common(examples if column.type == "category" else min(examples, 2))]
         details.append(" | ".join(some + ["…"] * (len(counts) > len(some))))
     return f"{column.name} ({', '.join(details)})"

@@ -1,18 +1,31 @@
-"""An archive's tables, induced again only when its records or the user's edits have changed."""
+"""An archive's tables, brought up to date only when its records or the user's edits have changed.
 
-from dataclasses import dataclass, replace
+They are kept in memory alone, so that forgetting a message leaves its words in no file.
+"""
+
+import threading
+from dataclasses import dataclass, field, replace
+from time import monotonic
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.store.archive import Archive
+from memory_core.store.models import Work
 from memory_core.store.table_models import CellEdit, ColumnEdit, StoredRecord
-from memory_core.tables.drafts import Draft, DraftRow, draft_tables
+from memory_core.tables.drafting import Drafter
+from memory_core.tables.drafts import Draft, DraftRow
 from memory_core.tables.edits import apply_edits
+from memory_core.tables.loading import SightingLoader
 from memory_core.tables.naming import unused_name
-from memory_core.tables.sightings import load_sightings
 from memory_core.tables.table import Table
+
+ALWAYS_CURRENT_RECORDS = 5000
+"""With fewer, tables are so quick to bring up to date that they never lag behind an import."""
+LAG_SECONDS = 30
+_STAGES_THAT_ADD_RECORDS = ("tables", "ocr")
 
 
 @dataclass(frozen=True)
@@ -24,7 +37,27 @@ class Catalogue:
     """Records that are like no other yet."""
 
 
-_induced: WeakKeyDictionary[Archive, tuple[object, Catalogue]] = WeakKeyDictionary()
+class _Extent(NamedTuple):
+    rows: int
+    last_id: int | None
+
+
+class _Version(NamedTuple):
+    records: _Extent
+    edits: tuple[_Extent, _Extent]
+
+
+@dataclass
+class _Induced:
+    catalogue: Catalogue
+    version: _Version
+    loader: SightingLoader
+    drafter: Drafter
+    finished: float = field(default_factory=monotonic)
+
+
+_induced: WeakKeyDictionary[Archive, _Induced] = WeakKeyDictionary()
+_locks: WeakKeyDictionary[Archive, threading.Lock] = WeakKeyDictionary()
 
 
 def load_tables(archive: Archive) -> tuple[Table, ...]:
@@ -33,21 +66,38 @@ def load_tables(archive: Archive) -> tuple[Table, ...]:
 
 
 def load_catalogue(archive: Archive) -> Catalogue:
-    with archive.session() as session:
+    with _locks.setdefault(archive, threading.Lock()), archive.session() as session:
         # Read first, so that a write during induction makes the result stale and not wrongly current.
-        version = _version(session)
-        if archive not in _induced or _induced[archive][0] != version:
-            _induced[archive] = version, _induce(session)
-    return _induced[archive][1]
+        records, cells, columns = (_extent(session, table) for table in (StoredRecord, CellEdit, ColumnEdit))
+        version, known = _Version(records, (cells, columns)), _induced.get(archive)
+        if known and (known.version == version or _may_lag(session, known, version)):
+            return known.catalogue
+        _induced.pop(archive, None)  # If this is interrupted, nothing half done is built on.
+        loader, drafter = (known.loader, known.drafter) if known else (SightingLoader(), Drafter())
+        catalogue = _induce(session, loader, drafter)
+        _induced[archive] = _Induced(catalogue, version, loader, drafter)
+        return catalogue
 
 
-def _version(session: Session) -> object:
-    ids = col(StoredRecord.id), col(CellEdit.id), col(ColumnEdit.id)
-    return [tuple(session.exec(select(func.count(id_), func.max(id_))).one()) for id_ in ids]
+def _extent(session: Session, table: Any, *conditions: Any) -> _Extent:
+    return _Extent(*session.exec(select(func.count(), func.max(table.id)).where(*conditions)).one())
 
 
-def _induce(session: Session) -> Catalogue:
-    drafts, loose = draft_tables(load_sightings(session))
+def _may_lag(session: Session, known: _Induced, version: _Version) -> bool:
+    """Only behind an import, of which an answer warns anyway, and never behind an edit or a deletion."""
+    records = known.version.records
+    if records.rows < ALWAYS_CURRENT_RECORDS or monotonic() - known.finished > LAG_SECONDS:
+        return False
+    importing = select(Work.message_id).where(col(Work.stage).in_(_STAGES_THAT_ADD_RECORDS)).limit(1)
+    return (
+        version.edits == known.version.edits
+        and session.exec(importing).first() is not None
+        and _extent(session, StoredRecord, col(StoredRecord.id) <= (records.last_id or 0)) == records
+    )
+
+
+def _induce(session: Session, loader: SightingLoader, drafter: Drafter) -> Catalogue:
+    drafts, loose = drafter.draft(loader.load(session))
     apply_edits(session, drafts)
     tables = []
     named: dict[str, Draft] = {}

@@ -24,15 +24,15 @@ TYPE_NAMES: dict[ValueType, str] = {
 
 
 def column_type(values: list[Value]) -> ValueType:
-    types = Counter(value.type for value in values)
-    if types["money"] and types["money"] >= PRICED * (types["money"] + types["number"]):
+    types = Counter([value.type for value in values])
+    if types["money"] and types["number"] and types["money"] >= PRICED * (types["money"] + types["number"]):
         types["money"] += sum(value.type == "number" and not value.unit for value in values)
     if not types:
         return "text"
     commonest = max(sorted(types), key=lambda name: (types[name], name == "money"))
     if commonest != "text" and types[commonest] >= MAJORITY * len(values):
         return commonest
-    distinct = {value.written.casefold() for value in values}
+    distinct = set(map(str.casefold, {value.written for value in values}))
     return "category" if len(values) >= REPEATS * len(distinct) else "text"
 
 
@@ -49,7 +49,7 @@ def converted(value: Value, wanted: ValueType) -> Value | None:
 
 def fitted(cell: Cell, wanted: ValueType) -> Cell:
     """A value that cannot take the column's type leaves an empty cell, which says what was there."""
-    if cell.value is None or cell.value.type == wanted:
+    if cell.value is None or cell.value.type == wanted or (wanted == "category" and cell.value.type == "text"):
         return cell
     if value := converted(cell.value, wanted):
         return replace(cell, value=value)

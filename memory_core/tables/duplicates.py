@@ -4,14 +4,14 @@ Equal values alone prove nothing, since people buy the same coffee twice. There 
 record could give: its reference number, its own moment, or its place in a run of equal rows.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from datetime import timedelta
-from itertools import product
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from datetime import time, timedelta
+from functools import lru_cache
+from itertools import chain, product
 
 import regex
 
-from memory_core.tables.records import Value
 from memory_core.tables.sightings import Sighting, gist
 from memory_core.tables.synonyms import meaning
 
@@ -29,73 +29,118 @@ _REFERENCE = regex.compile(
 )
 Pair = tuple[Sighting, Sighting]
 Page = list[Sighting]
+References = frozenset[tuple[str, str]]
+"""Attributes and their gists."""
+Said = tuple[str, str | None, time | None]
+"""A value's gist, unit and time of day."""
+
+
+class _Group:
+    """Sightings of one record. Each thing that they say is kept once, so that one more is quick to check."""
+
+    def __init__(self, sighting: Sighting) -> None:
+        self.members = {sighting.source: sighting}
+        references = frozenset(_references(sighting))
+        self._said: dict[str, dict[tuple[References, bool], set[Said]]] = {
+            attribute: {(references, v.type == "text" and not _is_item(attribute)): {(gist(v), v.unit, v.clock)}}
+            for attribute, v in sighting.values.items()
+        }
+        """By attribute, and then by the references that came with it and by whether it is mere wording."""
+
+    def admits(self, later: "_Group") -> bool:
+        """Under one reference number the wording may move on, as a status does. Figures and dates may not."""
+        return self.members.keys().isdisjoint(later.members.keys()) and all(
+            (is_wording and ours & theirs) or all(_same(a, b) for a in one for b in other)
+            for attribute, said in later._said.items()
+            for ((ours, is_wording), one), ((theirs, _), other) in product(
+                self._said.get(attribute, {}).items(), said.items()
+            )
+        )
+
+    def absorb(self, other: "_Group") -> None:
+        self.members |= other.members
+        for attribute, said in other._said.items():
+            for key, values in said.items():
+                self._said.setdefault(attribute, {}).setdefault(key, set()).update(values)
 
 
 def group_sightings(sightings: list[Sighting]) -> list[list[Sighting]]:
     """One group for each record, in the order given. No group has two sightings of one text or image."""
+    for page in _pages(sighting for sighting in sightings if sighting.signs is None).values():
+        _mark(page)
+    groups: dict[Sighting, _Group] = {}
+    for pair in chain(_marked_alike(sightings), _overlapping(_pages(s for s in sightings if s.image_hash))):
+        one, other = (groups.get(s) or groups.setdefault(s, _Group(s)) for s in pair)
+        if one is not other and one.admits(other):
+            small, large = sorted((one, other), key=lambda group: len(group.members))
+            large.absorb(small)
+            groups.update(dict.fromkeys(small.members.values(), large))
+    joined = (sorted(group.members.values(), key=lambda sighting: sighting.place) for group in set(groups.values()))
+    by_first = {members[0]: members for members in joined}
+    return [by_first.get(s) or [s] for s in sightings if s in by_first or s not in groups]
+
+
+def _pages(sightings: Iterable[Sighting]) -> dict[str, Page]:
     pages: dict[str, Page] = defaultdict(list)
     for sighting in sightings:
         pages[sighting.source].append(sighting)
-    groups = {sighting: [sighting] for sighting in sightings}
-    for one, other in (*_marked_alike(sightings, pages), *_overlapping(pages)):
-        if all(a.source != b.source and _agree(a, b) for a, b in product(groups[one], groups[other])):
-            joined = sorted(groups[one] + groups[other], key=lambda sighting: sighting.place)
-            groups.update(dict.fromkeys(joined, joined))
-    return [group for sighting, group in groups.items() if group[0] is sighting]
+    return pages
 
 
-def _references(sighting: Sighting) -> dict[str, str]:
-    return {
-        attribute: gist(value)
+def _references(sighting: Sighting) -> list[tuple[str, str]]:
+    return [
+        (attribute, gist(value))
         for attribute, value in sighting.values.items()
-        if value.type in ("text", "number")
-        and _REFERENCE.fullmatch(meaning(attribute))
-        and sum(map(str.isdigit, value.written)) >= 3
-    }
+        if _is_reference(attribute) and value.type in ("text", "number") and sum(map(str.isdigit, value.written)) >= 3
+    ]
 
 
-def _same(one: Value, other: Value) -> bool:
-    details = (one.unit, other.unit), (one.clock, other.clock)
-    return gist(one) == gist(other) and all(a is None or b is None or a == b for a, b in details)
-
-
-def _agree(one: Sighting, other: Sighting) -> bool:
-    """Under one reference number the wording may move on, as a status does. Figures and dates may not."""
-    referenced = _references(one).items() & _references(other).items()
-    return all(
-        _same(value, other.values[attribute]) or (referenced and value.type == "text" and not _is_item(attribute))
-        for attribute, value in one.values.items()
-        if attribute in other.values
-    )
+@lru_cache(maxsize=50_000)
+def _is_reference(attribute: str) -> bool:
+    return bool(_REFERENCE.fullmatch(meaning(attribute)))
 
 
 def _is_item(attribute: str) -> bool:
-    return meaning(attribute) in ("item", "product") or bool(_REFERENCE.fullmatch(meaning(attribute)))
+    return meaning(attribute) in ("item", "product") or _is_reference(attribute)
 
 
-def _signs(sighting: Sighting, page: Page) -> Iterator[Hashable]:
-    values = sighting.values.values()
-    days, clocks = {v.day for v in values if v.day}, {v.clock for v in values if v.clock}
-    figures = {(attribute, gist(v)) for attribute, v in sighting.values.items() if v.number is not None}
-    money = sorted(figure for figure in figures if sighting.values[figure[0]].type == "money")
-    for reference in _references(sighting).items():
+def _same(one: Said, other: Said) -> bool:
+    details = zip(one[1:], other[1:], strict=True)
+    return one[0] == other[0] and all(a is None or b is None or a == b for a, b in details)
+
+
+def _mark(page: Page) -> None:
+    """Gives each sighting its signs."""
+    references = [_references(sighting) for sighting in page]
+    is_alone = len(page) == 1
+    counts = {} if is_alone else Counter(chain.from_iterable(references))
+    for sighting, own in zip(page, references, strict=True):
         # The lines of an order may repeat its number, and are then told from it by their fields.
-        shared = any(other is not sighting and reference in _references(other).items() for other in page)
-        yield reference, frozenset(sighting.values) if shared else None
-    if days and clocks:
-        yield from ((min(days), min(clocks), figure) for figure in sorted(figures))
-    if days and figures and not money and sighting.image_hash:
-        yield min(days), frozenset(figures)  # A day's readings, on screen twice.
-    if len(page) == 1:
+        numbered = [(number, frozenset(sighting.values) if counts.get(number, 1) > 1 else None) for number in own]
+        sighting.signs = (*numbered, *_signs_in_figures(sighting, is_alone))
+
+
+def _signs_in_figures(sighting: Sighting, is_alone: bool) -> Iterator[Hashable]:
+    values = sighting.values
+    figures = sorted([(attribute, gist(value)) for attribute, value in values.items() if value.number is not None])
+    money = [figure for figure in figures if values[figure[0]].type == "money"]
+    if days := [value.day for value in values.values() if value.day]:
+        if clocks := [value.clock for value in values.values() if value.clock]:
+            yield from ((min(days), min(clocks), figure) for figure in figures)
+        if figures and not money and sighting.image_hash:
+            yield min(days), frozenset(figures)  # A day's readings, on screen twice.
+    if is_alone:
         yield from ((sighting.first.fingerprint, figure) for figure in money)  # A caption that repeats its image.
 
 
-def _marked_alike(sightings: list[Sighting], pages: dict[str, Page]) -> Iterator[Pair]:
-    earlier: dict[Hashable, list[Sighting]] = defaultdict(list)
+def _marked_alike(sightings: list[Sighting]) -> Iterator[Pair]:
+    counts = Counter(chain.from_iterable(sighting.signs or () for sighting in sightings))
+    earlier: dict[Hashable, list[Sighting]] = {sign: [] for sign, count in counts.items() if count > 1}
     for sighting in sightings:
-        for sign in _signs(sighting, pages[sighting.source]):
-            yield from ((other, sighting) for other in earlier[sign][-COMPARED:])
-            earlier[sign].append(sighting)
+        for sign in sighting.signs or ():
+            if (others := earlier.get(sign)) is not None:
+                yield from ((other, sighting) for other in others[-COMPARED:])
+                others.append(sighting)
 
 
 def _content(sighting: Sighting) -> Hashable:
@@ -106,8 +151,6 @@ def _overlapping(pages: dict[str, Page]) -> Iterator[Pair]:
     """The rows that two screenshots of one list have in common."""
     earlier: dict[Hashable, list[tuple[str, int]]] = defaultdict(list)
     for source, page in pages.items():
-        if not page[0].image_hash:
-            continue
         shifts: dict[str, dict[int, list[Pair]]] = defaultdict(lambda: defaultdict(list))
         for index, row in enumerate(page):
             for other, other_index in earlier[_content(row)][-COMPARED:]:
@@ -124,7 +167,7 @@ def _is_overlap(one: Page, other: Page, pairs: list[Pair]) -> bool:
     first, second = pairs[-1]
     if first.digits == second.digits and any(value.day for row in one for value in row.values.values()):
         return True  # A copy, such as one that a messenger compressed.
-    references = [{item for row in page for item in _references(row).items()} for page in (one, other)]
+    references = [{item for row in page for item in _references(row)} for page in (one, other)]
     if references[0] & references[1]:
         return True
     bills = [_bill_signs(page) for page in (one, other)]
@@ -142,7 +185,7 @@ def _is_overlap(one: Page, other: Page, pairs: list[Pair]) -> bool:
 def _bill_signs(page: Page) -> set[Hashable] | None:
     """Two bills may list the same things, so their lines are the same only if the bills are. None for other pages."""
     totals = [row for row in page if "total" in map(meaning, row.values)]
-    return set(_signs(totals[0], page)) if len(totals) == 1 else None
+    return set(totals[0].signs or ()) if len(totals) == 1 else None
 
 
 def _alike(one: Sighting, other: Sighting) -> bool:

@@ -22,18 +22,21 @@ _Place = tuple[Draft, DraftRow, Sighting]
 
 
 def apply_edits(session: Session, drafts: list[Draft]) -> None:
+    edits = session.exec(select(CellEdit, Message.fingerprint).join(Message).order_by(col(CellEdit.id))).all()
+    changes = session.exec(select(ColumnEdit).order_by(col(ColumnEdit.id))).all()
+    sources = {edit.image_hash or fingerprint for edit, fingerprint in edits}
+    sources.update(key.partition(":")[0] for change in changes for key in change.rows)
     places: dict[str, list[_Place]] = defaultdict(list)
     for draft in drafts:
         for row in draft.rows:
             for sighting in row.sightings:
-                places[sighting.source].append((draft, row, sighting))
-    for edit, fingerprint in session.exec(
-        select(CellEdit, Message.fingerprint).join(Message).order_by(col(CellEdit.id))
-    ):
+                if sighting.source in sources:
+                    places[sighting.source].append((draft, row, sighting))
+    for edit, fingerprint in edits:
         if place := _edited_record(edit, places[edit.image_hash or fingerprint]):
             _edit_cell(edit, *place)
     homes_by_key = {sighting.key: draft for found in places.values() for draft, _, sighting in found}
-    for change in session.exec(select(ColumnEdit).order_by(col(ColumnEdit.id))):
+    for change in changes:
         # One image may feed two tables, as a receipt and its lines do. The keys then decide between them.
         homes = Counter(homes_by_key.get(key) for key in change.rows)
         homes.update(draft for key in change.rows for draft in {place[0] for place in places[key.partition(":")[0]]})
@@ -63,6 +66,7 @@ def _edit_cell(edit: CellEdit, draft: Draft, row: DraftRow, sighting: Sighting) 
     original = cell.original if cell.corrected else cell.value
     row.cells[attribute] = replace(cell, value=value, doubt=None, corrected=True, original=original)
     row.edits.setdefault(attribute, []).append(edit.id)
+    row.is_edited = True
 
 
 def _edit_columns(change: ColumnEdit, draft: Draft) -> None:
@@ -81,6 +85,7 @@ def _edit_columns(change: ColumnEdit, draft: Draft) -> None:
 def _move_cell(row: DraftRow, source: str, target: str, label: str) -> None:
     if (moved := row.cells.pop(source, None)) is None:
         return
+    row.is_edited = True
     edits = row.edits.pop(source, [])
     held = row.cells.get(target)
     if held is None:

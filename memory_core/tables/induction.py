@@ -88,10 +88,13 @@ def _new_schemas(counts: Mapping[Shape, int], is_free: Callable[[Shape], bool]) 
             holding[attribute].append(shape)
     support = _supports(counts, counts)
     found: dict[frozenset[str], list[Shape]] = {}
+    cores_with: dict[str, set[frozenset[str]]] = defaultdict(set)
     for seed in sorted(support):
-        if support[seed] >= SUPPORT and not any(seed in core and found[core] == holding[seed] for core in found):
+        if support[seed] >= SUPPORT and not any(found[core] == holding[seed] for core in cores_with[seed]):
             core, holders = _grow(seed, holding[seed], counts, support)
             found[core] = holders
+            for attribute in core:
+                cores_with[attribute].add(core)
     for core, holders in found.items():
         if len(core) == 1:
             # One label in common is too little, unless there is no other or the records say that they are alike.

@@ -14,8 +14,9 @@ _NUMBERED = regex.compile(r"(.+?) ?(?:\b(?:number|no|id)|#)")
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
-    names = (name if n == 1 else f"{name} ({n})" for n in count(1))
-    return next(name for name in names if name not in taken)
+    if name not in taken:
+        return name
+    return next(numbered for n in count(2) if (numbered := f"{name} ({n})") not in taken)
 
 
 def row_kinds(kinds: Sequence[str], columns: Sequence[Column]) -> tuple[str, ...]:

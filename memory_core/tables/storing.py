@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import delete, func
+from sqlalchemy import delete, func, insert
 from sqlmodel import Session, col, select
 
 from memory_core.store.table_models import ModelObserved, StoredObservation, StoredRecord
@@ -28,15 +28,13 @@ def store_records(
     for message_id, image_hash, record in found:
         position = positions[message_id, image_hash]
         positions[message_id, image_hash] += 1
-        rows.append(
-            StoredRecord(
-                message_id=message_id, image_hash=image_hash, builder=builder, position=position, kind=record.kind
-            )
-        )
-    session.add_all(rows)
-    session.flush()
-    for row, (_, _, record) in zip(rows, found, strict=True):
-        session.add_all(_stored(row.id, observation) for observation in record.observations)
+        rows.append({"message_id": message_id, "image_hash": image_hash, "position": position, "kind": record.kind})
+    if rows:
+        adding = insert(StoredRecord).values(builder=builder)
+        ids = session.connection().execute(adding.returning(col(StoredRecord.id), sort_by_parameter_order=True), rows)
+        stored = zip(ids.scalars().all(), found, strict=True)
+        observations = [_stored(id_, seen) for id_, (_, _, record) in stored for seen in record.observations]
+        session.connection().execute(insert(StoredObservation), observations)
     if builder == "model":
         for message_id in message_ids:
             session.merge(ModelObserved(message_id=message_id))
@@ -48,20 +46,20 @@ def known_attributes(session: Session, limit: int = 60) -> list[str]:
     return list(session.exec(select(label).group_by(label).order_by(func.count().desc(), label).limit(limit)))
 
 
-def _stored(record_id: int, observation: Observation) -> StoredObservation:
+def _stored(record_id: int, observation: Observation) -> dict[str, Any]:
     value = observation.value
     start, end = observation.span or (None, None)
-    return StoredObservation(
-        record_id=record_id,
-        attribute=observation.attribute,
-        type=value.type,
-        written=value.written,
-        number=None if value.number is None else str(value.number),
-        unit=value.unit,
-        day=value.day,
-        clock=value.clock,
-        start=start,
-        end=end,
-        box=list(observation.box) if observation.box else None,
-        doubt=observation.doubt,
-    )
+    return {
+        "record_id": record_id,
+        "attribute": observation.attribute,
+        "type": value.type,
+        "written": value.written,
+        "number": None if value.number is None else str(value.number),
+        "unit": value.unit,
+        "day": value.day,
+        "clock": value.clock,
+        "start": start,
+        "end": end,
+        "box": list(observation.box) if observation.box else None,
+        "doubt": observation.doubt,
+    }

@@ -1,8 +1,8 @@
 """Decides which labels name the same attribute."""
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 import regex
@@ -43,18 +43,21 @@ def meaning(label: str) -> str:
     return _EQUIVALENTS.get(joined, joined)
 
 
-def group_labels(records: Sequence[Collection[str]], typed: Collection[str]) -> dict[str, str]:
+def group_labels(layouts: Mapping[tuple[str, ...], int], typed: Collection[str]) -> dict[str, str]:
     """Each label's attribute, which is the commonest label of its group. Two labels of one record stay apart.
 
-    `typed` labels occur in a message's own text, so they are not slips of OCR.
+    `layouts` counts the records that have each run of labels. `typed` labels occur in a message's own text, so they
+    are not slips of OCR.
     """
     holders: dict[str, set[int]] = defaultdict(set)
-    for index, labels in enumerate(records):
+    counts: Counter[str] = Counter()
+    for index, (labels, count) in enumerate(layouts.items()):
         for label in labels:
             holders[label].add(index)
+            counts[label] += count
     attributes: dict[str, str] = {}
     claimed: dict[str, list[str]] = defaultdict(list)
-    for label in sorted(holders, key=lambda label: (-len(holders[label]), label not in typed, label)):
+    for label in sorted(holders, key=lambda label: (-counts[label], label not in typed, label)):
         word = meaning(label)
         forms = [word] if label in typed else [word, _outline(word)]
         candidates = (main for form in forms for main in claimed[form])

@@ -49,7 +49,7 @@ class Row:
         return cell.value if cell else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     name: str
     description: str

@@ -3,7 +3,9 @@
 import html
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
+from functools import cache
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -53,9 +55,10 @@ def show_chart(table: Table, rows: Sequence[Row]) -> None:
 def grouped(rows: Sequence[Row], measure: Column | None, by: str | Column) -> dict[str | None, Groups]:
     """The figures of each group, by unit. With no measure, each row counts as one."""
     by_unit: dict[str | None, Groups] = defaultdict(lambda: defaultdict(list))
+    period_of = cache(date.strftime)
     for row in rows:
         if isinstance(by, str):
-            group = row.time.strftime(PERIODS[by]) if row.time else None
+            group = period_of(row.time.date(), PERIODS[by]) if row.time else None
         else:
             group = label.written if (label := row.value(by.name)) else None
         if group and measure is None:

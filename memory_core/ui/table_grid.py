@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -10,15 +11,21 @@ import streamlit as st
 
 from memory_core.tables.export import plain_value, unit_header
 from memory_core.tables.naming import unused_name
+from memory_core.tables.operations.result import comparable
 from memory_core.tables.records import Value
 from memory_core.tables.table import Cell, Column, Row, Table
+from memory_core.tables.views import texts_of, view
 from memory_core.ui import plain
+from memory_core.ui.browse_paging import page_offset
 
 DOUBTED, CORRECTED = "background-color: rgba(217, 119, 6, 0.22)", "background-color: rgba(20, 163, 148, 0.22)"
 MOST_TINTED_CELLS = 20_000
 """Tinting takes pandas seconds beyond this. The filter for doubtful rows still works."""
 # The grid's toolbar covers the controls above it, and has a CSV download that is not ours to make safe.
 NO_TOOLBAR = '<style>[class*="st-key-grid-"] [data-testid="stElementToolbar"] { display: none; }</style>'
+PAGE_ROWS = 500
+MOST_OPTIONS = 1000
+"""A column with more different texts is filtered by typing, since a list of them would all go to the browser."""
 EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 
@@ -27,7 +34,10 @@ def filtered_rows(table: Table) -> list[Row]:
     words = st.text_input(
         "Search", placeholder="Search the rows", label_visibility="collapsed", key=f"search {table.name}"
     ).casefold()
-    rows = [row for row in table.rows if not words or all(word in _searchable(row) for word in words.split())]
+    rows = list(table.rows)
+    for word in words.split():
+        texts = _searchable(table)
+        rows = [row for row in rows if word in texts[row.key]]
     with st.popover("Filter", icon=":material/filter_list:"):
         if st.toggle("Only rows with a doubt", key=f"doubted {table.name}"):
             rows = [row for row in rows if any(cell.doubt for cell in row.cells.values())]
@@ -37,8 +47,31 @@ def filtered_rows(table: Table) -> list[Row]:
     return rows
 
 
-def show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
-    """Returns the cell that is selected."""
+def sorted_rows(table: Table, rows: list[Row]) -> list[Row]:
+    """Draws the controls where the grid, which sorts only the page that it has, cannot do the job."""
+    if len(table.rows) <= PAGE_ROWS:
+        return rows
+    with st.popover("Sort", icon=":material/swap_vert:"):
+        names = [column.name for column in table.columns]
+        name = st.selectbox("Sort by", names, None, placeholder="Time", key=f"sort {table.name}", width=360)
+        backwards = st.toggle("Highest or latest first", key=f"backwards {table.name}")
+    if name is None:
+        return sorted(rows, key=lambda row: (row.time is None, -row.order if backwards else row.order))
+    valued = [(comparable(value), row) for row in rows if (value := row.value(name))]
+    valued.sort(key=itemgetter(0), reverse=backwards)
+    return [row for _, row in valued] + [row for row in rows if not row.value(name)]
+
+
+def show_page(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
+    """Returns the cell that is selected. Other filters or another order start again at the first page."""
+    grid = st.container()
+    key = f"page {table.name} {hash(tuple(row.key for row in rows[:PAGE_ROWS]))}"
+    start = page_offset(len(rows), PAGE_ROWS, "Rows", key)
+    with grid:
+        return _show_grid(table, rows[start : start + PAGE_ROWS])
+
+
+def _show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
     names = [column.name for column in table.columns]
     data: dict[str, list[Any]] = {}
     owners: dict[str, Column] = {}
@@ -74,7 +107,12 @@ def show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
     return None
 
 
-def _searchable(row: Row) -> str:
+@view
+def _searchable(table: Table) -> dict[str, str]:
+    return {row.key: _words_of(row) for row in table.rows}
+
+
+def _words_of(row: Row) -> str:
     values = [cell.value for cell in row.cells.values() if cell.value]
     return " ".join([row.file, *(f"{value.written} {plain_value(value)}" for value in values)]).casefold()
 
@@ -92,8 +130,11 @@ def _filter(table: Table, column: Column, rows: list[Row]) -> list[Row]:
             return rows
         found = [(row, value.day or value.number) for row in rows if (value := row.value(column.name))]
         return [row for row, at in found if (low is None or low <= at) and (high is None or at <= high)]
-    options = sorted({value.written for row in table.rows if (value := row.value(column.name))})
-    chosen = st.multiselect(label, options, key=key, width=360)
+    options = set(texts_of(table, column.name))
+    if len(options) > MOST_OPTIONS:
+        part = st.text_input(f"{label} contains", key=f"{key} part", width=360).strip().casefold()
+        return [r for r in rows if not part or ((value := r.value(column.name)) and part in value.written.casefold())]
+    chosen = st.multiselect(label, sorted(options), key=key, width=360)
     return [row for row in rows if not chosen or ((value := row.value(column.name)) and value.written in chosen)]
 
 

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import random
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from tempfile import TemporaryDirectory
@@ -15,9 +17,12 @@ from sqlmodel import select
 
 from memory_core import Memory, ThreadbackError
 from memory_core.cli import main
+from memory_core.ingest import queue
 from memory_core.ingest.stages import STAGES
+from memory_core.store.archive import Archive
 from memory_core.store.models import Message
 from memory_core.store.table_models import CellEdit, ModelObserved, StoredObservation
+from memory_core.tables import catalogue
 from memory_core.tables.export import as_csv, as_json
 from memory_core.tables.storing import known_attributes, store_records
 from tests.archives import ENCODERS, FLAT, screenshot, write_chat
@@ -81,6 +86,62 @@ def test_tables_are_kept_until_any_process_changes_them(sales, tmp_path):
         for price in ("€9.00", "€9.50"):
             other._editor.correct(*place(other, 0, "price"), price)
             assert written(table_of(sales), "price")[0] == price
+
+
+def test_tables_brought_up_to_date_equal_those_induced_from_nothing(memory, add):
+    add(*((f"2026-03-{n % 9 + 1:02}T09:00", "Noor", f"turn {n}") for n in range(12)))
+    chance, fresh, changes = random.Random(3), Archive(memory._archive.folder), set()
+    numbers, weights = ["A-100", "A-200"], ["30 kg", "heavy"]
+    fields = {"order no": numbers, "order number": numbers, "weight": weights, "wt": weights}
+    fields |= {"total": ["$4.00", "4.00"], "date": ["2026-02-02"], "status": ["sent", "lost"]}
+    for _ in range(80):
+        before = memory.tables()
+        if before and chance.random() < 0.25:
+            table = chance.choice(before)
+            row, (one, other) = chance.choice(table.rows), (chance.choice(table.columns).name for _ in range(2))
+            edit, *arguments = chance.choice(
+                [("correct", row.key, one, None), ("merge", one, other), ("undo", row.key, one)]
+            )
+            with suppress(ThreadbackError):
+                getattr(memory._editor, edit)(table.name, *arguments)
+        else:
+            picked = [chance.sample(list(fields), 3) for _ in range(chance.randint(0, 2))]
+            records = [{label: chance.choice(fields[label]) for label in labels} for labels in picked]
+            observe(memory, chance.choice(["local", "model"]), chance.randint(1, 12), *records)
+        catalogue._induced.pop(fresh, None)
+        assert memory.tables() == catalogue.load_tables(fresh)
+        changes.add(sum(len(table.rows) for table in memory.tables()))
+    fresh.close()
+    assert len(changes) > 5
+
+
+def test_an_addition_reads_no_earlier_record_again(sales, add):
+    before = table_of(sales).rows[0]
+    add(("2026-02-01T09:00", "Noor", "Item: mead, Price: €6.00"))
+    after = table_of(sales).rows[1]
+    assert (after.key, after.order) == (before.key, 2)
+    assert after.cells["price"] is before.cells["price"]
+
+
+def test_large_tables_lag_behind_an_import_but_not_behind_an_edit_or_a_deletion(sales, monkeypatch):
+    monkeypatch.setattr(catalogue, "ALWAYS_CURRENT_RECORDS", 2)
+    with sales._archive.session() as session, session.begin():
+        queue.enqueue(session, [queue.TABLES], [3])
+    sales.tables()
+    observe(sales, "model", 3, {"item": "mead", "price": "€1.00"})
+    assert written(table_of(sales), "item") == ["honey", "wax", "comb"]
+    assert "import is not finished" in sales.ask("What is the total price?", method="analytic").notices[0]
+    sales._editor.correct(*place(sales, 0, "price"), "9")
+    assert written(table_of(sales), "item") == ["honey", "wax", "mead"]
+    with sales._archive.session() as session, session.begin():
+        session.exec(delete(Message).where(Message.id == 1))
+    assert written(table_of(sales), "item") == ["wax", "mead"]
+
+    observe(sales, "model", 2, {"item": "polish", "price": "€3.00"})
+    assert written(table_of(sales), "item") == ["wax", "mead"]
+    with monkeypatch.context() as later:
+        later.setattr(catalogue, "LAG_SECONDS", 0)
+        assert written(table_of(sales), "item") == ["polish", "mead"]
 
 
 def test_a_models_records_take_the_place_of_local_ones_and_outlast_them(sales):

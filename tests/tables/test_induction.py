@@ -131,17 +131,17 @@ def test_a_value_of_another_type_leaves_a_doubtful_empty_cell():
 )
 def test_synonyms_merge_unless_one_record_has_both(labels):
     usual, other = labels
-    assert group_labels([[usual], [usual], [other]], typed=()) == {usual: usual, other: usual}
-    assert group_labels([[usual], [usual], [other, usual]], typed=()) == {usual: usual, other: other}
+    assert group_labels({(usual,): 2, (other,): 1}, typed=()) == {usual: usual, other: usual}
+    assert group_labels({(usual,): 2, (other, usual): 1}, typed=()) == {usual: usual, other: other}
 
 
 @pytest.mark.parametrize("labels", [("weight", "height"), ("sensor 1", "sensor 5"), ("tax", "tax %"), ("min", "max")])
 def test_labels_that_only_look_alike_stay_apart(labels):
-    assert len(set(group_labels([[label] for label in labels], typed=()).values())) == 2
+    assert len(set(group_labels({(label,): 1 for label in labels}, typed=()).values())) == 2
 
 
 def test_a_typed_label_is_no_slip_of_ocr():
-    assert group_labels([["planter"], ["planter"], ["planer"]], typed={"planer"})["planer"] == "planer"
+    assert group_labels({("planter",): 2, ("planer",): 1}, typed={"planer"})["planer"] == "planer"
 
 
 def test_a_column_lists_its_other_labels():

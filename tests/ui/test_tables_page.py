@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from memory_core.locations import DEFAULT_ARCHIVE
-from memory_core.ui import shell
+from memory_core.ui import shell, table_grid
 from memory_core.ui.table_cell import MARKER, highlighted
 from tests.archives import chat_bytes, wait_until_idle
 from tests.ui.test_pages import fresh_server, named, press, ran, shown, visit  # noqa: F401
@@ -64,6 +64,22 @@ def test_rows_are_searched_and_filtered(sales):
     assert list(grid(ran(named(app.number_input, "price from").set_value(5)))["price"]) == [8.5]
     assert list(grid(ran(visit(PAGE).toggle[0].set_value(True)))["item"]) == ["comb"]
     assert "No row" in ran(named(visit(PAGE).text_input, "Search").input("mead")).info[0].value
+
+
+def test_a_long_table_is_sent_a_page_at_a_time_and_sorted_whole(sales, monkeypatch):
+    monkeypatch.setattr(table_grid, "PAGE_ROWS", 3)
+    monkeypatch.setattr(table_grid, "MOST_OPTIONS", 2)
+    app = visit(PAGE)
+    assert list(grid(app)["item"]) == ["honey", "<i wax", "honey"]
+    app = press(app, "Next")
+    assert list(grid(app)["item"]) == ["comb"]
+    assert charts(app)["Sum of price (EUR)"] == {"2026-03": 11.5}
+    assert "Price: <mark>unsold</mark>" in shown(ran(select(app, 0, "price")))
+    named(app.selectbox, "Sort by").set_value("price")
+    app = ran(named(app.toggle, "Highest or latest first").set_value(True))
+    assert list(grid(app)["price"]) == [12, 8.5, 3]
+    app = ran(named(app.multiselect, "Filter by").select("item"))
+    assert list(grid(ran(named(app.text_input, "item contains").input("OM")))["item"]) == ["comb"]
 
 
 def test_a_cell_opens_its_source_and_is_corrected(sales):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from memory_core.ask.computation import figure_in_words, source_of
+from memory_core.ask.computation import figure_in_words, source_messages
 from memory_core.ask.finding import Computed, Place, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.tools.base import Tool, listed
@@ -18,6 +18,8 @@ from memory_core.tables.operations import Condition, QueryError, Result, Statist
 
 MOST_TOP = 50
 FIGURES_IN_SUMMARY = 3
+MOST_HOPS = 500
+"""Only hops to evidence are drawn, and no answer shows more messages than this."""
 
 
 class TableTool(Tool[Computed]):
@@ -46,9 +48,9 @@ class TableTool(Tool[Computed]):
         for earlier in bench.results.values():
             if earlier.node in origins:  # Its messages are now reached through this step.
                 earlier.hops = [hop for hop in earlier.hops if isinstance(hop[1], Node)]
-        events = list(dict.fromkeys(source_of(result, row)[0] for row in result.ranked_rows()))
+        events = source_messages(result)
         hops: list[tuple[Place, Place]] = [(start, node) for start in origins]
-        hops += [(node, event) for event in events]
+        hops += [(node, event) for event in events[:MOST_HOPS]]
         bench.results[handle] = Computed(summary, events, hops=hops, handle=handle, result=result, node=node)
         return bench.results[handle]
 

@@ -1,6 +1,7 @@
 """The two tools that join tables to meaning: rows that fit a phrase, and the day on which something happened."""
 
 from dataclasses import replace
+from itertools import chain
 from statistics import median
 
 from pydantic import Field
@@ -42,15 +43,16 @@ class SemanticMatch(TableTool):
         def texts_of(row: Row) -> list[str]:
             return [value.written for name in names if (value := row.value(name))]
 
-        texts = list(dict.fromkeys(text for row in source.rows for text in texts_of(row)))
+        held = [texts_of(row) for row in source.rows]
+        texts = list(dict.fromkeys(chain.from_iterable(held)))
         if len(texts) > MOST_TEXTS:
             raise ToolError(f"There are over {MOST_TEXTS:,} different texts. Filter first, or name one column.")
         fitting, others = self._divide(inquiry, texts)
         kept = set(fitting)
-        rows = tuple(row for row in source.rows if kept.intersection(texts_of(row)))
+        rows = tuple(row for row, own in zip(source.rows, held, strict=True) if not kept.isdisjoint(own))
         notes = [f"Taken to fit “{self.phrase}”: {_listed(fitting, TEXTS_LISTED) or 'nothing'}."]
         notes += [f"Next closest, and left out: {_listed(others[:NEAR_MISSES], NEAR_MISSES)}."] if others else []
-        if textless := sum(not texts_of(row) for row in source.rows):
+        if textless := held.count([]):
             notes.append(f"Left out {counted(textless, 'row')} with no text.")
         return Result(source.table, rows, (*source.filters, f"the text fits “{self.phrase}”"), (*source.notes, *notes))
 

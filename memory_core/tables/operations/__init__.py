@@ -5,7 +5,7 @@ an operation leaves out or assumes is in its result's `notes`.
 """
 
 from memory_core.tables.operations.compute import Statistic, compute, subtract
-from memory_core.tables.operations.conditions import Condition, Operator, filter_rows
+from memory_core.tables.operations.conditions import Condition, Operator, filter_rows, has_rows
 from memory_core.tables.operations.grouping import PERIODS
 from memory_core.tables.operations.picking import Which, lookup, rank
 from memory_core.tables.operations.result import WHEN, Figure, QueryError, Result, column_of, shown, value_of
@@ -23,6 +23,7 @@ __all__ = [
     "column_of",
     "compute",
     "filter_rows",
+    "has_rows",
     "lookup",
     "rank",
     "shown",

@@ -10,7 +10,7 @@ from typing import Literal
 from memory_core.language.wording import counted
 from memory_core.tables.operations.grouping import PERIODS, group_labels, grouping_name
 from memory_core.tables.operations.result import MEASURES, Figure, QueryError, Result, column_of, comparable
-from memory_core.tables.operations.units import by_unit, cell_figures, noted
+from memory_core.tables.operations.units import assumed_units, by_unit, cell_figures, noted
 from memory_core.tables.records import Value
 
 Statistic = Literal["count", "distinct", "sum", "mean", "median", "min", "max", "difference", "change"]
@@ -50,19 +50,17 @@ def compute(source: Result, statistic: Statistic, column: str | None = None, gro
         title = f"{_TITLES[statistic].replace(' rows with', '')} {source.title}"
         return replace(start, title=title, column=source.column, figures=figures, notes=noted(source.notes, notes))
     name = _checked_column(source, statistic, column)
-    cells, notes = [Figure(Value("text", row.key), (row,)) for row in source.rows], ()
-    if name:
-        cells, notes = cell_figures(table, source.rows, name)
+    cells, notes = cell_figures(table, source.rows, name), assumed_units(table, source.rows, name) if name else ()
     title = f"{_TITLES[statistic]} {name}" if name else "number of rows"
     if not group_by:
         figures, apart = _reduce(statistic, cells)
         return replace(start, title=title, column=name, figures=figures, notes=noted(source.notes, notes, apart))
     group_by = grouping_name(table, group_by)
     labels = group_labels(table, source.rows, group_by)
-    groups: dict[str, list[Figure]] = {label: [] for label in labels.values()}
+    groups: dict[str, list[Figure]] = {label: [] for label in dict.fromkeys(labels.values())}
     for cell in cells:
-        if cell.rows[0].key in labels:
-            groups[labels[cell.rows[0].key]].append(cell)
+        if (label := labels.get(cell.rows[0].key)) is not None:
+            groups[label].append(cell)
     reduced = {label: _reduce(statistic, members) for label, members in groups.items()}
     figures = tuple(replace(figure, group=label) for label, (some, _) in reduced.items() for figure in some)
     ungrouped = len(source.rows) - len(labels)
@@ -104,8 +102,7 @@ def _reduce(
 ) -> tuple[tuple[Figure, ...], tuple[str, ...]]:
     """`by_rows` is False for figures that are in order of time already."""
     if statistic in ("count", "distinct"):
-        different = {(figure.value.unit, comparable(figure.value)) for figure in figures}
-        count = len(figures if statistic == "count" else different)
+        count = len(figures if statistic == "count" else {(f.value.unit, comparable(f.value)) for f in figures})
         rows = tuple(row for figure in figures for row in figure.rows)
         return (Figure(Value("number", str(count), Decimal(count)), rows),), ()
     groups, notes = by_unit(figures)

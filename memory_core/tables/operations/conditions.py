@@ -2,9 +2,11 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -18,12 +20,12 @@ from memory_core.tables.operations.result import (
     Result,
     column_of,
     comparable,
-    is_doubtful,
+    count_doubtful,
     value_of,
 )
-from memory_core.tables.operations.units import cell_figures, noted, usual_unit
+from memory_core.tables.operations.units import assumed_units, noted, units_of, usual_unit
 from memory_core.tables.records import Value
-from memory_core.tables.table import Column, Table
+from memory_core.tables.table import Column, Row, Table
 from memory_core.tables.values import parse_value
 
 Operator = Literal["=", "!=", ">", ">=", "<", "<=", "contains"]
@@ -57,26 +59,40 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
 def filter_rows(source: Result, conditions: Sequence[Condition]) -> Result:
     source = source.selection()
     table, notes = source.table, list(source.notes)
-    columns = [column_of(table, condition.column) for condition in conditions]
-    tests = [(column.name, _test(table, column, c)) for column, c in zip(columns, conditions, strict=True)]
-    kept = []
-    untested: dict[str, set[str]] = {}
-    for row in source.rows:
-        verdicts = [test(value) if (value := value_of(row, name)) else None for name, test in tests]
-        if all(verdicts):
-            kept.append(row)
-        elif False not in verdicts:
-            name = tests[verdicts.index(None)][0]
-            noun = "date" if name == WHEN else name
-            why = f"its {noun} in another unit" if value_of(row, name) else f"no {noun}"
-            untested.setdefault(why, set()).add(row.key)
-    notes += [f"Left out {counted(len(keys), 'row')} with {why}." for why, keys in untested.items()]
-    for column in columns:
-        notes += cell_figures(table, kept, column.name)[1]
-        if doubtful := sum(is_doubtful(row, column.name) for row in source.rows):
-            notes.append(f"The filter read {counted(doubtful, 'doubtful value')} of {column.name}.")
+    tests = _tests(table, conditions)
+    # A row that fails one test is out. One that cannot take it waits for the others, and is reported if none fails it.
+    rows, untested = list(source.rows), dict[str, str]()
+    for name, test in tests:
+        noun, verdicts = "date" if name == WHEN else name, [_verdict(row, name, test) for row in rows]
+        for row in (row for row, verdict in zip(rows, verdicts, strict=True) if verdict is None):
+            untested.setdefault(row.key, f"its {noun} in another unit" if value_of(row, name) else f"no {noun}")
+        rows = [row for row, verdict in zip(rows, verdicts, strict=True) if verdict is not False]
+    kept = [row for row in rows if row.key not in untested]
+    reasons = Counter(untested[row.key] for row in rows if row.key in untested)
+    notes += [f"Left out {counted(count, 'row')} with {why}." for why, count in reasons.items()]
+    for name, _ in tests:
+        notes += assumed_units(table, kept, name)
+        if doubtful := count_doubtful(source.rows, name):
+            notes.append(f"The filter read {counted(doubtful, 'doubtful value')} of {name}.")
     filters = (*source.filters, *(condition.in_words(table) for condition in conditions))
     return Result(table, tuple(kept), filters, noted(notes))
+
+
+def has_rows(table: Table, conditions: Sequence[Condition]) -> bool:
+    """Whether any row would pass the filter."""
+    rows: Iterable[Row] = table.rows
+    for name, test in _tests(table, conditions):
+        rows = filter(partial(_verdict, name=name, test=test), rows)
+    return any(rows)
+
+
+def _verdict(row: Row, name: str, test: Test) -> bool | None:
+    return test(value) if (value := value_of(row, name)) else None
+
+
+def _tests(table: Table, conditions: Sequence[Condition]) -> list[tuple[str, Test]]:
+    columns = [column_of(table, condition.column) for condition in conditions]
+    return [(column.name, _test(table, column, c)) for column, c in zip(columns, conditions, strict=True)]
 
 
 def _test(table: Table, column: Column, condition: Condition) -> Test:
@@ -90,7 +106,7 @@ def _test(table: Table, column: Column, condition: Condition) -> Test:
         return _date_test(condition)
     compare, wanted = _COMPARE[condition.operator], _quantity(column, condition.value)
     usual = usual_unit(table, column.name)
-    units = {value.unit or usual for row in table.rows if (value := value_of(row, column.name))}
+    units = {unit or usual for unit in units_of(table, column.name)}
     # Where no value has a unit, there is none for the condition's to differ from.
     unit = None if units <= {None} else wanted.unit or usual
     if (units and unit not in units) or (unit is None and len(units) > 1):
@@ -115,7 +131,8 @@ def _text_test(condition: Condition) -> Test:
         raise QueryError(f"The filter on “{condition.column}” has no value. Give one, or remove the filter.")
     if condition.operator == "contains":
         return lambda value: any(choice in str(comparable(value)) for choice in choices)
-    return lambda value: (comparable(value) in choices) == (condition.operator == "=")
+    chosen = set(choices)
+    return lambda value: (comparable(value) in chosen) == (condition.operator == "=")
 
 
 def _date_test(condition: Condition) -> Test:

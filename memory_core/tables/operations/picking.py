@@ -1,11 +1,12 @@
 """Rank and Lookup, which pick values out instead of working new ones out."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, Literal
 
 from memory_core.language.wording import counted
 from memory_core.tables.operations.result import WHEN, Figure, QueryError, Result, column_of, comparable
-from memory_core.tables.operations.units import by_unit, cell_figures, noted
+from memory_core.tables.operations.units import assumed_units, by_unit, cell_figures, noted
 
 Which = Literal["all", "latest", "earliest"]
 
@@ -25,7 +26,7 @@ def rank(source: Result, column: str | None = None, *, lowest: bool = False, top
     for group in groups:
         ordered = sorted(group, key=_size, reverse=not lowest)
         among += ordered
-        best += ordered[:top] + [figure for figure in ordered[top:] if _size(figure) == _size(ordered[top - 1])]
+        best += _first_with_ties(ordered, top)
     title = f"{f'{top} ' if top > 1 else ''}{'lowest' if lowest else 'highest'} {source.title}"
     return replace(source, title=title, figures=tuple(best), among=tuple(among), notes=noted(source.notes, notes))
 
@@ -33,7 +34,8 @@ def rank(source: Result, column: str | None = None, *, lowest: bool = False, top
 def lookup(source: Result, column: str = WHEN, which: Which = "all") -> Result:
     """A column's values in order of time, or only the latest or earliest, with any of the very same time."""
     source, name = source.selection(), column_of(source.table, column).name
-    figures, notes = cell_figures(source.table, sorted(source.rows, key=lambda row: row.order), name)
+    rows = sorted(source.rows, key=lambda row: row.order)
+    figures, notes = cell_figures(source.table, rows, name), assumed_units(source.table, rows, name)
     title = "date" if name == WHEN else name
     result = Result(source.table, source.rows, source.filters, noted(source.notes, notes), title, name, kind="cells")
     if which == "all":
@@ -43,6 +45,10 @@ def lookup(source: Result, column: str = WHEN, which: Which = "all") -> Result:
     undated = len(figures) - len(dated)
     notes = noted(result.notes, [f"Left out {counted(undated, 'value')} with no date."] if undated else [])
     return replace(result, title=f"{which} {title}", figures=best, among=tuple(dated), notes=notes)
+
+
+def _first_with_ties(ordered: list[Figure], top: int) -> list[Figure]:
+    return [*ordered[:top], *takewhile(lambda figure: _size(figure) == _size(ordered[top - 1]), ordered[top:])]
 
 
 def _size(figure: Figure) -> Any:

@@ -1,8 +1,10 @@
 """What the operations take and give: rows of a table, and the figures worked out from them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property, lru_cache
 from typing import Literal, Self
 
 from memory_core.errors import ThreadbackError
@@ -20,7 +22,7 @@ class QueryError(ThreadbackError):
     """An operation that does not suit its table."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Figure:
     value: Value
     rows: tuple[Row, ...]
@@ -65,18 +67,26 @@ class Result:
 
     def ranked_rows(self) -> list[Row]:
         """Those that decide a figure, then the others behind the figures, then the rest."""
+        return self._ranked_rows if self.figures or self.among else list(self.rows)
+
+    @cached_property
+    def _ranked_rows(self) -> list[Row]:
         deciding = [figure.rows[0] for figure in self.figures if figure.rows]
         behind = [row for figure in (*self.figures, *self.among) for row in figure.rows]
         return list({row.key: row for row in (*deciding, *behind, *self.rows)}.values())
 
     def coverage(self) -> str:
+        return self._coverage
+
+    @cached_property
+    def _coverage(self) -> str:
         parts = [counted(len(self.rows), "row")]
         if self.column:
             noun = "date" if self.column == WHEN else self.column
             present = [row for row in self.rows if value_of(row, self.column)]
             if missing := len(self.rows) - len(present):
                 parts.append(f"{missing:,} with no {noun}")
-            if doubtful := sum(is_doubtful(row, self.column) for row in present):
+            if doubtful := count_doubtful(present, self.column):
                 parts.append(f"{doubtful:,} with a doubtful {noun}")
         if repeated := sum(len(row.message_ids) > 1 for row in self.rows):
             parts.append(f"{repeated:,} seen more than once and counted once")
@@ -97,13 +107,23 @@ def column_of(table: Table, name: str) -> Column:
 
 def value_of(row: Row, column: str) -> Value | None:
     if column == WHEN and WHEN not in row.cells:
-        return Value("date", row.time.date().isoformat(), day=row.time.date()) if row.time else None
-    return row.value(column)
+        return _day_value(row.time.date()) if row.time else None
+    cell = row.cells.get(column)
+    return cell.value if cell else None
+
+
+@lru_cache(maxsize=20_000)
+def _day_value(day: date) -> Value:
+    return Value("date", day.isoformat(), day=day)
 
 
 def is_doubtful(row: Row, column: str) -> bool:
     cell = row.cells.get(column)
     return bool(cell and cell.doubt and not cell.corrected)
+
+
+def count_doubtful(rows: Iterable[Row], column: str) -> int:
+    return sum(is_doubtful(row, column) for row in rows if (cell := row.cells.get(column)) and cell.doubt)
 
 
 def comparable(value: Value) -> Decimal | date | time | str:

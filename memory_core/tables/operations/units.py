@@ -4,44 +4,69 @@ A value whose unit could not be read is taken to be in its column's usual unit, 
 Otherwise such values stand together, apart from the rest. Either way the result says so.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from memory_core.language.wording import counted
 from memory_core.tables.operations.result import Figure, value_of
+from memory_core.tables.records import Value
 from memory_core.tables.table import Row, Table
+from memory_core.tables.views import view
 
 USUAL_SHARE = Fraction(2, 3)
+_A_ROW = Value("text", "row")
+
+
+@view
+def units_of(table: Table, column: str) -> Counter[str | None]:
+    return Counter([value.unit for row in table.rows if (value := value_of(row, column))])
 
 
 def usual_unit(table: Table, column: str) -> str | None:
     """Judged over the whole table, so that a filter cannot change what a row is taken to be."""
-    known = Counter(value.unit for row in table.rows if (value := value_of(row, column)) and value.unit)
+    known = Counter({unit: count for unit, count in units_of(table, column).items() if unit})
     return next((unit for unit, count in known.most_common(1) if count >= USUAL_SHARE * known.total()), None)
 
 
-def cell_figures(table: Table, rows: Iterable[Row], column: str) -> tuple[list[Figure], tuple[str, ...]]:
-    """One figure for each row that has the column, and a note of any units that were assumed."""
-    usual = usual_unit(table, column)
-    values = [(row, value) for row in rows if (value := value_of(row, column))]
-    figures = [Figure(replace(value, unit=value.unit or usual), (row,)) for row, value in values]
-    unknown = [value for _, value in values if value.unit is None]
-    if not unknown or not usual:
-        return figures, ()
+def cell_figures(table: Table, rows: Iterable[Row], column: str | None) -> list[Figure]:
+    """One figure for each row that has the column or, with no column, for every row. Each is made only once."""
+    usual, made = usual_unit(table, column) if column else None, _figures_made(table, column)
+
+    def make(row: Row) -> Figure | None:
+        if value := value_of(row, column) if column else _A_ROW:
+            made[row.key] = Figure(replace(value, unit=usual) if usual and not value.unit else value, (row,))
+        return made.get(row.key)
+
+    return [figure for row in rows if (figure := made.get(row.key) or make(row))]
+
+
+@view
+def _figures_made(_table: Table, _column: str | None) -> dict[str, Figure]:
+    return {}
+
+
+def assumed_units(table: Table, rows: Iterable[Row], column: str) -> tuple[str, ...]:
+    """A note of the values that are taken to be in the usual unit, if there are any."""
+    if not (usual := usual_unit(table, column)):
+        return ()
+    if not (unknown := [value for row in rows if (value := value_of(row, column)) and value.unit is None]):
+        return ()
     noun = "currency" if unknown[0].type == "money" else "unit"
-    return figures, (f"Took {counted(len(unknown), 'value')} of unknown {noun} to be in {usual}, as most are.",)
+    return (f"Took {counted(len(unknown), 'value')} of unknown {noun} to be in {usual}, as most are.",)
 
 
 def by_unit(figures: Sequence[Figure]) -> tuple[list[list[Figure]], tuple[str, ...]]:
     """The figures of each unit, the commonest first, and a note if there are several."""
-    groups: dict[str | None, list[Figure]] = {}
+    groups: dict[str | None, list[Figure]] = defaultdict(list)
     for figure in figures:
-        groups.setdefault(figure.value.unit, []).append(figure)
+        groups[figure.value.unit].append(figure)
+    if len(groups) < 2:
+        return list(groups.values()), ()
     units = sorted(groups, key=lambda unit: (-sum(len(figure.rows) for figure in groups[unit]), unit or "~"))
     notes = (f"Kept apart, not converted: {', '.join(sorted(unit or 'unknown unit' for unit in units))}.",)
-    return [groups[unit] for unit in units], notes if len(units) > 1 else ()
+    return [groups[unit] for unit in units], notes
 
 
 def noted(*notes: Iterable[str]) -> tuple[str, ...]:

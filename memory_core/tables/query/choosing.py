@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from memory_core.tables.operations import QueryError, Result, filter_rows
+from memory_core.tables.operations import QueryError, has_rows
 from memory_core.tables.query.naming import records_whole_purchases
 from memory_core.tables.query.parser import Parse, Unclear
 from memory_core.tables.query.structure import Query
 from memory_core.tables.table import Table
+from memory_core.tables.views import view
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
         names = ", ".join(f"“{table.name}”" for table in tables[:8])
         return Interpretation(problem=f"The question names no table or column. The tables are {names}.")
     parses.sort(key=lambda parse: (len("".join(parse.unread)), -parse.anchors))
-    read: list[tuple[Parse, Query, int]] = []
+    read: list[tuple[Parse, Query, bool]] = []
     problems = []
     for parse in parses:
         try:
             query = parse.query()
-            read.append((parse, query, len(filter_rows(Result.of(parse.table), query.filters).rows)))
+            read.append((parse, query, has_rows(parse.table, query.filters)))
         except (Unclear, QueryError) as error:
             problems.append(str(error))
     if not read:
@@ -53,5 +54,6 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
     return Interpretation(query, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
 
 
+@view
 def _sources(table: Table) -> set[int]:
     return {id_ for row in table.rows for id_ in row.message_ids}

@@ -16,6 +16,7 @@ from memory_core.tables.query.vocabulary import BOUNDS_AFTER, BOUNDS_BEFORE, FIL
 from memory_core.tables.query.words import TAKEN, Span, Words, phrase
 from memory_core.tables.table import Table
 from memory_core.tables.values import parse_value
+from memory_core.tables.views import days_of
 
 _POSSESSIVE = "'s"
 _SCALES = {"k": 1000, "千": 1000, "万": 10_000, "萬": 10_000}
@@ -49,8 +50,7 @@ def take_whole_values(words: Words, values: dict[str, dict[str, str]], names: se
         ordinary = text in names or text.removesuffix("s") in names or phrase(_KNOWN).fullmatch(text)
         if len(text) > 1 and not ordinary and not regex.fullmatch(r"[\d\W]{0,4}", text):
             # "Acme" also names "Acme Ltd", in a table that has both.
-            pattern = phrase(regex.escape(text))
-            condition = _naming(column, [value, *(v for t, v in values[column].items() if pattern.search(t))])
+            condition = _naming(column, [value, *_holding(text, values[column])])
             found += [(match.span(), condition) for match in words.take(regex.escape(text) + "(?:'s)?")]
     return found
 
@@ -63,14 +63,16 @@ def take_partial_values(words: Words, values: dict[str, dict[str, str]]) -> list
         telling = len(query_terms(f"{text} zz")) > 1 and len(text.encode()) > 1 and not text.isdecimal()
         if not telling or phrase(NEVER_A_VALUE).search(text):
             continue
-        pattern = phrase(regex.escape(text))
-        holders = {
-            column: held for column in values if (held := [v for t, v in values[column].items() if pattern.search(t)])
-        }
+        holders = {column: held for column in values if (held := _holding(text, values[column]))}
         if len(holders) == 1:
             words.cross_out((start, end))
             found.append(((start, end), _naming(*holders.popitem())))
     return found
+
+
+def _holding(words: str, values: dict[str, str]) -> list[str]:
+    pattern = phrase(regex.escape(words))
+    return [value for text, value in values.items() if words in text and pattern.search(text)]
 
 
 def _naming(column: str, values: list[str]) -> Condition:
@@ -124,7 +126,7 @@ def _take_threshold(words: Words, operator: Operator, match: regex.Match[str], u
 
 def take_dates(words: Words, table: Table, today: date | None) -> tuple[list[Span], list[tuple[Operator, str]]]:
     """The words that give a time, and its bounds. Times that do not join into one stretch are left unread."""
-    dates = [row.time.date() for row in table.rows if row.time]
+    dates = days_of(table)
     last = today or max(dates, default=date.today())
     text = "".join("~" if left == TAKEN else written for left, written in zip(words.left, words.question, strict=True))
     first = min([*dates, last])

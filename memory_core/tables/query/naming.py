@@ -7,6 +7,7 @@ from memory_core.language.terms import index_terms, query_terms
 from memory_core.tables.query.vocabulary import GLOSSARY, OUTGOINGS, PRICES, PURCHASES, SIGNS
 from memory_core.tables.query.words import Words, folded, name_pattern, phrase
 from memory_core.tables.table import Column, Table
+from memory_core.tables.views import texts_of, view
 
 # Longer than this, a cell is a remark and not a name for its row.
 LONGEST_VALUE = 60
@@ -38,13 +39,12 @@ def partial_names(column: Column) -> set[str]:
     return {word for end in ends if end not in ("number", "no", "id") for word in synonyms(end)}
 
 
+@view
 def values_of(table: Table) -> dict[str, dict[str, str]]:
     """For each column of text, its values as written, by their folded form."""
     values = {
         column.name: {
-            " ".join(folded(value.written).split()): value.written
-            for row in table.rows
-            if (value := row.value(column.name)) and len(value.written) <= LONGEST_VALUE
+            " ".join(folded(text).split()): text for text in texts_of(table, column.name) if len(text) <= LONGEST_VALUE
         }
         for column in table.columns
         if column.type in ("category", "text")
@@ -54,11 +54,12 @@ def values_of(table: Table) -> dict[str, dict[str, str]]:
     return values
 
 
+@view
 def month_column(table: Table) -> str | None:
     """Rows labelled Jan, Feb and so on, like a chart's bars, are about those months and not the day they were sent."""
     for column in table.columns:
-        labels = {folded(value.written) for row in table.rows if (value := row.value(column.name))}
-        if column.type in ("category", "text") and len(labels) > 1 and labels <= _MONTHS.keys():
+        texts = texts_of(table, column.name) if column.type in ("category", "text") else ()
+        if all(folded(text) in _MONTHS for text in texts) and len(set(map(folded, texts))) > 1:
             return column.name
     return None
 
@@ -87,7 +88,11 @@ def overlap(question: str, table: Table) -> float:
     names = row_names(table).union(*(column_names(c) | partial_names(c) for c in table.columns if c.type != "date"))
     named = {term for name in names if words.says(name_pattern(name)) for term in query_terms(name)}
     spending = records_spending(table) + records_whole_purchases(table) if words.says(SIGNS["spend"]) else 0
-    held = {term for values in values_of(table).values() for value in values for term in index_terms(value)}
     computing = any(words.says(SIGNS[sign]) for sign in ("much", "many", "times", "total", "mean"))
-    values = len((asked & held) - named) if named or spending or computing else 0
+    values = len((asked & _terms_in_values(table)) - named) if named or spending or computing else 0
     return min((len(named) + spending + values / 2) / max(len(asked), 1), 1)
+
+
+@view
+def _terms_in_values(table: Table) -> set[str]:
+    return {term for values in values_of(table).values() for value in values for term in index_terms(value)}

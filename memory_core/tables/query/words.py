@@ -15,6 +15,8 @@ _UNREAD = regex.compile(r"[\p{L}\p{N}\p{Sc}%<>≠≥≤=]+(?:[ '.,-]+[\p{L}\p{N}
 
 def folded(text: str) -> str:
     """In lower case and narrow forms, with every character still in its place."""
+    if text.isascii():
+        return text.lower()
     return "".join(character.lower()[0] for character in plain_forms(text))
 
 

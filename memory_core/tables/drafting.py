@@ -1,0 +1,114 @@
+"""From sightings to draft tables.
+
+Whatever depends on the whole archive is decided afresh each time: synonyms, duplicates, schemas and types. Only the
+work on a single unchanged record is used again, so the result is that of starting from nothing.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+
+import regex
+
+from memory_core.tables.drafts import Draft, DraftRow
+from memory_core.tables.duplicates import group_sightings
+from memory_core.tables.induction import Shape, sort_into_tables
+from memory_core.tables.sightings import Sighting
+from memory_core.tables.synonyms import group_labels, tidy_label
+from memory_core.tables.table import Cell
+
+_STAND_IN = regex.compile(r"(name|amount|value|detail)( \d+)?")
+"""The labels that a reader gives to values that have none."""
+
+
+class Drafter:
+    def __init__(self) -> None:
+        self._attributes: dict[str, str] = {}
+        self._rows: dict[Sighting, DraftRow] = {}
+        """By their first sighting."""
+        self._shapes: dict[Shape, Shape] = {}
+
+    def draft(self, sightings: list[Sighting]) -> tuple[list[Draft], list[DraftRow]]:
+        """The tables, those with most sources first, and the records that fit none."""
+        self._settle_attributes(sightings)
+        self._rows = {group[0]: self._row(group) for group in group_sightings(sightings)}
+        rows = list(self._rows.values())
+        shapes = _shapes(rows)
+        table_of = {shape: index for index, table in enumerate(sort_into_tables(Counter(shapes))) for shape in table}
+        members: dict[int | None, list[DraftRow]] = defaultdict(list)
+        for row, shape in zip(rows, shapes, strict=True):
+            members[table_of.get(shape)].append(row)
+        loose = members.pop(None, [])
+        drafts = [Draft(rows, _labels(rows, self._attributes)) for rows in members.values()]
+        return sorted(drafts, key=_reach, reverse=True), loose
+
+    def _settle_attributes(self, sightings: list[Sighting]) -> None:
+        layouts = _layouts(sightings)
+        pictured = _layouts(sighting for sighting in sightings if sighting.image_hash)
+        attributes = group_labels(layouts, typed={label for layout in layouts - pictured for label in layout})
+        regrouped = {label for label, known in self._attributes.items() if attributes.get(label, known) != known}
+        sources = {s.source for s in sightings if not regrouped.isdisjoint(s.cells)} if regrouped else ()
+        self._attributes = attributes
+        for sighting in sightings:
+            if not sighting.values or sighting.source in sources:
+                sighting.values = {attributes[label]: c.value for label, c in sighting.cells.items() if c.value}
+                sighting.signs = None
+        if sources:
+            self._rows = {s: row for s, row in self._rows.items() if all(x.signs is not None for x in row.sightings)}
+
+    def _row(self, sightings: list[Sighting]) -> DraftRow:
+        """Each cell comes from the latest sighting that has no doubt of it."""
+        earlier = self._rows.get(sightings[0])
+        if earlier and earlier.sightings == sightings and not earlier.is_edited:
+            return earlier
+        cells: dict[str, Cell] = {}
+        for sighting in sightings:
+            for label, cell in sighting.cells.items():
+                known = cells.get(attribute := self._attributes[label])
+                if not known or known.doubt or (not cell.doubt and _says_more(cell, known)):
+                    cells[attribute] = cell
+        fields = [name for name, cell in cells.items() if cell.value and cell.value.type not in ("date", "time")]
+        shape = Shape(frozenset(fields), next((tidy_label(s.kind) for s in sightings if s.kind), ""))
+        return DraftRow(sightings, cells, self._shapes.setdefault(shape, shape))
+
+
+def _layouts(sightings: Iterable[Sighting]) -> Counter[tuple[str, ...]]:
+    """How many have each run of labels. A large table has only a few."""
+    return Counter(tuple(sighting.cells) for sighting in sightings)
+
+
+def _reach(draft: Draft) -> tuple[int, int]:
+    """Not the number of rows, which would put the lines of orders before the orders."""
+    return len({row.sightings[0].source for row in draft.rows}), len(draft.labels)
+
+
+def _shapes(rows: list[DraftRow]) -> list[Shape]:
+    """A list without headings has the same labels whatever it lists. Dated ones are a ledger, others go by title."""
+    pictured = (row for row in rows if row.sightings[0].image_hash)  # In prose, a name and an amount are no list.
+    stand_ins = {row: set(filter(_STAND_IN.fullmatch, row.shape.attributes)) for row in pictured}
+    listed = {row: names for row, names in stand_ins.items() if len(names) > 1}
+    ledgers = {s.source for row in listed for s in row.sightings if any(value.day for value in s.values.values())}
+    titled = {}
+    for row, unlabelled in listed.items():
+        names, kind = row.shape
+        if kind and row.sightings[0].source not in ledgers:
+            titled[row] = Shape(names - unlabelled | {f"{kind}: {name}" for name in unlabelled}, kind)
+    return [titled.get(row) or row.shape for row in rows]
+
+
+def _says_more(later: Cell, earlier: Cell) -> bool:
+    new, old = later.value, earlier.value
+    assert new and old
+    return (new.type == "text" and new != old) or bool(new.unit and not old.unit) or bool(new.clock and not old.clock)
+
+
+def _labels(rows: list[DraftRow], attributes: dict[str, str]) -> dict[str, list[str]]:
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    places: dict[str, list[float]] = defaultdict(list)
+    for layout, count in _layouts(sighting for row in rows for sighting in row.sightings).items():
+        for place, label in enumerate(layout):
+            tallies[attributes[label]][label] += count
+            places[attributes[label]] += [place / len(layout)] * count
+    # The fields that most rows have come first, so that a wide table opens on what matters.
+    order = sorted(places, key=lambda name: (len(places[name]) < len(rows) * 2 / 3, fmean(places[name]), name))
+    return {name: [label for label, _ in tallies[name].most_common()] for name in order}
