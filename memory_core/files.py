@@ -2,10 +2,11 @@
 
 import csv
 import io
+import os
+import uuid
 from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import regex
 
@@ -14,12 +15,22 @@ _FORMULA = regex.compile(r"[\s\p{Cf}]*[-+=@－＋＝＠]|[\t\r\n]")
 Field = str | int | float | Decimal | None
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """A reader sees the old content or the new, whenever the writer is killed."""
+def write_whole(path: Path, data: bytes, *, drafts: Path | None = None) -> None:
+    """A reader sees the old content or the new, even after a kill or a power cut.
+
+    A kill can leave a `.draft` file, beside `path` or in the folder `drafts`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, suffix=".draft", delete=False) as draft:
-        draft.write(data)
-    Path(draft.name).replace(path)
+    # Not tempfile's, which only its owner could read: a team's workers share the folder.
+    draft = (drafts or path.parent) / f"{uuid.uuid4().hex}.draft"
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def spreadsheet(rows: Iterable[Iterable[Field]]) -> bytes:

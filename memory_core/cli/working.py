@@ -4,11 +4,13 @@ import time
 from pathlib import Path
 
 import click
+from sqlalchemy.exc import DatabaseError
 
 from memory_core import Memory, ThreadbackError
 from memory_core.cli.common import warn
 from memory_core.locations import archive_folder, archive_names
 from memory_core.store.archive import ArchiveBusy
+from memory_core.store.database import database_trouble
 from memory_core.store.servers import is_archive
 
 IDLE_SECONDS = 2
@@ -25,7 +27,7 @@ IDLE_SECONDS = 2
 @click.option("--once", is_flag=True, help="Stop when the queued work is done, instead of waiting for more.")
 def worker(folders: tuple[Path, ...], once: bool) -> None:
     """Do queued import work, beside any dashboards and other workers."""
-    if missing := [folder for folder in folders if not is_archive(folder)]:
+    if missing := [folder for folder in folders if not is_archive(folder.expanduser())]:
         raise ThreadbackError(f"There is no archive in {missing[0]}. Check --archive.")
     told: dict[Path, list[str]] = {}
     while True:
@@ -44,9 +46,12 @@ def _work_on(folder: Path, *, once: bool) -> list[str]:
     try:
         with Memory(folder) as memory:
             if once:
+                memory._archive.claim()
                 memory._unpause()
             return memory._work() if once or memory._has_work() else []
     except ArchiveBusy as error:
         return [str(error)] if once else []  # Its holder is doing the work.
     except ThreadbackError as error:
         return [str(error)]
+    except DatabaseError as error:  # A worker outlives a restart of the server.
+        return [database_trouble(error)]

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,13 +14,17 @@ from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
 
 from memory_core.errors import ThreadbackError
+from memory_core.ingest import queue
 from memory_core.ingest.episodes import assign_episodes
 from memory_core.ingest.storing import MessageWriter
 from memory_core.ingest.uploads import save_uploads
 from memory_core.readers import RawMessage, Reading, ReadOptions, consume, read
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.database import cause_of
-from memory_core.store.models import ImportJob, Source, now
+from memory_core.store.models import Attachment, Image, ImportJob, Source, Work, now
+
+# Until then, files without a job may be an upload that another process is still saving.
+ABANDONED_AFTER_SECONDS = 3600
 
 
 def queue_paths(archive: Archive, paths: Sequence[Path], options: ReadOptions) -> int:
@@ -30,10 +36,10 @@ def queue_uploads(archive: Archive, files: Iterable[tuple[str, bytes]], options:
     upload_folder = f"uploads/{uuid.uuid4().hex}"
     try:
         paths = save_uploads(archive.folder / upload_folder, files)
+        return _queue(archive, ImportJob(paths=paths, options=asdict(options), upload_folder=upload_folder))
     except ThreadbackError:
         shutil.rmtree(archive.folder / upload_folder, ignore_errors=True)
         raise
-    return _queue(archive, ImportJob(paths=paths, options=asdict(options), upload_folder=upload_folder))
 
 
 def next_job(archive: Archive, own: Collection[int]) -> ImportJob | None:
@@ -76,19 +82,27 @@ def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) ->
 
 def _finish(archive: Archive, job: ImportJob) -> None:
     assign_episodes(archive)
+    archive.remove_image_drafts()
+    # An image whose lost file this job brought back is unread again, though its message is not new.
+    queued = select(Work.message_id).where(Work.stage == queue.OCR)
+    unread = select(Attachment.message_id).join(Image).where(col(Image.text).is_(None)).distinct()
     with archive.session() as session, session.begin():
+        queue.enqueue(session, [queue.OCR], session.exec(unread.where(col(Attachment.message_id).not_in(queued))).all())
         job.finished = now()
         session.add(job)
     remove_read_uploads(archive)
 
 
 def remove_read_uploads(archive: Archive) -> None:
-    """Of any job, since a worker may have been killed before it could remove its own."""
-    present = [f"uploads/{path.name}" for path in (archive.folder / "uploads").glob("*")]
-    done = select(ImportJob.upload_folder).where(col(ImportJob.finished).is_not(None))
+    """Of any job or of none, since a process may have been killed before it could remove or queue its own."""
+    present = {f"uploads/{path.name}": path for path in (archive.folder / "uploads").glob("*")}
+    owners = select(ImportJob.upload_folder, ImportJob.finished).where(col(ImportJob.upload_folder).in_(present))
     with archive.session() as session:
-        for folder in session.exec(done.where(col(ImportJob.upload_folder).in_(present))):
-            shutil.rmtree(archive.folder / str(folder), ignore_errors=True)
+        finished = dict(session.exec(owners).all())
+    for name, path in present.items():
+        with suppress(OSError):
+            if finished[name] if name in finished else time.time() - path.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(path, ignore_errors=True)
 
 
 def _store_file(archive: Archive, source: Source, reading: Reading, checkpoint: Callable[[], None]) -> None:

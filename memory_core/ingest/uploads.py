@@ -5,6 +5,7 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from memory_core.errors import ThreadbackError
+from memory_core.files import write_whole
 
 
 def save_uploads(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
@@ -23,6 +24,5 @@ def _save(folder: Path, name: str, data: bytes) -> str:
     # Every iPhone calls its WhatsApp export _chat.txt, so equal names in one upload are usual.
     places = chain([wanted], (Path(f"upload {number}", wanted) for number in count(2)))
     path = next(place for place in places if not (folder / place).exists())
-    (folder / path).parent.mkdir(parents=True, exist_ok=True)
-    (folder / path).write_bytes(data)
+    write_whole(folder / path, data)
     return path.parts[0]

@@ -3,19 +3,22 @@
 import hashlib
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from sqlalchemy import delete
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
 from memory_core.store import run_models, servers, timeline_models  # noqa: F401  Part of the schema, whoever uses them.
-from memory_core.store.database import missing_extra, open_postgresql, open_sqlite
-from memory_core.store.models import Setting
+from memory_core.store.database import check_postgresql, missing_extra, open_postgresql, open_sqlite
+from memory_core.store.models import Attachment, Image, Setting
 from memory_core.store.servers import is_archive as is_archive
+from memory_core.store.timeline_models import EmbeddedImage
 from memory_core.store.turns import Turns
 from memory_core.store.vectors import IndexUnavailable, VectorCollection
 from memory_core.store.vectors.edge import EdgeCollection
@@ -25,6 +28,7 @@ TEXT_MODEL = "text_model"
 """The setting that names the model behind the passage vectors. Vectors of two models must never mix."""
 IMAGES = "images"
 IMAGE_MODEL = "image_model"
+MODEL_SETTINGS = {PASSAGES: TEXT_MODEL, IMAGES: IMAGE_MODEL}
 PAUSED = "paused"
 """Set while the user has cancelled the import, so that no worker takes it up again unasked."""
 
@@ -43,7 +47,7 @@ class Archive:
         self.folder = folder
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self.placement = servers.placement_of(folder)
+            self.placement = servers.placement_of(folder, _check_addresses)
         except OSError as error:
             raise ThreadbackError(
                 f"{folder} cannot hold an archive ({error.strerror}). Choose another folder."
@@ -86,13 +90,28 @@ class Archive:
                 self._collections[name] = self._open_collection(name)
             return self._collections[name]
 
+    @contextmanager
+    def vectors_by(self, name: str, model: str) -> Iterator[VectorCollection]:
+        """For a reader, who holds no turn. Ends in IndexUnavailable if what it read may be another model's."""
+        try:
+            yield self.collection(name)
+        finally:
+            if self.setting(MODEL_SETTINGS[name]) != model:
+                raise IndexUnavailable("The archive's vectors are being made again by another model.")
+
     def put_image(self, data: bytes) -> str:
-        """Stores an image as it was given, and returns its hash."""
+        """Stores an image as it was given, in place of any lost or altered copy, and returns its hash."""
         digest = hashlib.sha256(data).hexdigest()
         path = self.image_path(digest)
-        if not path.exists():
-            write_whole(path, data)
+        if not path.exists() or path.read_bytes() != data:
+            self._mark_unread(digest)
+            write_whole(path, data, drafts=self.folder / "images")
         return digest
+
+    def remove_image_drafts(self) -> None:
+        """Those of a killed import. The caller holds the turn, so no one is writing one."""
+        for draft in (self.folder / "images").glob("*.draft"):
+            draft.unlink(missing_ok=True)
 
     def get_image(self, digest: str) -> bytes:
         try:
@@ -125,6 +144,14 @@ class Archive:
             self._ownership.release(force=True)
             self.engine.dispose()
 
+    def _mark_unread(self, digest: str) -> None:
+        """The stages may have passed over an image while its file was lost."""
+        with self.session() as session, session.begin():
+            if image := session.get(Image, digest):
+                image.text = image.text or None
+                showing = select(Attachment.id).where(Attachment.image_hash == digest)
+                session.exec(delete(EmbeddedImage).where(col(EmbeddedImage.attachment_id).in_(showing)))
+
     def _open_collection(self, name: str) -> VectorCollection:
         if self._qdrant is None:
             self.claim()
@@ -139,3 +166,10 @@ class Archive:
         if not digest.isalnum():
             raise ThreadbackError(f"{digest!r} is not an image hash. Use the `hash` of a message's attachment.")
         return self.folder / "images" / digest[:2] / digest
+
+
+def _check_addresses(placement: servers.Placement) -> None:
+    if placement.qdrant:
+        servers.qdrant()
+    if placement.postgresql:
+        check_postgresql(servers.database_url())

@@ -8,23 +8,31 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, QueuePool, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DatabaseError
-from sqlalchemy.schema import CreateSchema
+from sqlalchemy.schema import CreateSchema, DropSchema
 from sqlmodel import create_engine
 
 from memory_core.errors import ThreadbackError
 from memory_core.store.servers import DATABASE_URL
 
 BUSY_TIMEOUT_SECONDS = 60
+_POSTGRESQL = "The PostgreSQL database"
+_POSTGRESQL_ADVICE = f"Check that it runs, and {DATABASE_URL}."
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals.
 # The server notices within a minute that a worker's host is gone, and frees what it held.
 _KEEPALIVE = {"tcp_keepalives_idle": 30, "tcp_keepalives_interval": 10, "tcp_keepalives_count": 3}
 
 
+class NewerSchema(ThreadbackError):
+    """The database is left untouched."""
+
+
 def open_sqlite(path: Path) -> Engine:
     url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_SECONDS}, max_overflow=-1, hide_parameters=True)
+    engine = create_engine(
+        url, connect_args={"timeout": BUSY_TIMEOUT_SECONDS}, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
@@ -35,13 +43,34 @@ def open_sqlite(path: Path) -> Engine:
 
 
 def open_postgresql(address: str, schema: str) -> Engine:
+    return _migrated(_postgresql(address, schema), _POSTGRESQL, _POSTGRESQL_ADVICE, schema)
+
+
+def check_postgresql(address: str) -> None:
+    engine = _postgresql(address, "")
+    try:
+        engine.connect().close()
+    except DatabaseError as error:
+        raise ThreadbackError(f"{_POSTGRESQL} cannot be opened ({cause_of(error)}). {_POSTGRESQL_ADVICE}") from error
+    finally:
+        engine.dispose()
+
+
+def drop_schema(engine: Engine, schema: str) -> None:
+    with engine.begin() as connection:
+        connection.execute(DropSchema(schema, cascade=True, if_exists=True))
+
+
+def _postgresql(address: str, schema: str) -> Engine:
     try:
         url = make_url(address)
-        if not url.drivername.startswith("postgres"):
+        # After a bare @ in a password, the rest of it would be taken for the host and shown in errors.
+        if not url.drivername.startswith("postgres") or "@" in f"{url.host}{url.database}":
             raise ValueError(url.drivername)
     except (ArgumentError, ValueError):  # Not quoted or chained: it may hold a password.
         raise ThreadbackError(
-            f"{DATABASE_URL} is not a PostgreSQL address. Write it like postgresql://user:password@host/database."
+            f"{DATABASE_URL} is not a PostgreSQL address. "
+            "Write it like postgresql://user:password@host/database, with %40 for an @ in the password."
         ) from None
     try:
         engine = create_engine(
@@ -61,7 +90,7 @@ def open_postgresql(address: str, schema: str) -> Engine:
             connection.execute("SELECT set_config(%s, %s, false)", (name, str(value)))
         connection.commit()
 
-    return _migrated(engine, "The PostgreSQL database", f"Check that it runs, and {DATABASE_URL}.", schema)
+    return engine
 
 
 def missing_extra(server: str) -> ThreadbackError:
@@ -84,7 +113,7 @@ def _migrated(engine: Engine, name: str, advice: str, schema: str | None = None)
         with _MIGRATING, engine.connect() as connection:
             version, known = MigrationContext.configure(connection).get_current_revision(), known_versions()
             if version and version not in known:
-                raise ThreadbackError(f"{name} was made by a newer Threadback. Upgrade Threadback to open it.")
+                raise NewerSchema(f"{name} was made by a newer Threadback. Upgrade Threadback to open it.")
             if version != known[0]:
                 _migrate(connection, schema)
     except ThreadbackError:

@@ -6,11 +6,12 @@ archive is never opened half empty because a URL is missing.
 
 import os
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, HttpUrl, ValidationError
 
 from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
@@ -42,14 +43,15 @@ def is_archive(folder: Path) -> bool:
     return (folder / DATABASE_FILE).exists() or (folder / PLACEMENT_FILE).exists()
 
 
-def placement_of(folder: Path) -> Placement:
-    """Decides it, if the archive is new."""
+def placement_of(folder: Path, check: Callable[[Placement], None] = lambda new: None) -> Placement:
+    """Decides it, if the archive is new. `check` may raise, so that a mistyped URL does not bind the folder."""
     path = folder / PLACEMENT_FILE
     wanted = {"postgresql": bool(os.environ.get(DATABASE_URL)), "qdrant": bool(os.environ.get(QDRANT_URL))}
     if any(wanted.values()) and not is_archive(folder):
         with FileLock(folder / "creation.lock"):
             if not is_archive(folder):
                 new = Placement.model_validate({"name": f"threadback_{uuid.uuid4().hex}", **wanted})
+                check(new)
                 write_whole(path, new.model_dump_json(indent=1).encode())
     try:
         return Placement.model_validate_json(path.read_bytes()) if path.exists() else Placement()
@@ -63,8 +65,10 @@ def database_url() -> str:
 
 def qdrant() -> Qdrant:
     url = _required(QDRANT_URL, "a Qdrant server")
-    if not url.startswith(("http://", "https://")):
-        raise ThreadbackError(f"{QDRANT_URL} is not an HTTP address. Write it like http://localhost:6333.")
+    try:
+        HttpUrl(url)
+    except ValidationError:  # Not quoted or chained: it may hold a password.
+        raise ThreadbackError(f"{QDRANT_URL} is not an HTTP address. Write it like http://localhost:6333.") from None
     return Qdrant(url, os.environ.get(QDRANT_KEY) or None, _count(QDRANT_SHARDS), _count(QDRANT_REPLICAS))
 
 

@@ -23,7 +23,7 @@ class Turns:
         self._turn = threading.Lock()
 
     @contextmanager
-    def take(self, *, shared: bool = False, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    def take(self, *, shared: bool = False, while_waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
         """Several processes may hold a shared turn at once. `while_waiting` may raise, to give up."""
         # Whoever waits holds the queue, so that a busy worker cannot take turn after turn ahead of them.
         with _held(self._queue, while_waiting):
@@ -39,7 +39,7 @@ class Turns:
             self._turn.release()
 
     @contextmanager
-    def _on_server(self, shared: bool, while_waiting: Callable[[], None]) -> Iterator[None]:
+    def _on_server(self, shared: bool, while_waiting: Callable[[], object]) -> Iterator[None]:
         key = func.hashtextextended(self._name, 0)
         lock = func.pg_advisory_lock_shared(key) if shared else func.pg_advisory_lock(key)
         with self._engine.connect() as connection:
@@ -62,7 +62,7 @@ class Turns:
 
 
 @contextmanager
-def _held(lock: threading.Lock, while_waiting: Callable[[], None]) -> Iterator[None]:
+def _held(lock: threading.Lock, while_waiting: Callable[[], object]) -> Iterator[None]:
     while not lock.acquire(timeout=_PATIENCE_SECONDS):
         while_waiting()
     try:

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from json import JSONDecodeError
 from typing import Any
 
 import numpy as np
 from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from memory_core.store.scope import Scope
@@ -125,8 +127,8 @@ class ServerCollection:
         """Gives whether the collection exists, which another process may change at any time."""
         try:
             yield self._client.collection_exists(self._name)
-        except ApiException as error:
-            cause = f"HTTP {error.status_code}" if isinstance(error, UnexpectedResponse) else "no answer"
+        except (ApiException, QdrantException, JSONDecodeError) as error:
+            cause = f"HTTP {error.status_code}" if isinstance(error, UnexpectedResponse) else "no usable answer"
             raise IndexUnavailable(
                 f"The Qdrant server cannot be used ({cause}). Check that it runs, {QDRANT_URL} and {QDRANT_KEY}."
             ) from error

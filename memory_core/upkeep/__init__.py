@@ -1,0 +1,1 @@
+"""Looking after an archive: forgetting, checking, rebuilding, and moving it as one file."""
