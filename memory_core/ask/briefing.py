@@ -4,8 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from sqlalchemy import func
-from sqlmodel import col, select
+from sqlmodel import select
 
 from memory_core.ask import prompts
 from memory_core.ask.computation import figure_in_words, heading, row_evidence, source_of
@@ -16,7 +15,8 @@ from memory_core.ask.trace import Evidence
 from memory_core.graph.times import archive_span
 from memory_core.language.wording import counted, shortened
 from memory_core.llm import UserMessage, estimate_tokens
-from memory_core.store.models import Conversation, Message
+from memory_core.store.messages import main_speakers
+from memory_core.store.models import Conversation
 from memory_core.tables.operations import Result, shown
 from memory_core.tables.operations.result import is_doubtful
 from memory_core.tables.table import Row
@@ -30,7 +30,7 @@ ROWS_SHOWN, CITED_PER_RESULT = 5, 3
 class Briefing:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
-        self._conversations = inquiry.session.exec(select(func.count()).select_from(Conversation)).one()
+        self._several_chats = len(inquiry.session.exec(select(Conversation.id).limit(2)).all()) > 1
         self._excerpts: set[str] = set()
         self._notes: set[str] = set()
         self._pictured: set[str] = set()
@@ -69,7 +69,7 @@ class Briefing:
         """With all of these messages: in the order given if `whole`, and otherwise as excerpts in order of time."""
         self.shown |= {item.id: item for item in evidence}
         if whole:
-            lines = [prompts.excerpt(item, name_conversation=self._conversations > 1, whole=True) for item in evidence]
+            lines = [prompts.excerpt(item, name_conversation=self._several_chats, whole=True) for item in evidence]
         else:
             lines = self._lines(evidence, len(evidence), sys.maxsize)
         trace, sections = self._inquiry.trace, {"messages": lines, "question_image": self._question_image()}
@@ -141,15 +141,14 @@ class Briefing:
         return [line for _, line in chosen]
 
     def _line(self, item: Evidence) -> str:
-        return prompts.excerpt(item, name_conversation=self._conversations > 1)
+        return prompts.excerpt(item, name_conversation=self._several_chats)
 
     def _question_image(self) -> list[str]:
         return [prompts.question_image(self._inquiry.vision.example_text)] if self._inquiry.trace.image_hash else []
 
     def _archive(self) -> str:
         session = self._inquiry.session
-        busiest = select(Message.speaker).group_by(col(Message.speaker)).order_by(func.count().desc())
-        speakers = [shortened(name, 40) for name in session.exec(busiest.limit(SPEAKERS_LISTED)) if name]
+        speakers = [shortened(name, 40) for name in main_speakers(session, SPEAKERS_LISTED)]
         parts = [counted(self._inquiry.trace.messages_total, "message")]
         if span := archive_span(session):
             parts.append(f"{span[0]} to {span[1]}")

@@ -70,12 +70,11 @@ def _day_of(inquiry: Inquiry, event: int) -> date | None:
 def _best_clue(inquiry: Inquiry, event: int, known: set[str], kinds: tuple[str, ...]) -> Cue | None:
     reason = "Look for a name or id that leads further."
     cues = [branch.cue for branch in inquiry.call(EventCues(events=[event], reason=reason)).branches]
+    cues = [cue for cue in cues if cue.kind in kinds]
     counts = event_counts(inquiry.session, {cue.id for cue in cues})
     usable = [
         cue
         for cue in cues
-        if cue.kind in kinds
-        and 1 < counts.get(cue.id, 0) <= COMMONEST_CLUE
-        and not known.issuperset(query_terms(cue.label))
+        if 1 < counts.get(cue.id, 0) <= COMMONEST_CLUE and not known.issuperset(query_terms(cue.label))
     ]
     return min(usable, key=lambda cue: kinds.index(cue.kind), default=None)

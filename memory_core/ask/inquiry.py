@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from memory_core.ask.finding import Finding, Place
 from memory_core.ask.reading import read_question
-from memory_core.ask.retrieval import Match, Retriever, blended
+from memory_core.ask.retrieval import Match, Retriever, blend, scaled
 from memory_core.ask.trace import Hop, Step, Trace
 from memory_core.ask.vision import Vision
 from memory_core.ask.workbench import Workbench
@@ -93,7 +93,7 @@ class Inquiry:
         wanted = list(dict.fromkeys(ids))
         if unmet := [id_ for id_ in wanted if id_ not in self.matches]:
             self.matches |= self.retriever.compare(self.reading.subject, unmet)
-        scores = blended(self.matches)
+        scores = blend(scaled(self.matches))
         return sorted(wanted, key=lambda id_: -scores.get(id_, 0))
 
     def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:

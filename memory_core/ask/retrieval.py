@@ -44,7 +44,7 @@ class Retriever:
         self._passage_count = session.exec(select(func.count()).select_from(Passage)).one()
 
     def search(self, query: str, terms: Sequence[str], scope: Scope) -> dict[int, Match]:
-        by_words = keywords.search_passages(self._session, terms, scope, SEARCH_DEPTH)
+        by_words = keywords.search_passages(self._session, terms, scope, SEARCH_DEPTH, self.occurrences)
         by_meaning = self._by_meaning(query, lambda index, vector: index.nearest(vector, SEARCH_DEPTH, scope))
         by_meaning |= self._similarities(query, by_words.keys() - by_meaning.keys())
         passages = self._session.exec(select(Passage).where(col(Passage.id).in_(by_words | by_meaning))).all()
@@ -89,7 +89,7 @@ class Retriever:
     def _by_meaning(self, query: str, ask: Callable[[VectorCollection, Vectors], dict[int, float]]) -> dict[int, float]:
         if self._model is None:
             return {}
-        if not can_read(self._model, query):
+        if query not in self._vectors and not can_read(self._model, query):
             self._notice("This archive's vectors are for English, so other languages are matched by their words.")
             return {}
         try:
@@ -120,10 +120,14 @@ def scaled(matches: dict[int, Match]) -> dict[int, tuple[float, float]]:
     return fits
 
 
+def blend(fits: dict[int, tuple[float, float]]) -> dict[int, float]:
+    """One score from 0 to 1 for each message."""
+    return {id_: 0.35 * words + 0.65 * meaning for id_, (words, meaning) in fits.items()}
+
+
 def blended(matches: dict[int, Match]) -> dict[int, float]:
-    """One score from 0 to 1 for each message, best first."""
-    scores = {id_: 0.35 * words + 0.65 * meaning for id_, (words, meaning) in scaled(matches).items()}
-    return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+    """Best first."""
+    return dict(sorted(blend(scaled(matches)).items(), key=lambda item: (-item[1], item[0])))
 
 
 def _by_message(

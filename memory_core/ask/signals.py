@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.retrieval import blended, scaled
+from memory_core.ask.retrieval import blend, scaled
 from memory_core.ask.scores import Scores
 from memory_core.graph.cues import messages_with_names
 from memory_core.graph.times import archive_span, event_times, places_in
@@ -32,7 +32,7 @@ def weigh(inquiry: Inquiry, scores: Scores, message_ids: Collection[int]) -> Non
     scores.add("meaning", {id_: fit[id_][1] for id_ in messages if id_ in fit})
     _weigh_content(inquiry, scores, messages)
     _weigh_time(inquiry, scores, messages)
-    _weigh_context(inquiry, scores, messages)
+    _weigh_context(inquiry, scores, messages, blend(fit))
 
 
 def _weigh_content(inquiry: Inquiry, scores: Scores, messages: dict[int, Message]) -> None:
@@ -68,9 +68,8 @@ def told_by(period: Period) -> date:
     return date.fromordinal(min(period.end.toordinal() + TOLD_WITHIN_DAYS, date.max.toordinal()))
 
 
-def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message]) -> None:
+def _weigh_context(inquiry: Inquiry, scores: Scores, messages: dict[int, Message], fit: dict[int, float]) -> None:
     """In chat the answer is often the turn after the one that matches, and a question's words span several turns."""
-    fit = blended(inquiry.matches)
     episodes = episodes_of(inquiry.session, messages)
     placed = {id_ for episode in episodes for id_ in episode}
     episodes += [[id_] for id_ in messages if id_ not in placed]

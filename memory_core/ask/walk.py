@@ -12,7 +12,7 @@ from memory_core.ask.scores import WEIGHTS, Scores
 from memory_core.ask.signals import told_by, weigh
 from memory_core.ask.tools import CueTags, EventsDuring, FindImages, Neighbours, PersonFacts, Search, TagEvents
 from memory_core.ask.trace import Step
-from memory_core.graph.facts import facts_of, superseded_in
+from memory_core.graph.facts import aspects_of, superseded_in
 from memory_core.language.aspects import asks_about
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
@@ -127,8 +127,8 @@ def _follow_people(inquiry: Inquiry, scores: Scores) -> None:
     """Person -> aspect -> fact, for the aspects that the question asks about."""
     asked = set(query_terms(inquiry.trace.question))
     for person in inquiry.reading.people[:MOST_FILTERS]:
-        aspects = {fact.aspect for fact in facts_of(inquiry.session, person, inquiry.scope)}
-        for aspect in sorted(aspect for aspect in aspects if asks_about(aspect, asked))[:MOST_FILTERS]:
+        aspects = aspects_of(inquiry.session, person, inquiry.scope)
+        for aspect in [aspect for aspect in aspects if asks_about(aspect, asked)][:MOST_FILTERS]:
             tool = PersonFacts(person=person.label, aspect=aspect, reason="The question asks about this aspect.")
             events = inquiry.call(tool).events
             _reach(inquiry, scores, events)

@@ -1,7 +1,7 @@
 """The tables as one question may see them, and the results that its tools have made from them."""
 
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date
 from functools import cached_property
 
 from sqlmodel import Session, col, select
@@ -12,6 +12,7 @@ from memory_core.graph.nodes import Node
 from memory_core.language.wording import shortened
 from memory_core.store.archive import Archive
 from memory_core.store.models import Message
+from memory_core.store.table_models import StoredRecord
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.operations import Result
 from memory_core.tables.table import Row, Table
@@ -46,9 +47,10 @@ class Workbench:
 
 def _known_by(session: Session, tables: tuple[Table, ...], day: date) -> tuple[Table, ...]:
     """Without what was said after the day. A row whose messages have no time goes by its own date."""
-    sent, end = col(Message.time), datetime.combine(day, time.max)
-    later = set(session.exec(select(Message.id).where(sent > end)))
-    timeless = set(session.exec(select(Message.id).where(sent.is_(None))))
+    with_records = col(Message.id).in_(select(StoredRecord.message_id))
+    sent = session.exec(select(Message.id, Message.time).where(with_records)).all()
+    later = {id_ for id_, time in sent if time and time.date() > day}
+    timeless = {id_ for id_, time in sent if time is None}
 
     def known(row: Row) -> Row | None:
         in_time = row.time is not None and row.time.date() <= day

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import func, or_
+from sqlalchemy import exists, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.graph.draft import key_of
-from memory_core.store.models import Cue, Link, Message, Tag
+from memory_core.graph.mentions import find_cues
+from memory_core.store.models import Cue, Link, Tag
 from memory_core.store.scope import Scope
 
 # A speaker's cue reaches every message of theirs, which no one hop can afford to rank.
@@ -40,10 +41,10 @@ def names_of(session: Session, cue: Cue) -> list[Cue]:
 
 
 def search_cues(session: Session, text: str, limit: int) -> list[tuple[Cue, int]]:
-    """Cues whose name holds the text, with their number of events: an exact match first, then the most used."""
-    key, events = key_of(text), func.count(col(Link.message_id).distinct())
-    query = select(Cue, events).outerjoin(Link).where(col(Cue.key).contains(key, autoescape=True)).group_by(col(Cue.id))
-    return list(session.exec(query.order_by(col(Cue.key) != key, events.desc(), col(Cue.key)).limit(limit)))
+    """Cues whose name holds the text, with their number of events."""
+    cues = find_cues(session, text, limit)
+    counts = event_counts(session, [cue.id for cue in cues])
+    return [(cue, counts.get(cue.id, 0)) for cue in cues]
 
 
 def branches_from(session: Session, cue: Cue, scope: Scope, favoured: Collection[int] = ()) -> list[Branch]:
@@ -52,10 +53,17 @@ def branches_from(session: Session, cue: Cue, scope: Scope, favoured: Collection
     Paths to the `favoured` messages are included however old they are.
     """
     family = select(Cue.id).where(or_(col(Cue.id) == cue.id, col(Cue.same_as) == cue.id, col(Cue.head) == cue.key))
-    query = select(Tag, Link.message_id).join(Link).join(Message)
-    query = query.where(col(Link.cue_id).in_(family), *scope.conditions())
-    query = query.order_by(col(Link.message_id).in_(favoured).desc(), col(Link.message_id).desc(), col(Link.id))
-    return [Branch(cue, tag, message_id) for tag, message_id in session.exec(query.limit(MOST_LINKS))]
+    reached, in_family = col(Link.message_id), col(Link.cue_id).in_(family)
+    # Where to stop is found first, since the index alone can tell that without sorting every link of a busy cue.
+    ordered = select(reached).where(in_family, *scope.holds(reached)).order_by(reached.desc())
+    oldest = session.exec(ordered.offset(MOST_LINKS - 1).limit(1)).first() or 0
+    query = select(Link.tag_id, reached).where(*scope.holds(reached)).order_by(reached.desc(), col(Link.id))
+    # Adding 0 makes the search start from the few messages, and not from each of a large family for each of them.
+    paths = [*session.exec(query.where(reached.in_(favoured), (col(Link.cue_id) + 0).in_(family)).limit(MOST_LINKS))]
+    others = query.where(in_family, reached >= oldest, reached.not_in(favoured))
+    paths += session.exec(others.limit(MOST_LINKS - len(paths)))
+    tags = {tag.id: tag for tag in session.exec(select(Tag).where(col(Tag.id).in_({tag_id for tag_id, _ in paths})))}
+    return [Branch(cue, tags[tag_id], message_id) for tag_id, message_id in paths if tag_id in tags]
 
 
 def branches_to(session: Session, message_ids: Collection[int]) -> list[Branch]:
@@ -70,11 +78,12 @@ def event_counts(session: Session, cue_ids: Collection[int]) -> dict[int, int]:
 
 
 def messages_with_cues(session: Session, keys: Collection[str]) -> set[int]:
-    query = select(Link.message_id).join(Cue).where(col(Cue.key).in_(keys), Cue.kind != "person")
+    cues = select(Cue.id).where(col(Cue.key).in_(keys), Cue.kind != "person")
+    query = select(Link.message_id).where(col(Link.cue_id).in_(cues))
     return set(session.exec(query.order_by(col(Link.message_id).desc()).limit(MOST_LINKS)))
 
 
 def messages_with_names(session: Session, message_ids: Collection[int]) -> set[int]:
     """Those that name a place, product, id or person other than the archive's speakers."""
-    named = (col(Cue.kind).in_(["name", "id"]), col(Cue.same_as).is_(None), col(Link.message_id).in_(message_ids))
-    return set(session.exec(select(Link.message_id).join(Cue).where(*named)))
+    named = exists().where(col(Cue.id) == Link.cue_id, col(Cue.kind).in_(["name", "id"]), col(Cue.same_as).is_(None))
+    return set(session.exec(select(Link.message_id).where(col(Link.message_id).in_(message_ids), named)))

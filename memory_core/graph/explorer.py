@@ -5,18 +5,25 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.graph import nodes, people
-from memory_core.graph.cues import Branch, branches_from, branches_to, exact_cue, main_cue, names_of, search_cues
-from memory_core.graph.facts import DatedFact, facts_of, subjects_with_facts
+from memory_core.graph.cues import (
+    MOST_LINKS,
+    Branch,
+    branches_from,
+    branches_to,
+    exact_cue,
+    main_cue,
+)
+from memory_core.graph.facts import MOST_FACTS, DatedFact, aspects_of, facts_of, subjects_with_facts
+from memory_core.graph.mentions import find_cues, find_topics
 from memory_core.graph.nodes import Node
-from memory_core.graph.topics import search_topics, summarise, topic_events, topics_of
+from memory_core.graph.topics import summarise, topic_events, topics_of
 from memory_core.language.wording import counted
 from memory_core.store.archive import Archive
 from memory_core.store.messages import Message, load_messages
-from memory_core.store.models import Cue, Link, Topic
+from memory_core.store.models import Cue, Topic
 from memory_core.store.scope import Scope
 
 Layer = Literal["episodic", "semantic", "topic"]
@@ -47,10 +54,8 @@ class Explorer:
     def find(self, text: str, limit: int = 12) -> list[Node]:
         """Cues and topics by name. With no text, those that are mentioned most."""
         with self._archive.session() as session:
-            cues = [
-                main_cue(session, cue) for cue, events in search_cues(session, text, limit) if events or cue.same_as
-            ]
-            topics = [topic for topic, _ in search_topics(session, text, limit // 3)]
+            cues = [main_cue(session, cue) for cue in find_cues(session, text, limit)]
+            topics = find_topics(session, text, limit // 3)
             return list(dict.fromkeys([*map(nodes.cue, cues), *map(nodes.topic, topics)]))
 
     def around(self, node: Node, shown: GraphFilter) -> Neighbourhood:
@@ -68,11 +73,13 @@ class Explorer:
             if kind == "aspect":
                 facts = facts_of(session, cue, scope, rest)
                 edges = [(node, nodes.fact(fact)) for fact in facts[:BRANCHES]]
-                return Neighbourhood(counted(len(facts), "fact"), edges, [fact.message_id for fact in facts])
+                summary = "The latest " * (len(facts) == MOST_FACTS) + counted(len(facts), "fact")
+                return Neighbourhood(summary, edges, [fact.message_id for fact in facts])
             branches = branches_from(session, cue, scope)
             if kind == "tag":
                 ids = list(dict.fromkeys(branch.message_id for branch in branches if branch.tag.id == int(rest[0])))
-                return _leading_to(session, node, ids, counted(len(ids), "message"))
+                among = f" among the latest on “{cue.label}”" if len(branches) == MOST_LINKS else ""
+                return _leading_to(session, node, ids, counted(len(ids), "message") + among)
             return _around_cue(session, cue, branches, scope, shown)
 
     def sources(self, neighbourhood: Neighbourhood) -> list[Message]:
@@ -82,20 +89,30 @@ class Explorer:
     def people(self) -> dict[str, list[str]]:
         """The busiest speakers, and anyone else with facts or other names, each with those other names."""
         with self._archive.session() as session:
-            busiest = select(Cue).outerjoin(Link).where(Cue.kind == "person").group_by(col(Cue.id))
-            speakers = session.exec(busiest.order_by(func.count().desc()).limit(LISTED)).all()
+            speakers = find_cues(session, "", LISTED, kind="person")
             aliased = session.exec(select(Cue).where(col(Cue.same_as).is_not(None)).limit(LISTED)).all()
             cues = [main_cue(session, cue) for cue in [*speakers, *aliased, *subjects_with_facts(session, LISTED)]]
-            return {c.label: [name.label for name in names_of(session, c)[1:]] for c in cues if c.kind != "chat"}
+            names: dict[int | None, list[str]] = {cue.id: [] for cue in cues}
+            for alias in session.exec(select(Cue).where(col(Cue.same_as).in_(names)).order_by(col(Cue.label))):
+                names[alias.same_as].append(alias.label)
+            return {cue.label: names[cue.id] for cue in cues if cue.kind != "chat"}
 
     def subjects(self) -> list[Node]:
         """The people and conversations that have facts."""
         with self._archive.session() as session:
             return [nodes.cue(cue) for cue in subjects_with_facts(session, LISTED)]
 
-    def facts(self, subject: Node) -> list[DatedFact]:
+    def aspects(self, subject: Node) -> list[str]:
         with self._archive.session() as session:
-            return facts_of(session, session.get_one(Cue, int(subject.id.removeprefix("cue:"))), Scope())
+            return aspects_of(session, _cue_of(session, subject), Scope())
+
+    def facts(self, subject: Node, aspect: str | None = None, limit: int = MOST_FACTS) -> list[DatedFact]:
+        with self._archive.session() as session:
+            return facts_of(session, _cue_of(session, subject), Scope(), [aspect] if aspect else None, limit)
+
+
+def _cue_of(session: Session, node: Node) -> Cue:
+    return session.get_one(Cue, int(node.id.removeprefix("cue:")))
 
 
 def _scope(session: Session, shown: GraphFilter) -> Scope:
@@ -121,7 +138,8 @@ def _around_cue(session: Session, cue: Cue, branches: list[Branch], scope: Scope
     if "topic" in shown.layers:
         topics = Counter(nodes.topic(topic) for topic, _ in topics_of(session, events))
         targets += [topic for topic, _ in topics.most_common(BRANCHES // 3)]
-    summary = f"{counted(len(events), 'message')} through {counted(len(tags), 'tag')}"
+    summary = "The latest " if len(branches) == MOST_LINKS else ""
+    summary += f"{counted(len(events), 'message')} through {counted(len(tags), 'tag')}"
     summary += f"; the {BRANCHES} most used are drawn" if len(tags) > BRANCHES else ""
     return Neighbourhood(summary, [(nodes.cue(cue), target) for target in targets], events)
 

@@ -1,16 +1,21 @@
 """Reads the semantic layer: person -> aspect -> fact, with facts that a later one replaced marked as such."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Generator, Iterable
+from contextlib import closing
 from datetime import datetime
+from itertools import groupby, islice
+from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, func, or_
+from sqlalchemy import ColumnElement, Row, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.graph.cues import main_cue
 from memory_core.language.terms import query_terms
 from memory_core.store.models import Cue, Fact, Message
 from memory_core.store.scope import Scope
+
+MOST_FACTS = 1000
 
 
 class DatedFact(BaseModel):
@@ -24,21 +29,65 @@ class DatedFact(BaseModel):
     """The latest statement of the same aspect, when that gives another value."""
 
 
-def facts_of(session: Session, subject: Cue, scope: Scope, aspects: Collection[str] | None = None) -> list[DatedFact]:
+def facts_of(
+    session: Session, subject: Cue, scope: Scope, aspects: Collection[str] | None = None, limit: int = MOST_FACTS
+) -> list[DatedFact]:
     """Newest first. A scope that ends on a day gives the facts as they stood on that day."""
-    query = select(Fact, Message.time).join(Message).where(_about(subject), *scope.conditions())
-    if aspects is not None:
-        query = query.where(col(Fact.aspect).in_(aspects))
-    newest_first = query.order_by(col(Message.order_time).desc(), col(Message.id).desc(), col(Fact.id).desc())
-    rows = sorted(session.exec(newest_first), key=lambda row: row[1] or datetime.min, reverse=True)
+    wanted = [] if aspects is None else [col(Fact.aspect).in_(aspects)]
+    with closing(_statements(session, subject, *wanted, *scope.conditions())) as rows:
+        return _dated(subject, islice(rows, limit))
+
+
+def aspects_of(session: Session, subject: Cue, scope: Scope) -> list[str]:
+    return sorted(session.exec(select(Fact.aspect).where(_about(subject), *scope.holds(Fact.message_id)).distinct()))
+
+
+def superseded_in(session: Session, message_ids: Collection[int], scope: Scope) -> list[DatedFact]:
+    """The facts stated in these messages that no longer hold."""
+    theirs = col(Fact.message_id).in_(message_ids)
+    stated = select(Cue, Fact.aspect).join(Fact).where(theirs, Fact.exclusive)
+    slots = {(main_cue(session, cue).id, aspect) for cue, aspect in session.exec(stated).all()}
+    facts = []
+    for cue_id, aspect in sorted(slots):
+        subject, slot = session.get_one(Cue, cue_id), [col(Fact.aspect) == aspect, *scope.conditions()]
+        with closing(_statements(session, subject, *slot)) as rows:
+            latest = list(islice((row for row in rows if row.exclusive), 1))
+        facts += _dated(subject, [*latest, *_statements(session, subject, theirs, *slot)])
+    return [fact for fact in facts if fact.superseded_by]
+
+
+def subjects_with_facts(session: Session, limit: int) -> list[Cue]:
+    """The people and conversations that most is known about."""
+    main_id = func.coalesce(Cue.same_as, Cue.id)
+    counts = select(Fact.cue_id, func.count().label("facts")).group_by(col(Fact.cue_id)).subquery()
+    query = select(main_id).join(counts, counts.c.cue_id == Cue.id).group_by(main_id)
+    ids = session.exec(query.order_by(func.sum(counts.c.facts).desc(), main_id).limit(limit)).all()
+    return sorted(session.exec(select(Cue).where(col(Cue.id).in_(ids))), key=lambda cue: ids.index(cue.id))
+
+
+def _statements(session: Session, subject: Cue, *conditions: ColumnElement[bool]) -> Generator[Row[Any], None, None]:
+    """Newest first, and fetched as they are wanted."""
+    query = select(Fact, Message.time).join(Message).where(_about(subject), *conditions)
+    order = col(Message.order_time).desc(), col(Message.id).desc(), col(Fact.id).desc()
+    with session.connection().execute(query.order_by(col(Message.time).desc().nulls_last(), *order)) as result:
+        for _, of_one_message in groupby(result, lambda row: row.message_id):
+            rows = list(of_one_message)
+            # Both builders may have read the same fact.
+            modelled = {row.aspect for row in rows if row.builder == "model"}
+            yield from (row for row in rows if row.builder != "local" or row.aspect not in modelled)
+
+
+def _dated(subject: Cue, newest_first: Iterable[Row[Any]]) -> list[DatedFact]:
     facts: list[DatedFact] = []
     latest: dict[str, DatedFact] = {}
-    modelled = {(row.message_id, row.aspect) for row, _ in rows if row.builder == "model"}
-    for row, said in rows:
-        if row.builder == "local" and (row.message_id, row.aspect) in modelled:
-            continue  # Both builders read the same fact.
+    for row in newest_first:
         fact = DatedFact(
-            id=row.id, subject=subject.label, aspect=row.aspect, value=row.value, said=said, message_id=row.message_id
+            id=row.id,
+            subject=subject.label,
+            aspect=row.aspect,
+            value=row.value,
+            said=row.time,
+            message_id=row.message_id,
         )
         if row.exclusive:
             current = latest.setdefault(row.aspect, fact)
@@ -46,25 +95,6 @@ def facts_of(session: Session, subject: Cue, scope: Scope, aspects: Collection[s
                 fact.superseded_by = current
         facts.append(fact)
     return facts
-
-
-def superseded_in(session: Session, message_ids: Collection[int], scope: Scope) -> list[DatedFact]:
-    """The facts stated in these messages that no longer hold."""
-    stated = select(Cue, Fact.aspect).join(Fact).where(col(Fact.message_id).in_(message_ids), Fact.exclusive)
-    slots = {(main_cue(session, cue).id, aspect) for cue, aspect in session.exec(stated).all()}
-    return [
-        fact
-        for cue_id, aspect in sorted(slots)
-        for fact in facts_of(session, session.get_one(Cue, cue_id), scope, [aspect])
-        if fact.superseded_by and fact.message_id in message_ids
-    ]
-
-
-def subjects_with_facts(session: Session, limit: int) -> list[Cue]:
-    """The people and conversations that most is known about."""
-    main_id = func.coalesce(Cue.same_as, Cue.id)
-    query = select(main_id).join(Fact).group_by(main_id).order_by(func.count().desc(), main_id).limit(limit)
-    return [session.get_one(Cue, cue_id) for cue_id in session.exec(query).all()]
 
 
 def _about(subject: Cue) -> ColumnElement[bool]:

@@ -1,18 +1,19 @@
 """One person under several names is one cue. What the user merges or splits is pinned, and no guess changes it."""
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from memory_core.errors import ThreadbackError
 from memory_core.graph.cues import cue_by_key, main_cue, names_of
 from memory_core.graph.draft import key_of
-from memory_core.store.models import Cue, Message
+from memory_core.store.messages import all_speakers
+from memory_core.store.models import Cue
 
 
 def speakers_named(session: Session, person: Cue) -> tuple[str, ...]:
     """The names under which a person writes."""
     keys = {cue.key for cue in names_of(session, person) if cue.kind == "person"}
-    speakers = session.exec(select(Message.speaker).distinct()) if keys else ()
-    return tuple(speaker for speaker in speakers if speaker and key_of(speaker) in keys)
+    speakers = all_speakers(session) if keys else ()
+    return tuple(speaker for speaker in speakers if key_of(speaker) in keys)
 
 
 def merge(session: Session, name: str, person: str) -> None:

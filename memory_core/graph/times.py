@@ -35,8 +35,9 @@ def event_times(session: Session, message_ids: Collection[int]) -> dict[int, lis
 
 def happened_during(session: Session, period: Period, scope: Scope, limit: int) -> list[int]:
     """Messages that tell of something in the period, whenever they were written."""
-    query = select(EventTime).join(Message).where(EventTime.first_day <= period.end, EventTime.last_day >= period.start)
-    rows = session.exec(query.where(*scope.conditions()).order_by(col(EventTime.first_day).desc()).limit(limit))
+    query = select(EventTime).where(EventTime.first_day <= period.end, EventTime.last_day >= period.start)
+    query = query.where(*scope.holds(EventTime.message_id))
+    rows = session.exec(query.order_by(col(EventTime.first_day).desc(), col(EventTime.id).desc()).limit(limit))
     return list(dict.fromkeys(row.message_id for row in rows if places_in(row, period)))
 
 

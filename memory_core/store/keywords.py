@@ -5,12 +5,28 @@ the same BM25 is worked out in SQL.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import combinations
 from typing import Any
 
-from sqlalchemy import ColumnElement, Float, Integer, String, Text, cast, column, func, insert, literal_column, table
+from sqlalchemy import (
+    ColumnElement,
+    Float,
+    Integer,
+    String,
+    Text,
+    cast,
+    column,
+    exists,
+    func,
+    insert,
+    literal_column,
+    table,
+    union_all,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.sql import Select
+from sqlalchemy.sql import Select, TableClause
 from sqlmodel import Session, col, select
 
 from memory_core.language.terms import index_terms
@@ -21,6 +37,10 @@ _FTS = table("passage_terms", column("rowid", Integer), column("terms", String))
 _ARRAYS = table("passage_terms", column("rowid", Integer), column("terms", ARRAY(Text)))
 _K1, _B = 1.2, 0.75
 _LENGTH_SAMPLE = 2000
+# Finding a passage is cheap and scoring it is not, so a search that finds more than this scores only the likeliest.
+MOST_SCORED = 20_000
+SCORED_PER_TERM = 2500
+COMMON_TERMS_COMBINED = 3
 
 
 def add_passages(session: Session, passages: Sequence[tuple[Passage, str]]) -> None:
@@ -38,45 +58,85 @@ def index_passages(session: Session, terms: dict[int, list[str]]) -> None:
         session.connection().execute(insert(index), [{"rowid": id_, "terms": stored(t)} for id_, t in terms.items()])
 
 
-def search_passages(session: Session, terms: Sequence[str], scope: Scope, limit: int) -> dict[int, float]:
-    """BM25 scores of the passages that hold any of the terms, best first."""
+def search_passages(
+    session: Session, terms: Sequence[str], scope: Scope, limit: int, occurrences: Callable[[str], int] | None = None
+) -> dict[int, float]:
+    """BM25 scores of the passages that hold any of the terms, best first.
+
+    `occurrences` stands in for `count_passages`, for a caller that remembers its counts.
+    """
     if not terms:
         return {}
-    if _has_fts(session):
-        index, score = _FTS, -func.bm25(literal_column(_FTS.name), type_=Float)
-    else:
-        index, score = _ARRAYS, _bm25(session, terms)
+    counts = dict(zip(terms, map(occurrences or partial(count_passages, session), terms), strict=True))
+    index = _index(session)
+    score = -func.bm25(literal_column(_FTS.name), type_=Float) if _has_fts(session) else _bm25(session, counts)
     ranked = score.label("score")
-    query: Select[Any, Any] = select(index.c.rowid, ranked).where(_holds_any(session, terms))
-    if conditions := scope.conditions():
-        query = query.join(Passage, col(Passage.id) == index.c.rowid).join(Message).where(*conditions)
+    query: Select[Any, Any] = select(index.c.rowid, ranked).where(_holds(session, terms))
+    if sum(counts.values()) <= MOST_SCORED or _count_messages(session, Scope()) <= MOST_SCORED:
+        query = query.where(*_within(session, scope))
+    else:
+        # Adding 0 stops FTS5 from looking up each id, and working out every term's rarity again each time.
+        query = query.where((index.c.rowid + 0).in_(_candidates(session, counts, scope)))
     return dict(session.connection().execute(query.order_by(ranked.desc(), index.c.rowid).limit(limit)).all())
 
 
 def count_passages(session: Session, term: str) -> int:
-    index = _FTS if _has_fts(session) else _ARRAYS
-    return session.exec(select(func.count()).select_from(index).where(_holds_any(session, [term]))).one()
+    return session.exec(select(func.count()).select_from(_index(session)).where(_holds(session, [term]))).one()
+
+
+def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:
+    """All of a narrow scope. Otherwise all that hold a rare term, and the latest for each mix of the next rarest.
+
+    So an old passage is passed over only when thousands of later ones share as many of those terms.
+    """
+    if _count_messages(session, scope) <= MOST_SCORED:
+        return select(Passage.id).join(Message).where(*scope.conditions())
+    index = _index(session)
+    holders = select(index.c.rowid).where(*_within(session, scope)).correlate(None)
+    rare = [term for term, count in counts.items() if count <= SCORED_PER_TERM]
+    common = sorted((term for term in counts if term not in rare), key=counts.__getitem__)[:COMMON_TERMS_COMBINED]
+    parts = [holders.where(_holds(session, rare))] if rare else []
+    for mix in (mix for size in range(len(common)) for mix in combinations(common, size + 1)):
+        latest = holders.where(_holds(session, mix, every=True)).order_by(index.c.rowid.desc()).limit(SCORED_PER_TERM)
+        parts.append(select(latest.subquery().c.rowid))
+    return union_all(*parts)
+
+
+def _count_messages(session: Session, scope: Scope) -> int:
+    """It stops just past MOST_SCORED."""
+    some = select(Message.id).where(*scope.conditions()).limit(MOST_SCORED + 1).subquery()
+    return session.exec(select(func.count()).select_from(some)).one()
+
+
+def _within(session: Session, scope: Scope) -> list[ColumnElement[bool]]:
+    held = scope.holds(Passage.message_id)
+    return [exists().where(col(Passage.id) == _index(session).c.rowid, *held).correlate_except(Passage)] if held else []
+
+
+def _index(session: Session) -> TableClause:
+    return _FTS if _has_fts(session) else _ARRAYS
 
 
 def _has_fts(session: Session) -> bool:
     return session.get_bind().dialect.name == "sqlite"
 
 
-def _holds_any(session: Session, terms: Sequence[str]) -> ColumnElement[bool]:
+def _holds(session: Session, terms: Sequence[str], *, every: bool = False) -> ColumnElement[bool]:
     if _has_fts(session):
-        return _FTS.c.terms.match(" OR ".join('"' + term.replace('"', '""') + '"' for term in terms))
-    return _ARRAYS.c.terms.overlap(list(terms))  # type: ignore[no-any-return]
+        quoted = ('"' + term.replace('"', '""') + '"' for term in terms)
+        return _FTS.c.terms.match((" AND " if every else " OR ").join(quoted))
+    held = _ARRAYS.c.terms
+    return held.contains(list(terms)) if every else held.overlap(list(terms))
 
 
-def _bm25(session: Session, terms: Sequence[str]) -> Any:
+def _bm25(session: Session, counts: dict[str, int]) -> Any:
     length = func.cardinality(_ARRAYS.c.terms, type_=Float)
     sample = select(length.label("length")).limit(_LENGTH_SAMPLE).subquery()
     usual_length = float(session.exec(select(func.avg(sample.c.length))).one() or 1)
     total = session.exec(select(func.count()).select_from(_ARRAYS)).one()
-    counts = [count_passages(session, term) for term in terms]
-    rarities = [max(math.log((total - count + 0.5) / (count + 0.5)), 1e-6) for count in counts]
-    asked = func.unnest(cast(list(terms), ARRAY(Text)), cast(rarities, ARRAY(Float)))
-    asked = asked.table_valued("term", column("rarity", Float)).render_derived()
+    rarities = [max(math.log((total - count + 0.5) / (count + 0.5)), 1e-6) for count in counts.values()]
+    pairs = func.unnest(cast(list(counts), ARRAY(Text)), cast(rarities, ARRAY(Float)))
+    asked = pairs.table_valued("term", column("rarity", Float)).render_derived()
     held = func.cardinality(func.array_positions(_ARRAYS.c.terms, asked.c.term), type_=Float)
     each = asked.c.rarity * held * (_K1 + 1) / (held + _K1 * (1 - _B + _B * length / usual_length))
     return select(func.sum(each)).select_from(asked).correlate(_ARRAYS).scalar_subquery()

@@ -5,12 +5,14 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, Protocol
 
 from pydantic import BaseModel, computed_field
-from sqlalchemy import tuple_
+from sqlalchemy import func, tuple_
 from sqlmodel import Session, col, select
 
 from memory_core.store import models
 from memory_core.store.models import Attachment, Conversation, Image, Source
 from memory_core.store.threads import linked_to
+
+SPEAKER_SAMPLE = 20_000
 
 
 class TextSpan(Protocol):
@@ -73,21 +75,22 @@ def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
     for attachment, text in session.exec(attached.order_by(col(Attachment.id))):
         image = AttachedImage(name=attachment.name, hash=attachment.image_hash, text=text)
         images.setdefault(attachment.message_id, []).append(image)
+    # Plain rows load several times faster than the session's objects.
     query = select(models.Message, Source.file, Conversation.name).join(Source).join(Conversation)
     found = {
         row.id: Message(
             id=row.id,
             source_id=row.external_id,
             reply_to=row.reply_to,
-            file=file,
+            file=row.file,
             line=row.line,
-            conversation=conversation,
+            conversation=row.name,
             speaker=row.speaker,
-            time=_with_zone(row),
+            time=_with_zone(row.time, row.utc_offset),
             text=row.text,
             attachments=images.get(row.id, []),
         )
-        for row, file, conversation in session.exec(query.where(col(models.Message.id).in_(ids)))
+        for row in session.connection().execute(query.where(col(models.Message.id).in_(ids)))
     }
     return {id_: found[id_] for id_ in ids if id_ in found}
 
@@ -125,7 +128,23 @@ def episodes_of(session: Session, message_ids: Iterable[int]) -> list[list[int]]
     return list(episodes.values())
 
 
-def _with_zone(row: models.Message) -> datetime | None:
-    if row.time is None or row.utc_offset is None:
-        return row.time
-    return row.time.replace(tzinfo=timezone(timedelta(seconds=row.utc_offset)))
+def all_speakers(session: Session) -> list[str]:
+    """Steps through the index from one name to the next, where DISTINCT would read an entry for every message."""
+    speaker = col(models.Message.speaker)
+    names = select(func.min(speaker).label("name")).cte(recursive=True)
+    following = select(func.min(speaker)).where(speaker > names.c.name).scalar_subquery()
+    names = names.union_all(select(following).where(names.c.name.is_not(None)))
+    return [name for name in session.exec(select(names.c.name)) if name]
+
+
+def main_speakers(session: Session, limit: int) -> list[str]:
+    """Those who wrote most of the messages imported last, busiest first."""
+    latest = select(models.Message.speaker).order_by(col(models.Message.id).desc()).limit(SPEAKER_SAMPLE).subquery()
+    busiest = select(latest.c.speaker).group_by(latest.c.speaker).order_by(func.count().desc(), latest.c.speaker)
+    return [name for name in session.exec(busiest.limit(limit)) if name]
+
+
+def _with_zone(time: datetime | None, utc_offset: int | None) -> datetime | None:
+    if time is None or utc_offset is None:
+        return time
+    return time.replace(tzinfo=timezone(timedelta(seconds=utc_offset)))

@@ -29,8 +29,9 @@ def serial() -> Any:
     return Field(default=None, primary_key=True)
 
 
-def belongs_to(table: str, *, primary_key: bool = False) -> Any:
-    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=True, primary_key=primary_key)
+def belongs_to(table: str, *, primary_key: bool = False, index: bool = True) -> Any:
+    """Deleting a parent needs an index here, so leave it out only for a wider one that begins with this column."""
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=index, primary_key=primary_key)
 
 
 class Setting(SQLModel, table=True):
@@ -181,8 +182,10 @@ class Tag(SQLModel, table=True):
 class Link(Sourced, table=True):
     """One path from a cue, through a tag, to a message."""
 
+    __table_args__ = (Index("ix_link_cue", "cue_id", "message_id"),)
+
     id: int = serial()
-    cue_id: int = belongs_to("cue")
+    cue_id: int = belongs_to("cue", index=False)
     tag_id: int = belongs_to("tag")
     builder: str
 
@@ -191,9 +194,10 @@ class EventTime(Sourced, table=True):
     """When something in a message happened, as opposed to when it was said."""
 
     __tablename__ = "event_time"
+    __table_args__ = (Index("ix_event_time_days", "first_day", "last_day"),)
 
     id: int = serial()
-    first_day: date = Field(index=True)
+    first_day: date
     last_day: date
     precision: str
     builder: str
@@ -202,9 +206,11 @@ class EventTime(Sourced, table=True):
 class Fact(Sourced, table=True):
     """Whether a fact still holds is worked out when it is read, so it never depends on the order of imports."""
 
+    __table_args__ = (Index("ix_fact_subject", "cue_id", "aspect", "message_id"),)
+
     id: int = serial()
-    cue_id: int = belongs_to("cue")
-    aspect: str = Field(index=True)
+    cue_id: int = belongs_to("cue", index=False)
+    aspect: str
     value: str
     exclusive: bool
     """The aspect holds one value at a time."""

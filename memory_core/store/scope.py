@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, exists
 from sqlmodel import col
 
 from memory_core.store.models import Message
@@ -29,3 +30,13 @@ class Scope:
         if self.until:
             conditions.append(col(Message.time) <= datetime.combine(self.until, time.max))
         return conditions
+
+    def holds(self, message_id: Any) -> list[ColumnElement[bool]]:
+        """The scope as conditions on another table's column of message ids.
+
+        Given a join instead, SQLite may start from the scope, which can be most of the archive.
+        """
+        conditions = self.conditions()
+        return (
+            [exists().where(col(Message.id) == message_id, *conditions).correlate_except(Message)] if conditions else []
+        )

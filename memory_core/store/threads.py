@@ -2,29 +2,37 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import and_
-from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, select
+from sqlalchemy import Select, and_, bindparam, select, union
+from sqlmodel import Session, SQLModel
 
 from memory_core.store.models import Message
 
 
+def _replies_query() -> Select[int, str, int | None, int]:
+    """Built once, since a question runs it a dozen times and building it takes longer than running it."""
+    message = SQLModel.metadata.tables[str(Message.__tablename__)]
+    first, reply = message.alias(), message.alias()
+    asked = message.c.id.in_(bindparam("ids", expanding=True))
+    names = message.c.external_id, message.c.reply_to
+    roots = union(*(select(message.c.conversation_id, name.label("name")).where(asked) for name in names)).subquery()
+    answers = and_(reply.c.conversation_id == roots.c.conversation_id, reply.c.reply_to == roots.c.name)
+    starts = and_(first.c.conversation_id == roots.c.conversation_id, first.c.external_id == roots.c.name)
+    threads = roots.join(reply, answers).outerjoin(first, starts)
+    return (
+        select(*roots.c, first.c.id, reply.c.id)
+        .select_from(threads)
+        .order_by(reply.c.order_time, reply.c.id, first.c.id)
+    )
+
+
+_REPLIES = _replies_query()
+
+
 def threads_of(session: Session, message_ids: Collection[int]) -> list[list[int]]:
     """The threads that these messages start or reply in: the first message, if it is here, then the replies."""
-    asked = select(Message.conversation_id, Message.external_id, Message.reply_to)
-    roots: dict[int, set[str]] = {}
-    for conversation_id, own, parent in session.exec(asked.where(col(Message.id).in_(message_ids))):
-        roots.setdefault(conversation_id, set()).update(filter(None, (own, parent)))
-    first = aliased(Message)
-    is_first = and_(col(Message.conversation_id) == first.conversation_id, col(Message.reply_to) == first.external_id)
-    replies = select(Message.conversation_id, Message.reply_to, first.id, Message.id).outerjoin(first, is_first)
-    replies = replies.where(
-        col(Message.conversation_id).in_(roots), col(Message.reply_to).in_(set().union(*roots.values()))
-    )
-    threads: dict[tuple[int, str | None], dict[int, None]] = {}
-    for chat, root, first_id, id_ in session.exec(replies.order_by(col(Message.order_time), col(Message.id))):
-        if root in roots[chat]:
-            threads.setdefault((chat, root), {first_id: None} if first_id else {})[id_] = None
+    threads: dict[tuple[int, str], dict[int, None]] = {}
+    for chat, root, first_id, id_ in session.connection().execute(_REPLIES, {"ids": list(message_ids)}):
+        threads.setdefault((chat, root), {first_id: None} if first_id else {})[id_] = None
     return [list(thread) for thread in threads.values() if len(thread) > 1]
 
 

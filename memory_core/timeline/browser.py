@@ -55,7 +55,8 @@ class Browser:
         """Newest first."""
         query = select(TimelineEpisode.id).where(TimelineEpisode.topic_id == topic.id).limit(limit)
         with self._archive.session() as session:
-            ids = session.exec(query.order_by(col(TimelineEpisode.first_time).desc(), col(TimelineEpisode.id))).all()
+            order = col(TimelineEpisode.first_time).desc().nulls_last(), col(TimelineEpisode.id)
+            ids = session.exec(query.order_by(*order)).all()
             return load_episodes(session, ids, Scope())
 
     def find_episodes(self, query: str, limit: int) -> list[Episode]:
@@ -71,8 +72,10 @@ class Browser:
             return session.exec(select(func.count(col(Attachment.image_hash)))).one()
 
     def newest_images(self, offset: int, limit: int) -> list[ImageHit]:
-        held = select(Attachment).join(MessageRow).where(col(Attachment.image_hash).is_not(None))
-        held = held.order_by(col(MessageRow.time).desc(), col(Attachment.id)).offset(offset).limit(limit)
+        # With a join, SQLite may go through every message in order of time, looking for the few that have images.
+        sent = select(MessageRow.time).where(MessageRow.id == Attachment.message_id).scalar_subquery()
+        held = select(Attachment).where(col(Attachment.image_hash).is_not(None))
+        held = held.order_by(sent.desc().nulls_last(), col(Attachment.id)).offset(offset).limit(limit)
         with self._archive.session() as session:
             return [ImageHit(row.message_id, row.image_hash, 0.0) for row in session.exec(held) if row.image_hash]
 

@@ -111,7 +111,7 @@ def search_images(
         blend(description, lambda model: model.descriptions([description]), VISUAL_SHARE_OF_DESCRIPTION)
     if example is not None and picture is not None:
         blend(_text_in(picture, encoders), lambda model: model.images([picture]), VISUAL_SHARE_OF_EXAMPLE)
-        same_file = select(Attachment.id).join(Message).where(*scope.conditions())
+        same_file = select(Attachment.id).where(*scope.holds(Attachment.message_id))
         for attachment_id in session.exec(
             same_file.where(Attachment.image_hash == hashlib.sha256(example).hexdigest())
         ):

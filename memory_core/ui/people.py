@@ -18,16 +18,15 @@ def show_facts(memory: Memory) -> None:
         return
     left, right, _ = st.columns(3)
     chosen = left.selectbox("Person or conversation", list(subjects), format_func=lambda id_: subjects[id_].label)
-    facts = memory._graph.facts(subjects[chosen])
-    aspect = right.selectbox("Aspect", sorted({fact.aspect for fact in facts}), None, placeholder="All")
-    facts = [fact for fact in facts if aspect in (None, fact.aspect)]
+    aspect = right.selectbox("Aspect", memory._graph.aspects(subjects[chosen]), None, placeholder="All")
+    facts = memory._graph.facts(subjects[chosen], aspect, LISTED_FACTS + 1)
     for fact in facts[:LISTED_FACTS]:
         with st.container(horizontal=True, vertical_alignment="center", width=720):
             st.html(_entry(fact))
             if st.button("Source", key=f"fact_{fact.id}"):
                 messages.open_message(memory, fact.message_id)
     if len(facts) > LISTED_FACTS:
-        st.caption(f"The newest {LISTED_FACTS} of {len(facts):,}. Choose an aspect to see older ones.")
+        st.caption(f"These are the newest {LISTED_FACTS}." + ("" if aspect else " Choose an aspect to see older ones."))
 
 
 def _entry(fact: DatedFact) -> str:

@@ -96,7 +96,7 @@ class EventCues(Tool[Branches]):
     def run(self, inquiry: Inquiry) -> Branches:
         events = require_events(inquiry, self.events)
         branches = branches_to(inquiry.session, events)
-        counts = event_counts(inquiry.session, {branch.cue.id for branch in branches})
+        counts = event_counts(inquiry.session, {branch.cue.id for branch in branches if branch.cue.kind != "person"})
         topics = [] if "semantic" in inquiry.trace.without else topics_of(inquiry.session, events)
         notes = []
         for event in events:
@@ -109,7 +109,7 @@ class EventCues(Tool[Branches]):
                 + (f"; topics: {', '.join(about)}" if about else "")
             )
         return Branches(
-            f"{counted(len(counts), 'cue')} in {counted(len(events), 'message')}",
+            f"{counted(len({branch.cue.id for branch in branches}), 'cue')} in {counted(len(events), 'message')}",
             notes=notes,
             hops=[(branch.message_id, nodes.cue(branch.cue)) for branch in branches if branch.cue.kind != "person"],
             branches=branches,

@@ -16,7 +16,8 @@ from memory_core.graph.people import speakers_named
 from memory_core.language.dates import Period
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
-from memory_core.store.models import Conversation, Message
+from memory_core.store.messages import all_speakers
+from memory_core.store.models import Conversation
 from memory_core.store.scope import Scope
 
 MOST_SUGGESTIONS = 20
@@ -76,7 +77,7 @@ def _speakers(inquiry: Inquiry, name: str) -> tuple[str, ...]:
     person = exact_cue(inquiry.session, name)
     if person and (speakers := speakers_named(inquiry.session, person)):
         return speakers
-    known = [speaker for speaker in inquiry.session.exec(select(Message.speaker).distinct()) if speaker]
+    known = all_speakers(inquiry.session)
     if speakers := tuple(speaker for speaker in known if name.casefold() in speaker.casefold()):
         return speakers
     raise ToolError(f"No speaker is called “{name}”. Speakers include: {', '.join(known[:MOST_SUGGESTIONS])}.")

@@ -9,8 +9,9 @@ from memory_core.ask.tools.base import Tool, require_cue
 from memory_core.graph import nodes
 from memory_core.graph.cues import cue_by_key, exact_cue
 from memory_core.graph.draft import chat_cue
-from memory_core.graph.facts import DatedFact, facts_of
-from memory_core.graph.topics import search_topics, summarise, topic_events
+from memory_core.graph.facts import DatedFact, aspects_of, facts_of
+from memory_core.graph.mentions import find_topics
+from memory_core.graph.topics import summarise, topic_events
 from memory_core.language.wording import counted
 from memory_core.store.models import Cue
 
@@ -31,7 +32,7 @@ def _subject(inquiry: Inquiry, name: str, aspect: str | None = None) -> Cue:
     known = [
         cue
         for cue in candidates
-        if any(aspect in (None, f.aspect.casefold()) for f in facts_of(session, cue, inquiry.scope))
+        if any(aspect in (None, name.casefold()) for name in aspects_of(session, cue, inquiry.scope))
     ]
     return known[0] if known else require_cue(inquiry, name)
 
@@ -63,9 +64,11 @@ class PersonFacts(Tool[Facts]):
 
     def run(self, inquiry: Inquiry) -> Facts:
         person = _subject(inquiry, self.person, self.aspect.casefold())
-        known = facts_of(inquiry.session, person, inquiry.scope)
-        facts = [fact for fact in known if fact.aspect.casefold() == self.aspect.casefold()][:MOST_FACTS]
+        spellings = aspects_of(inquiry.session, person, inquiry.scope)
+        spellings = [aspect for aspect in spellings if aspect.casefold() == self.aspect.casefold()]
+        facts = facts_of(inquiry.session, person, inquiry.scope, spellings, MOST_FACTS)
         if not facts:
+            known = facts_of(inquiry.session, person, inquiry.scope)
             aspects = ", ".join(a for a, _ in Counter(fact.aspect for fact in known).most_common(MOST_ASPECTS))
             raise ToolError(f"No “{self.aspect}” is known for {person.label}. Known aspects: {aspects or 'none'}.")
         aspect = nodes.aspect(person, facts[0].aspect)
@@ -88,7 +91,7 @@ class TopicEvents(Tool[Finding]):
     topic: str
 
     def run(self, inquiry: Inquiry) -> Finding:
-        topics = [topic for topic, _ in search_topics(inquiry.session, self.topic, MOST_TOPICS)]
+        topics = find_topics(inquiry.session, self.topic, MOST_TOPICS)
         members = [
             (topic, events) for topic in topics if (events := topic_events(inquiry.session, topic, inquiry.scope))
         ]

@@ -133,7 +133,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_timeline_topic_episodes", "timeline_topic", ["episodes"])
+    op.create_index("ix_timeline_topic_size", "timeline_topic", ["episodes", "messages"])
     op.create_table(
         "topic",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -189,7 +189,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_timeline_episode_conversation_id", "timeline_episode", ["conversation_id"])
-    op.create_index("ix_timeline_episode_topic_id", "timeline_episode", ["topic_id"])
+    op.create_index("ix_timeline_episode_topic", "timeline_episode", ["topic_id", "first_time"])
     op.create_table(
         "trial",
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -289,7 +289,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_event_time_first_day", "event_time", ["first_day"])
+    op.create_index("ix_event_time_days", "event_time", ["first_day", "last_day"])
     op.create_index("ix_event_time_message_id", "event_time", ["message_id"])
     op.create_table(
         "fact",
@@ -307,9 +307,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["message_id"], ["message.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_fact_aspect", "fact", ["aspect"])
-    op.create_index("ix_fact_cue_id", "fact", ["cue_id"])
     op.create_index("ix_fact_message_id", "fact", ["message_id"])
+    op.create_index("ix_fact_subject", "fact", ["cue_id", "aspect", "message_id"])
     op.create_table(
         "link",
         sa.Column("message_id", sa.Integer(), nullable=False),
@@ -325,7 +324,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["tag_id"], ["tag.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_link_cue_id", "link", ["cue_id"])
+    op.create_index("ix_link_cue", "link", ["cue_id", "message_id"])
     op.create_index("ix_link_message_id", "link", ["message_id"])
     op.create_index("ix_link_tag_id", "link", ["tag_id"])
     op.create_table(
