@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
+from memory_core.graph.aliases import guess_aliases
 from memory_core.graph.cues import exact_cue, names_of
 from memory_core.graph.model_builder import Vocabulary, draft_from_reply, episode_request
-from memory_core.graph.aliases import guess_aliases
 from memory_core.graph.writing import store_draft, store_topics
 from memory_core.ingest import queue
 from memory_core.llm import Request

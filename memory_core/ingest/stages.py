@@ -5,6 +5,7 @@ A stage does its slow work before its first write, so that it never holds the da
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import func, insert
 from sqlmodel import Session, col, select
@@ -66,7 +67,8 @@ def _index_keywords(_archive: Archive, _encoders: Encoders, session: Session, id
     # Plain rows: making an object of each passage would double the time until an import is searchable.
     columns = col(Passage.id), col(Passage.message_id), col(Passage.image_hash), col(Passage.start), col(Passage.end)
     stored = session.connection().execute(insert(Passage).returning(*columns), [span.columns() for span in terms])
-    keywords.index_passages(session, {id_: terms[Span(*span)] for id_, *span in sorted(stored)})
+    rows: list[Any] = sorted(stored)
+    keywords.index_passages(session, {id_: terms[Span(*span)] for id_, *span in rows})
 
 
 def _build_graph(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
@@ -128,8 +130,8 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
     queue.enqueue(session, queue.TEXT_STAGES, ids)
 
 
-KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.0002)
-GRAPH_STAGE = Stage(queue.GRAPH, "Memory graph", 500, _build_graph, 0.001, characters=200_000)
+KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.00015)
+GRAPH_STAGE = Stage(queue.GRAPH, "Memory graph", 500, _build_graph, 0.0008, characters=200_000)
 TABLES_STAGE = Stage(queue.TABLES, "Records for tables", 500, _observe, 0.0001)
 VECTOR_STAGE = Stage(
     queue.VECTORS,

@@ -3,7 +3,10 @@
 They are kept in memory alone, so that forgetting a message leaves its words in no file.
 """
 
+import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any, NamedTuple
@@ -96,6 +99,19 @@ def _may_lag(session: Session, known: _Induced, version: _Version) -> bool:
     )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Induction makes millions of lasting objects and no cycles. Looking for cycles among them took 40% of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _induce(session: Session, loader: SightingLoader, drafter: Drafter) -> Catalogue:
     drafts, loose = drafter.draft(loader.load(session))
     apply_edits(session, drafts)

@@ -43,10 +43,12 @@ def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dic
     vectors = archive.collection(PASSAGES).vectors(passages)
     for passage_id, message_id in passages.items():
         events[message_id].passages[passage_id] = vectors.get(passage_id)
-    cues = select(Link.message_id, Cue.head, Cue.label, Cue.key).join(Cue).distinct().order_by(col(Cue.key))
-    cues = cues.where(col(Link.message_id).in_(ids), col(Cue.kind).in_(["thing", "name"]), col(Cue.same_as).is_(None))
-    for message_id, head, label, _ in session.exec(cues).all():
-        events[message_id].cues.append((head, label))
+    # Cues are sifted and sorted here. Asked to do it, SQLite would go through every cue for every message.
+    cues = select(Cue.key, Link.message_id, Cue.head, Cue.label).add_columns(col(Cue.kind), col(Cue.same_as))
+    linked = session.connection().execute(cues.select_from(Link).join(Cue).where(col(Link.message_id).in_(ids)))
+    for _, message_id, head, label, kind, same_as in sorted(set(map(tuple, linked.all()))):
+        if kind in ("thing", "name") and same_as is None:
+            events[message_id].cues.append((head, label))
     return events
 
 

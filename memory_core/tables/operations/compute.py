@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
+from operator import attrgetter
 from typing import Literal
 
 from memory_core.language.wording import counted
@@ -35,6 +36,7 @@ _ARITHMETIC: dict[Statistic, Callable[[list[Decimal]], Decimal]] = {
     "max": max,
     "difference": lambda numbers: max(numbers) - min(numbers),
 }
+_number: Callable[[Figure], Decimal] = attrgetter("value.number")
 
 
 def compute(source: Result, statistic: Statistic, column: str | None = None, group_by: str | None = None) -> Result:
@@ -103,7 +105,7 @@ def _reduce(
     """`by_rows` is False for figures that are in order of time already."""
     if statistic in ("count", "distinct"):
         count = len(figures if statistic == "count" else {(f.value.unit, comparable(f.value)) for f in figures})
-        rows = tuple(row for figure in figures for row in figure.rows)
+        rows = tuple([row for figure in figures for row in figure.rows])
         return (Figure(Value("number", str(count), Decimal(count)), rows),), ()
     groups, notes = by_unit(figures)
     if statistic == "change":
@@ -114,7 +116,7 @@ def _reduce(
         ordered = sorted(group, key=_number, reverse=statistic != "min")
         if statistic == "difference" and len(ordered) > 1:
             ordered.insert(1, ordered.pop())
-        reduced.append(_figure(_ARITHMETIC[statistic]([_number(figure) for figure in group]), ordered))
+        reduced.append(_figure(_ARITHMETIC[statistic](list(map(_number, group))), ordered))
     return tuple(reduced), notes
 
 
@@ -137,11 +139,6 @@ def _moment(figure: Figure) -> int:
     return figure.rows[0].order
 
 
-def _number(figure: Figure) -> Decimal:
-    assert figure.value.number is not None
-    return figure.value.number
-
-
 def _figure(number: Decimal, parts: Sequence[Figure]) -> Figure:
     value = replace(parts[0].value, written=str(number), number=number)
-    return Figure(value, tuple(row for part in parts for row in part.rows))
+    return Figure(value, tuple([row for part in parts for row in part.rows]))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Literal
 
 from memory_core.language.wording import counted
@@ -34,7 +35,7 @@ def rank(source: Result, column: str | None = None, *, lowest: bool = False, top
 def lookup(source: Result, column: str = WHEN, which: Which = "all") -> Result:
     """A column's values in order of time, or only the latest or earliest, with any of the very same time."""
     source, name = source.selection(), column_of(source.table, column).name
-    rows = sorted(source.rows, key=lambda row: row.order)
+    rows = sorted(source.rows, key=attrgetter("order"))
     figures, notes = cell_figures(source.table, rows, name), assumed_units(source.table, rows, name)
     title = "date" if name == WHEN else name
     result = Result(source.table, source.rows, source.filters, noted(source.notes, notes), title, name, kind="cells")

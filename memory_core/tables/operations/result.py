@@ -73,7 +73,8 @@ class Result:
     def _ranked_rows(self) -> list[Row]:
         deciding = [figure.rows[0] for figure in self.figures if figure.rows]
         behind = [row for figure in (*self.figures, *self.among) for row in figure.rows]
-        return list({row.key: row for row in (*deciding, *behind, *self.rows)}.values())
+        ranked = (*deciding, *behind, *self.rows)
+        return list(dict(zip(map(id, ranked), ranked, strict=True)).values())
 
     def coverage(self) -> str:
         return self._coverage
