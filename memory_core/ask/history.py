@@ -12,7 +12,7 @@ from memory_core.store.archive import Archive
 from memory_core.store.models import Question, Setting, now
 
 FORGOTTEN_QUESTION = "(forgotten)"
-FORGOTTEN_ANSWER = "This answer was forgotten, since it could repeat a message that was. Ask again for a new one."
+FORGOTTEN_ANSWER = "This answer was forgotten, because it may have quoted a forgotten message. Ask again."
 FORGOTTEN_ERROR = "The call failed. The reason went with what was forgotten."
 _TRUSTED_FROM = "answers_trusted_from"
 """A question that began before this time may have read messages that have since been forgotten."""

@@ -25,7 +25,7 @@ def print_forecast(forecast: Forecast, choices: Sequence[ModelChoice]) -> None:
 
 def print_run(memory: Memory, run: Run) -> None:
     report = report_of(run)
-    say(f"Run {run.id}. {run.plan.title}\n")
+    say(f"Run {run.id}, with {', '.join(run.plan.answerers) or 'no model'}. {run.plan.title}\n")
     if run.plan.kind == "comparison" and len(run.plan.items) <= MOST_QUESTIONS_PRINTED:
         _answers(memory, run)
     for dataset in report.datasets:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memory_core.ask.history import load_trace, save_trace
 from memory_core.ask.loop import Budget
-from memory_core.ask.request import Asker
+from memory_core.ask.request import Asker, Question
 from memory_core.ask.trace import Method
 from memory_core.errors import ThreadbackError
 from memory_core.evaluation import runs
@@ -64,6 +64,10 @@ def run_comparison(memory: Memory, runner: Runner, run_id: int) -> None:
         asker = ready_asker(memory)
         if asker.shortfalls:
             run.note("The import was not finished when some of these questions were asked.")
+        if runner.pending(0):
+            # Otherwise the first method would be charged with the seconds that the local models take to load.
+            runner.checkpoint("Loading the search models")
+            asker.ask(Question(run.plan.items[0].text))
         runner.work_through(0, _OwnArchive(asker, runner))
         runner.checkpoint("Pricing construction")
         choices = [runner.choices[name] for name in run.plan.answerers or run.plan.priced_for]
@@ -104,7 +108,8 @@ class _OwnArchive:
         self._runner.grade(trial, None)
 
     def answer_of(self, trial: Trial) -> str:
-        return bare_answer(load_trace(self._runner.archive, trial.trace_id or 0))
+        trace = load_trace(self._runner.archive, trial.trace_id or 0)
+        return "" if trace.forgotten else bare_answer(trace)
 
     def _priced(self, tokens: int) -> Cost:
         """A model that could not hold the prompt gets no entry."""

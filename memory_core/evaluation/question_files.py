@@ -20,6 +20,9 @@ _QUESTION = re.compile(r"q|(?:question|query|prompt)s?(?:text)?|質問|问题|�
 _EXPECTED = re.compile(r"a|(?:expected|correct|gold|reference)(?:answers?)?|answers?|groundtruth|回答|答え|答案")
 _UNANSWERABLE = re.compile(r"(?:not found|unanswerable)\.?", re.IGNORECASE)
 _HEADER_WITHIN_ROWS = 20
+# Office's two containers, PDF and RTF.
+_DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
+_CODE_FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 
 
 class _Entry(NamedTuple):
@@ -36,10 +39,10 @@ def item_for(question: str, expected: str = "") -> Item:
 
 
 def read_questions(name: str, data: bytes) -> list[Item]:
-    text = data.decode(guess_encoding(data), "replace").replace("\ufeff", "")
-    if "\0" in text.strip("\0") or data.startswith(b"%PDF"):
+    if data.startswith(_DOCUMENTS):
         raise ThreadbackError(f"{name} is not text. Save the questions as CSV, JSON Lines or plain text.")
-    text = text.rstrip("\0\x1a")
+    text = clean(data.decode(guess_encoding(data), "replace")).replace("\ufeff", "").rstrip("\x1a")
+    text = _CODE_FENCE.sub("", text)
     is_json = name.lower().endswith((".json", ".jsonl")) or re.match(r'\s*(?:\[\s*)?\{\s*"', text)
     items = []
     for entry in _from_json(name, text) if is_json else _from_lines(name, text):
@@ -83,6 +86,8 @@ def _from_lines(name: str, text: str) -> Iterator[_Entry]:
         mark, rows, at = max(headed, key=lambda found: len(found[1][found[2]][1]))
         line, header = rows[at]
         return _under_header(name, mark, header, rows[at + 1 :]) if len(header) > 1 else _one_column(lines, line)
+    if tables[","] and _is(_EXPECTED, tables[","][0][1][0]):
+        raise ThreadbackError(f"{name} has no column of questions. Add one, headed “question”.")
     is_table = name.lower().endswith((".csv", ".tsv"))
     for mark in "\t;," if is_table else "\t":
         if _are_pairs(tables[mark]):

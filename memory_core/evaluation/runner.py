@@ -171,6 +171,9 @@ class Runner:
 
     def _judge(self, trial: Trial, answer: str) -> None:
         assert self.plan.judge
+        if not answer:  # It was forgotten before it could be judged.
+            runs.save_trial(self.archive, self.run, trial.model_copy(update={"awaits_judge": False}))
+            return
         request, calls = judge_request(self.plan.items[trial.item], answer), list[ModelCall]()
         try:
             with self._purse() as purse:

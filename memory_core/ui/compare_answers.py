@@ -55,7 +55,9 @@ def _show_card(run: Run, trial: Trial, trace: Trace | None) -> None:
     if badges := _badges(trial):
         st.markdown(" ".join(badges))
     with st.container(height="stretch"):
-        if trial.failure:
+        if trace and trace.forgotten:
+            plain.text(trace.answer, "muted")
+        elif trial.failure:
             reason = trace.error if trace else trial.answer
             plain.note(reason or "It failed unexpectedly. The log has the cause.", "error")
         elif trace and trace.answer_kind == "estimate":

@@ -20,6 +20,8 @@ def show_controls(memory: Memory, run: Run) -> None:
     working = job is not None and job.runner is not None
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         about = f"{run.plan.kind.capitalize()} of {run.created.astimezone():%d %b %Y, %H:%M}"
+        about += f" · answered {'by ' + ', '.join(run.plan.answerers) if run.plan.answerers else 'without a model'}"
+        about += f" · judged by {run.plan.judge}" if run.plan.judge else ""
         st.html(plain.block(run.plan.title, "answer strong") + plain.block(about, "muted"), width="stretch")
         st.download_button(
             "Export",

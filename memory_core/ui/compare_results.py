@@ -19,8 +19,8 @@ def show_run(memory: Memory, run: Run) -> None:
     if not run.trials:
         return
     report = report_of(run)
-    for note in report.notes:
-        plain.note(note, "warning")
+    if report.notes:
+        plain.note("\n".join(report.notes), "warning")
     if len(run.plan.items) == 1:
         show_answers(memory, run)
         _show_costs(run, report)

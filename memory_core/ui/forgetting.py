@@ -7,7 +7,9 @@ from memory_core.language.wording import counted, shortened
 from memory_core.ui import plain, shell
 from memory_core.upkeep.forgetting import Wish
 
-CONSEQUENCES = "All that came from it goes too, and saved answers that may quote it are emptied. This cannot be undone."
+CONSEQUENCES = (
+    "All that came from it goes too, with any saved answers and model's notes that may quote it. This cannot be undone."
+)
 OFFERED = 1000
 _OUTCOME = "forgotten"
 

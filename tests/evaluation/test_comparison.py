@@ -208,3 +208,20 @@ def test_a_run_is_worked_on_in_one_place_at_a_time(memory):
     run = begin(memory)
     with runs.claimed(memory._archive, run.id), pytest.raises(ThreadbackError, match="another tab"):
         sit(memory, run, YUSUF)
+
+
+def test_an_answer_forgotten_before_its_judging_is_not_judged(memory):
+    run, _ = sit(memory, begin(memory, judge=MODEL), YUSUF, failing("unreachable"))
+    memory.forget(message=memory.trace(run.trials[0, 0].trace_id).evidence[0].id)
+    run, model = sit(memory, run)
+    assert (run.state.finished, model.requests, "judge" in run.trials[0, 0].scores) == (True, [], False)
+
+
+def test_the_time_left_follows_this_sittings_pace(memory, monkeypatch):
+    model, told = ScriptedModel(YUSUF, TAVIRA, YUSUF), []
+    monkeypatch.setattr("memory_core.evaluation.runner.perf_counter", lambda: 120 * len(model.requests))
+    run = begin(memory, [WHO, WHERE, WHO])
+    runner = Runner(memory._archive, run.plan, [model], PLENTY)
+    runner.on_progress = lambda: told.append(runner.progress()[1])
+    run_comparison(memory, runner, run.id)
+    assert "Answering: 1 of 3 trials, about 4 minutes left" in told

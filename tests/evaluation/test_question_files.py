@@ -21,6 +21,7 @@ def read(name, text, encoding="utf-8"):
             "1;Inês;Who, in May, ran the café?\r\n2;3;How much?",
         ),
         ("a.csv", '"Who, in May, ran the café?", Inês\rHow much?, 3\r'),
+        ("a.csv", '```csv\nq,a\n"Who, in May, ran the café?",Inês\nHow much?,3\n```\n'),
         ("a.txt", "Who, in May, ran the café?\tInês\n\nHow much?\t3\n"),
         ("a.jsonl", '{"Question": "Who, in May, ran the café?", "answer": ["Inês"]}\n{"q": "How much?", "a": 3}\n'),
         ("a.json", '{"questions": [{"q": "Who, in May, ran the café?", "a": "Inês"}, {"q": "How much?", "a": 3}]}'),
@@ -45,6 +46,7 @@ def test_not_found_marks_a_question_as_unanswerable():
     ("name", "text", "problem"),
     [
         ("a.txt", " \n", "no questions"),
+        ("a.csv", "expected\nAnn\n", "no column of questions"),
         ("a.csv", "question,expected\nIn May, who?,Ann\n", "line 2: there are more cells"),
         ("a.csv", "question,expected\n,Ann\n", "line 2: The question is empty"),
         ("a.csv", "1,Who?,Ann\n2,When?,May\n", "without headings"),
