@@ -10,7 +10,7 @@ from memory_core import Memory
 from memory_core.ask.trace import Method
 from memory_core.language.wording import shortened
 from memory_core.pictures import SUFFIXES
-from memory_core.ui import demo, plain, preferences, shell
+from memory_core.ui import access, demo, plain, preferences, shell
 from memory_core.ui.answer import show_trace
 from memory_core.ui.cost import step_line
 from memory_core.ui.progress import show_progress
@@ -37,7 +37,8 @@ def welcome() -> None:
             st.rerun()
     with own:
         st.subheader("Bring your own", anchor=False)
-        st.markdown("WhatsApp and ChatGPT exports, CSV or JSON Lines, and screenshots. They stay on this computer.")
+        kept = "Everyone who uses this dashboard can see them." if access.is_shared() else "They stay on this computer."
+        st.markdown(f"Exports of WhatsApp, Slack, ChatGPT and more, spreadsheets and screenshots. {kept}")
         shell.link("Import", "Import files")
 
 
