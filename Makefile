@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/threadback ui
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

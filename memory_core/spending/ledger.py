@@ -16,8 +16,9 @@ from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
 from memory_core.llm import ModelCall, Usage
 from memory_core.locations import archive_folder, archive_names, home
-from memory_core.store.archive import Archive, is_archive
+from memory_core.store.archive import Archive
 from memory_core.store.models import LedgerEntry
+from memory_core.store.servers import is_archive
 
 # Not every system can place a day outside these in its time zone.
 _EARLIEST, _LATEST = date(1971, 1, 1), date(2999, 1, 1)

@@ -17,7 +17,6 @@ from memory_core.files import write_whole
 from memory_core.store import run_models, servers, timeline_models  # noqa: F401  Part of the schema, whoever uses them.
 from memory_core.store.database import check_postgresql, missing_extra, open_postgresql, open_sqlite
 from memory_core.store.models import Attachment, Image, Setting
-from memory_core.store.servers import is_archive as is_archive
 from memory_core.store.timeline_models import EmbeddedImage
 from memory_core.store.turns import Turns
 from memory_core.store.vectors import IndexUnavailable, VectorCollection

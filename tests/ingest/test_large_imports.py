@@ -80,7 +80,7 @@ def test_conversations_of_one_title_are_numbered_across_batches_and_imports(memo
 def timeline_of(memory):
     with memory._archive.session() as session:
         tables = (TimelineEpisode, TimelineTopic)
-        return [[row.model_dump() for row in session.exec(select(table).order_by(table.id))] for table in tables]
+        return [session.connection().execute(select(table).order_by(table.id)).mappings().all() for table in tables]
 
 
 def test_topics_are_the_same_however_the_work_is_divided(tmp_path, monkeypatch):

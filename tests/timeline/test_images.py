@@ -148,7 +148,7 @@ def test_another_model_replaces_every_vector_but_only_once_it_loads(memory, monk
 
 
 def test_an_image_that_is_gone_is_passed_over(memory):
-    memory._archive._image_path(memory.context(KAYAK, 0)[0].attachments[0].hash).unlink()
+    memory._archive.image_path(memory.context(KAYAK, 0)[0].attachments[0].hash).unlink()
     assert [embed(memory), embed(memory)] == [4, 0]
     assert set(search(memory, description="blue")[0]) == {TICKET, TIMETABLE, FINE}
 

@@ -115,7 +115,8 @@ def test_upload_ask_open_a_citation_and_click_the_graph(dashboard, page):
     expect(page.get_by_text("Keyword index:")).to_be_visible()
     page.reload()
     expect(page.get_by_text("13 messages added")).to_be_visible()
-    expect(page.get_by_text("Keyword index:")).to_have_count(0)
+    # By its class, since a progress bar's words appear only once its script has been fetched.
+    expect(page.locator(".st-key-cancel_import")).to_have_count(0)
     page.get_by_role("link", name="Ask a question").click()
 
     ask(page, "Which screenshot shows 412.75?")
