@@ -92,6 +92,17 @@ MESSAGES = """
     [2ヶ月前]に届いた | March 2023
     [2、3日前]に届いた | 7 May to 8 May 2023
     [9月]に京都へ行きました | September 2022
+    茶会は[6月1日]に延期しました | 1 June 2023
+    [11月]に京都へ行くことにしました | November 2023
+    [6月2日]にご連絡いたします | 2 June 2023
+    [3月2日]に発送いたしました | 2 March 2023
+    [3月3日]に宿を予約しました | 3 March 2023
+    会议推迟到[6月1日]了 | 1 June 2023
+    We postponed the fair to [June 1] | 1 June 2023
+    They pushed it back until [Friday] | 12 May 2023
+    The fair was postponed until [March 9] | 9 March 2023
+    She asked me to pay by [June 30] | 30 June 2023
+    I moved to Leeds in [November] | November 2022
     [3月]に引っ越す予定 | March 2024
     [昨天]和[前天]都下雨 | 9 May 2023; 8 May 2023
     [上周六]去爬山了 | 6 May 2023

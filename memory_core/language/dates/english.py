@@ -115,7 +115,10 @@ def _by_name(name: str, year: int | None, setting: Setting) -> list[Period]:
 
 def _in_tense(match: Match, current: Period, setting: Setting) -> Period:
     """Move a day or weekend of this week by a week when the sentence puts it on the other side of today."""
-    direction = tense(match.string, *match.span())
+    told = tense(match.string, *match.span())
+    if told is None:
+        return current
+    direction = -1 if told == "past" else 1
     is_wrong_side = current.start > setting.today if direction < 0 else current.end < setting.today
     step = DAY * 7 * direction * is_wrong_side
     return Period(current.start + step, current.end + step, current.precision)
@@ -271,8 +274,8 @@ def _ago(match: Match, setting: Setting) -> list[Period]:
 @ENGLISH.rule(rf"\bin (?:about |just )?{_COUNT}(?:'? time)?(?! (?:of|ago|back|before|after)\b)", _UNIT_KEYS)
 def _ahead(match: Match, setting: Setting) -> list[Period]:
     # "I read it in three days" and "a lot can change in a year" are lengths of time.
-    direction = tense(match.string, *match.span())
-    if direction < 0 or before(_PERFECT, match.string, match.start()) or (not direction and match["least"] == "a"):
+    told = tense(match.string, *match.span())
+    if told == "past" or before(_PERFECT, match.string, match.start()) or (not told and match["least"] == "a"):
         return []
     return [away(setting.today, _unit(match), _counts(match), 1)]
 

@@ -1,14 +1,26 @@
 """Whether a sentence looks back or ahead, from shallow cues."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
+from typing import Literal
 
 from memory_core.language.dates.grammar import before, leading, words
 from memory_core.language.dates.period import Period
 
+Tense = Literal["past", "future", "arranged"]
+"""What was arranged is told in the past tense, but usually still lies ahead: "we postponed it to May"."""
+
 _REACH = 120
+_FURTHEST_ARRANGED = timedelta(days=270)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。!?\n]")
-_PREPOSITION = leading(r"\b(?:(?P<past>since|back in|back on)|(?:booked|scheduled|planned|set)\b[^,.!?]* for|due \w+) ")
+_SINCE = leading(r"\b(?:since|back in|back on) ")
+_ARRANGED_BEFORE = leading(
+    r"\b(?:(?:booked|(?:re)?scheduled|planned|set)\b[^,.!?]* for|due \w+"
+    r"|(?:postponed|delayed|rescheduled|extended|moved|pushed|put (?:\w+ )?off)\b[^,.!?]* (?:to|until|till)"
+    r"|(?:asked|told|promised|agreed)\b[^,.!?]* by) "
+    r"|(?:推迟|推遲|延期|延后|延後|提前|改)[到至]|定[在于於]|[决決]定了?"
+)
+_ARRANGED_AFTER = words(r"(?:に|へ|まで)(?:延期|延長|変更|決ま)|[^、]*?(?:ことに(?:し|なり|なっ|決め)|予約)")
 _LOOKS_AHEAD = leading(r"\b(?:until|till|by|for) ")
 _CUE = words(
     r"\b(?:will|won't|shall|gonna|wanna|(?:going|need|want|hope|have|got) to|let's|see you|can't wait|plan(?:ning|s)?"
@@ -20,25 +32,29 @@ _CUE = words(
     r"|lost|found|gave|began|spent|told|said|sent|ate|flew|drove|wrote|paid|broke|fell|felt|threw|held"
     r"|(?:I|we|he|she|they) (?:read|put|cut|quit|hit)|built|brought|caught|taught|heard|kept|slept|swam|became"
     r"|(?<!'m )(?<!am )(?<!is )(?<!re )(?<!be )(?<!so )(?<!ing )(?!excited)[a-z]{2,}[a-df-z]ed)\b"
-    r"|[っしいんきえけべめれり見来出]た(?![いらりだめ])|んだ(?![よねけ])|(?<![为為])了(?!解)|[去看吃来來见見做][过過])"
+    r"|[っしいんきえけべめれり見来出]た(?![いらりだめし])|んだ(?![よねけ])|(?<![为為])了(?!解)|[去看吃来來见見做][过過])"
 )
 
 
-def tense(text: str, start: int, end: int) -> int:
-    """-1 if the words at `start:end` sit in a past sentence, 1 in a future one, and 0 if nothing tells."""
-    if preposition := before(_PREPOSITION, text, start):
-        return -1 if preposition["past"] else 1
+def tense(text: str, start: int, end: int) -> Tense | None:
+    """Of the sentence that holds the words at `start:end`, if anything tells."""
+    if before(_SINCE, text, start):
+        return "past"
     lead_up = _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1]
     follow_up = _SENTENCE_END.split(text[end : end + _REACH])[0]
+    if before(_ARRANGED_BEFORE, text, start) or _ARRANGED_AFTER.match(follow_up):
+        return "arranged"
     earlier, later = list(_CUE.finditer(lead_up))[-1:], list(_CUE.finditer(follow_up))[:1]
     # The verb usually precedes the time in English, and follows it in Japanese and Chinese.
     cues = later + earlier if not follow_up[:1].isascii() else earlier + later
     if not cues:
-        return 1 if before(_LOOKS_AHEAD, text, start) else 0
-    return -1 if cues[0]["past"] else 1
+        return "future" if before(_LOOKS_AHEAD, text, start) else None
+    return "past" if cues[0]["past"] else "future"
 
 
-def choose(periods: list[Period], today: date, direction: int) -> Period:
+def choose(periods: list[Period], today: date, told: Tense | None) -> Period:
     """The period nearest to today, among those on the side that the tense points to."""
-    fitting = [p for p in periods if (p.start <= today if direction < 0 else p.end >= today)] if direction else []
+    fitting = [p for p in periods if (p.start <= today if told == "past" else p.end >= today)] if told else []
+    if told == "arranged":
+        fitting = [p for p in fitting if p.start - today <= _FURTHEST_ARRANGED]
     return min(fitting or periods, key=lambda p: max(p.start - today, today - p.end))
