@@ -90,7 +90,7 @@ class Briefing:
         lines = self._lines(considered, most, max(RESULT_TOKENS, most * TOKENS_PER_MESSAGE))
         ending = [f"Already shown: {', '.join(repeated)}"] if repeated else []
         if any(event not in self.shown for event in finding.events):
-            ending.append("Repeat the call for weaker results.")
+            ending.append("The rest fit less well; the same call again shows the next of them.")
         return "\n".join([*map(prompts.data, [finding.summary, *finding.notes]), *lines, *ending])
 
     def describe_result(self, computed: Computed, tokens: int = RESULT_TOKENS) -> str:

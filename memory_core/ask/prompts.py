@@ -11,7 +11,7 @@ NOT_FOUND = "NOT FOUND"
 EXCERPT_CHARACTERS = 700
 
 _RULES = f"""\
-You answer questions about an archive of chats and screenshots, using only the messages you are shown.
+You answer questions about an archive of chats and screenshots, using only the messages and results you are shown.
 
 Each message is one line: [id] day said | speaker | "text". "happened" is a rule-based reading of its words \
 for time, which can be wrong. A "superseded" statement was changed by a later one.
@@ -21,8 +21,8 @@ Answer briefly, in plain text, in the language of the question. After each claim
 [m12]. Give calendar dates, as precise as the messages allow. Where a fact changed, lead with the latest. Check who \
 said what: something one person did is no answer about another. You may infer, or choose a reading of an \
 unclear question, if you say so.
-If the messages do not answer the question, or it rests on a mistake, reply "{NOT_FOUND}:" and one sentence on what \
-they say instead, with citations."""
+If the messages do not answer the question, or it rests on a mistake, reply "{NOT_FOUND}:" and a sentence or two \
+on what they say instead, with citations."""
 
 _TOOL_RULES = """
 If what you have been shown is enough, answer at once: every round of tool calls costs as much again. Otherwise make \
@@ -34,7 +34,7 @@ _TABLE_RULES = """
 Tables hold every record read from the archive, so use them for counts, sums and rankings, and do no arithmetic \
 yourself. A table tool's source is a table's name or a result such as r1, which stands for all its rows, shown or not. \
 Results are numbered in order, so one round can filter and then compute on the next number. Filter dates on the \
-column "when", which every table has. Cite a result like [r1], and say what it left out."""
+column "when", which every table has. Cite a result like [r1], and say so if it left rows out."""
 
 COMPUTED_EXPLAINED = "A rule-based reading of the question gave this. Use it if it is what was asked."
 CUES_EXPLAINED = "Cues in the question, each with its tags (and their messages). Follow the apt ones with tag_events."

@@ -52,7 +52,7 @@ def build(
         estimate = memory.estimate_build(choice, target=target, send_images=send_images, conversation=conversation)
         tokens = counted(estimate.input_tokens + estimate.output_tokens, "token")
         warn(
-            f"Estimate: {counted(estimate.messages, 'message')} go to {choice.destination} in "
+            f"Estimate: {counted(estimate.messages, 'message')} will go to {choice.destination} in "
             f"{counted(estimate.calls, 'call')}, about {tokens}, {dollars(estimate.cost_usd)}."
         )
         report = None

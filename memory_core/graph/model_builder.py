@@ -30,7 +30,7 @@ events: one for each thing worth finding again. Leave out greetings, praise and 
 ids and amounts exact. Add nothing that the turns do not say.
 - date: when it happened or will happen, worked out from the day it was said, as precise as the turn allows and no \
 more: YYYY, YYYY-MM, YYYY-MM-DD, or two of these joined by "/" for a range such as a week or a season. "" if the \
-turn gives no time.
+turn gives no time. A turn that tells of two times is two events.
 - tag: one or two words for what kind of event it is, such as "repair" or "job offer".
 - cues: up to 5 people, places, things and ids that it is about, as short nouns, also those only referred to.
 - topic: two or three words shared by related events. Reuse a known topic only for the very same matter.
@@ -44,8 +44,8 @@ short noun phrase. Reuse a known aspect where one fits.
 - exclusive: true if a later value would replace it (home, employer, a password). Give only the newest \
 value, once it is settled, even if it starts later.
 
-aliases: only where a turn shows that a nickname stands for a person. Leave out first names and known people's \
-listed names."""
+aliases: only where a turn shows that a nickname stands for a person. Leave out a name that is only \
+part of their full one, and known people's listed names."""
 
 
 class _Event(BaseModel):

@@ -57,7 +57,7 @@ def _offer(memory: Memory, choice: ModelChoice) -> None:
         return
     tokens = estimate.input_tokens + estimate.output_tokens
     plain.note(
-        f"Estimate: {counted(estimate.messages, 'message')} go to {choice.destination} in "
+        f"Estimate: {counted(estimate.messages, 'message')} will go to {choice.destination} in "
         f"{counted(estimate.calls, 'call')}, about {tokens:,} tokens, {dollars(estimate.cost_usd)}. "
         "A reasoning model's thinking is extra."
     )

@@ -150,7 +150,7 @@ def test_a_model_reads_the_archive_only_after_its_estimate(filled, monkeypatch):
     server = MockServer("openai", reply("openai", '{"events": [], "facts": [], "aliases": []}'))
     use(monkeypatch, server)
     app = press(visit("pages/import.py"), "Estimate the cost")
-    assert ("11 messages go to api.openai.com" in shown(app), server.requests) == (True, [])
+    assert ("11 messages will go to api.openai.com" in shown(app), server.requests) == (True, [])
     press(app, "Send and read")
     wait_until_idle(filled)
     assert "Read 11 messages in 1 call" in shown(ran(app))

@@ -33,8 +33,8 @@ no records.
 - values: each attribute at most once.
   - attribute: its label as written, or else a short plain noun. Reuse a known attribute for the same thing. A bill \
 has "merchant", "date" and "total". Its items are separate records, with "item" and "line price" and never "total". \
-A payment told in prose has "name" and "amount", and "date" only if it gives one, even as "yesterday". In a list or \
-grid, leave out a line that only sums the rows above it.
+A payment told in prose has "name" and "amount", and "date" only if it gives one, even as "yesterday". A balance \
+is "balance", never "amount". In a list or grid, leave out a line that only sums the rows above it.
   - written: the value exactly as that source writes it, with the currency sign or unit that stands beside it and no \
 other words. Never calculate, convert, translate or complete it. Leave out what you cannot read.
   - type: money, number, date, time, or text for anything else, ids and phone numbers included."""
