@@ -20,6 +20,7 @@ from memory_core import Memory
 from memory_core.encoders import Encoders
 from memory_core.encoders.devices import choose_device, cpu_threads
 from memory_core.encoders.text import ENGLISH_MODEL
+from memory_core.ingest.status import progress_reporter
 
 ADDED = 100
 BARE_SAMPLE = 2000
@@ -67,7 +68,7 @@ def measure_remaining(memory: Memory, messages: int) -> None:
     texts = [f"{message['speaker']}: {message['text']}" for message in sample]
     # Half before and half after, in case the machine's pace drifts.
     before = timed(lambda: encoder.passages(texts[::2]))
-    wall, cpu = timed(lambda: memory._worker.run(on_progress=memory.status))
+    wall, cpu = timed(lambda: memory._worker.run(on_progress=progress_reporter(memory.status, lambda _: None)))
     after = timed(lambda: encoder.passages(texts[1::2]))
     if (status := memory.status()).pending:
         raise click.ClickException(f"The import did not finish. {' '.join(status.problems)}")

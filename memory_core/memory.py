@@ -23,7 +23,7 @@ from memory_core.ingest.model_plan import BuildEstimate, estimate_build
 from memory_core.ingest.model_tasks import Target, task_for
 from memory_core.ingest.report import ImportReport, load_report
 from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
-from memory_core.ingest.status import Status, load_status
+from memory_core.ingest.status import Status, load_status, progress_reporter
 from memory_core.ingest.worker import Worker
 from memory_core.llm import (
     Model,
@@ -80,7 +80,8 @@ class Memory:
         with self._forgetter.held_off():
             job_id = jobs.queue_paths(self._archive, places, options or ReadOptions())
         self._worker.own_jobs.add(job_id)
-        self._worker.run([KEYWORD_STAGE] if quick else STAGES, lambda: on_progress and on_progress(self.status()))
+        after_batch = progress_reporter(self.status, on_progress) if on_progress else lambda: None
+        self._worker.run([KEYWORD_STAGE] if quick else STAGES, after_batch)
         with self._archive.session() as session:
             if job := session.get(ImportJob, job_id):
                 return load_report(session, job)

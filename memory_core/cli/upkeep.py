@@ -9,7 +9,7 @@ import click
 
 from memory_core import Memory, ThreadbackError
 from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
-from memory_core.ingest.status import Status
+from memory_core.ingest.status import Status, progress_reporter
 from memory_core.language.wording import counted, time_left
 from memory_core.store.servers import is_archive
 from memory_core.timeline.images import count_pending_images
@@ -55,7 +55,8 @@ def reindex(archive: Path, text_model: str | None) -> None:
     with open_existing(archive) as memory, _progress() as show:
         reindexing.reindex(memory._archive, memory._encoders, text_model, show)
         memory._unpause()
-        memory._worker.run(on_progress=lambda: sys.stderr.isatty() and show(_work_left(memory.status())))
+        after_batch = progress_reporter(memory.status, lambda state: show(_work_left(state)))
+        memory._worker.run(on_progress=lambda: sys.stderr.isatty() and after_batch())
         state = memory.status()
     for notice in state.notices:
         warn(notice)

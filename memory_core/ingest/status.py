@@ -1,6 +1,7 @@
 """How much an archive holds, and how far each stage has come."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from time import monotonic
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,6 +12,9 @@ from memory_core.ingest import queue
 from memory_core.ingest.stages import STAGES
 from memory_core.store.archive import PAUSED
 from memory_core.store.models import Attachment, Conversation, Image, ImportJob, Message, Setting
+
+LARGE_BACKLOG = 20_000
+MOST_TIME_SPENT_COUNTING = 0.02
 
 
 class StageProgress(BaseModel):
@@ -44,6 +48,22 @@ class Status(BaseModel):
         behind = [f"{s.title.lower()} {s.done:,} of {s.total:,}" for s in self.stages if s.done < s.total]
         behind += ["files not read yet"] if self.pending_imports else []
         return [f"The import is not finished ({', '.join(behind)}), so this answer may miss things."] if behind else []
+
+
+def progress_reporter(status: Callable[[], Status], report: Callable[[Status], object]) -> Callable[[], None]:
+    """To call after each batch. Counting a large backlog every time would make an import quadratic, so some pass."""
+    quiet_until = 0.0
+
+    def after_batch() -> None:
+        nonlocal quiet_until
+        if (started := monotonic()) < quiet_until:
+            return
+        state = status()
+        if state.pending > LARGE_BACKLOG:
+            quiet_until = started + (monotonic() - started) / MOST_TIME_SPENT_COUNTING
+        report(state)
+
+    return after_batch
 
 
 def load_status(

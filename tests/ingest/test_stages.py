@@ -8,6 +8,7 @@ from memory_core import Memory, ThreadbackError
 from memory_core.encoders import ModelUnavailable, TextPiece
 from memory_core.encoders.text import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from memory_core.ingest.image_text import lay_out
+from memory_core.ingest.status import LARGE_BACKLOG, progress_reporter
 from tests.archives import ENCODERS, FLAT, WordCounts, chat_bytes, screenshot, texts, wait_until_idle, write_chat
 
 MANY = [(f"2025-01-01T10:{n % 60:02}", "Ana", f"note number n{n}") for n in range(25)]
@@ -25,6 +26,23 @@ def test_a_quick_import_is_searchable_and_says_what_is_left(memory, add):
     memory.resume()
     assert wait_until_idle(memory).pending == 0
     assert memory.ask("Who repaired the boiler?").notices == []
+
+
+@pytest.mark.parametrize(("backlog", "reports"), [(LARGE_BACKLOG, 100), (LARGE_BACKLOG + 1, 20)])
+def test_a_large_backlog_is_not_counted_after_every_batch(memory, monkeypatch, backlog, reports):
+    clock, seen = [0.0], []
+    monkeypatch.setattr("memory_core.ingest.status.monotonic", lambda: clock[0])
+    state = memory.status().model_copy(update={"pending": backlog})
+
+    def slow_status():
+        clock[0] += 1
+        return state
+
+    after_batch = progress_reporter(slow_status, seen.append)
+    for _ in range(100):
+        clock[0] += 10
+        after_batch()
+    assert seen == [state] * reports
 
 
 @pytest.mark.parametrize("stop_after", range(1, 8))
