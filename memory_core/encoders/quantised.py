@@ -100,12 +100,17 @@ def _revision(name: str, *, local_files_only: bool) -> str:
         files = [path for path in sorted(Path(name).resolve().rglob("*")) if path.is_file()]
         listing = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     # sentence-transformers lets its own models go by their short names.
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    patterns = ["config.json", "modules.json"]
-    return Path(snapshot_download(repository, allow_patterns=patterns, local_files_only=local_files_only)).name
+    # One file names the commit. A listing of the repository would too, but not every mirror serves one.
+    try:
+        file = hf_hub_download(repository, "config.json", local_files_only=local_files_only)
+    except EntryNotFoundError:  # Such as a model of static vectors, which has no transformer to configure.
+        file = hf_hub_download(repository, "modules.json", local_files_only=local_files_only)
+    return Path(file).parent.name
 
 
 def _convert(name: str, kind: Kind, revision: str, folder: Path, *, local_files_only: bool) -> None:

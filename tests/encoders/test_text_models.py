@@ -119,6 +119,19 @@ def test_a_copy_is_reused_until_the_model_changes(tiny, tmp_path, conversions):
     assert len(conversions) == 2
 
 
+@pytest.mark.parametrize("only_file", ["config.json", "modules.json"])
+def test_a_hub_model_gets_a_copy_for_each_commit(tmp_path, monkeypatch, conversions, only_file):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    repository = tmp_path / "hub/models--some--model"
+    (repository / "refs").mkdir(parents=True)
+    for commit in ("a" * 40, "a" * 40, "b" * 40):
+        (repository / "refs/main").write_text(commit)
+        (repository / "snapshots" / commit).mkdir(parents=True, exist_ok=True)
+        (repository / "snapshots" / commit / only_file).write_text("{}")
+        assert quantised.load_quantised("some/model", "encoder", local_files_only=True)
+    assert len(conversions) == 2
+
+
 def test_two_conversions_at_once_write_once_and_clear_a_killed_ones_draft(tiny, cache, monkeypatch):
     writes = []
     monkeypatch.setattr(conversion, "_write_copy", lambda *job: writes.append((job[-1] / GRAPH).write_text("whole")))
