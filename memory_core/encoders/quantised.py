@@ -100,17 +100,17 @@ def _revision(name: str, *, local_files_only: bool) -> str:
         files = [path for path in sorted(Path(name).resolve().rglob("*")) if path.is_file()]
         listing = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
 
     # sentence-transformers lets its own models go by their short names.
     repository = name if "/" in name else f"sentence-transformers/{name}"
     # One file names the commit. A listing of the repository would too, but not every mirror serves one.
-    try:
-        file = hf_hub_download(repository, "config.json", local_files_only=local_files_only)
-    except EntryNotFoundError:  # Such as a model of static vectors, which has no transformer to configure.
-        file = hf_hub_download(repository, "modules.json", local_files_only=local_files_only)
-    return Path(file).parent.name
+    if local_files_only:
+        has_config = isinstance(try_to_load_from_cache(repository, "config.json"), str)
+    else:
+        has_config = file_exists(repository, "config.json")  # Offline this fails at once, where a download retries.
+    file = "config.json" if has_config else "modules.json"  # A model of static vectors has only the second.
+    return Path(hf_hub_download(repository, file, local_files_only=local_files_only)).parent.name
 
 
 def _convert(name: str, kind: Kind, revision: str, folder: Path, *, local_files_only: bool) -> None:

@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import httpx2
 import numpy as np
 import pytest
 
@@ -130,6 +131,21 @@ def test_a_hub_model_gets_a_copy_for_each_commit(tmp_path, monkeypatch, conversi
         (repository / "snapshots" / commit / only_file).write_text("{}")
         assert quantised.load_quantised("some/model", "encoder", local_files_only=True)
     assert len(conversions) == 2
+
+
+def test_an_unreachable_hub_is_asked_only_once(tmp_path, monkeypatch):
+    requests = []
+
+    def refuse(_, request):
+        requests.append(request)
+        raise httpx2.ConnectError("refused")
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", refuse)
+    with pytest.raises(ModelUnavailable):
+        load_text_encoder("some/model")
+    assert len([request for request in requests if "some/model" in request.url.path]) == 1
 
 
 def test_two_conversions_at_once_write_once_and_clear_a_killed_ones_draft(tiny, cache, monkeypatch):
