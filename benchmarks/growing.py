@@ -8,6 +8,7 @@ are random: the result is good for timing, and for nothing else.
 import math
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Column, Connection, Date, DateTime, Table, func
@@ -105,9 +106,10 @@ def _owner(column: Column[object]) -> str:
 def _make_up_vectors(archive: Archive, size: int) -> None:
     random, collection = np.random.default_rng(0), archive.collection(PASSAGES)
     collection.clear()
-    query = select(Passage.id, Message.speaker, Message.conversation_id, Message.time).join(Message)
+    columns: list[Any] = [Passage.id, Message.speaker, Message.conversation_id, Message.source_id, Message.time]
+    query = select(*columns).join(Message)
     with archive.session() as session:
         for rows in session.exec(query.order_by(col(Passage.id))).yield_per(VECTORS_A_BATCH).partitions():
-            origins = [Origin(speaker, chat, time.date() if time else None) for _, speaker, chat, time in rows]
+            origins = [Origin(*origin) for _, *origin in rows]
             vectors = random.standard_normal((len(rows), size), dtype=np.float32)
             collection.upsert([row[0] for row in rows], vectors, origins)

@@ -17,11 +17,11 @@ from memory_core.ask.scores import WEIGHTS
 ADDITIONS = {
     "Keywords": ["words", "exact"],
     "+ meaning vectors": ["meaning"],
-    "+ hop to neighbouring turns": ["words_nearby", "answers_match", "after_match"],
+    "+ hop to neighbouring turns": ["words_nearby", "answers_match", "after_match", "answers_id"],
     "+ the episode": ["episode", "opens_episode"],
     "+ the person named": ["person", "about_listener"],
     "+ dates": ["said_then", "said_soon_after", "happened_then", "recent"],
-    "+ the kind of answer wanted": ["tells_when", "kind_of_answer"],
+    "+ the kind of answer wanted": ["tells_when", "kind_of_answer", "has_image"],
     "+ hop from person through aspect": ["fact"],
 }
 LONG_TURN = 2000

@@ -2,9 +2,11 @@
 
 from memory_core.ask.loop import Budget
 from memory_core.ask.trace import Trace
+from memory_core.census.filters import Filters
+from memory_core.census.scans import Scan
 from memory_core.errors import ThreadbackError
 from memory_core.llm import ModelChoice
 from memory_core.memory import Memory
 from memory_core.readers import ReadOptions
 
-__all__ = ["Budget", "Memory", "ModelChoice", "ReadOptions", "ThreadbackError", "Trace"]
+__all__ = ["Budget", "Filters", "Memory", "ModelChoice", "ReadOptions", "Scan", "ThreadbackError", "Trace"]

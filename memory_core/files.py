@@ -10,6 +10,7 @@ from pathlib import Path
 
 import regex
 
+LONGEST_CELL = 32_760
 _FORMULA = regex.compile(r"[\s\p{Cf}]*[-+=@－＋＝＠]|[\t\r\n]")
 
 Field = str | int | float | Decimal | None
@@ -36,8 +37,19 @@ def write_whole(path: Path, data: bytes, *, drafts: Path | None = None) -> None:
 def spreadsheet(rows: Iterable[Iterable[Field]]) -> bytes:
     """CSV, with the byte order mark without which Excel does not read UTF-8."""
     written = io.StringIO()
-    csv.writer(written).writerows(map(_inert, row) for row in rows)
+    csv.writer(written).writerows(map(_inert, _fitted(row)) for row in rows)
     return written.getvalue().encode("utf-8-sig")
+
+
+def _fitted(row: Iterable[Field]) -> list[Field]:
+    """Excel would spill what a cell cannot hold into the next row. It goes on in further cells, after the last."""
+    fields, overflow = list(row), []
+    for place, field in enumerate(fields):
+        if isinstance(field, str) and len(field.encode("utf-16-le")) > 2 * LONGEST_CELL:
+            size = LONGEST_CELL // 2  # Excel counts an emoji twice.
+            fields[place], *rest = (field[start : start + size] for start in range(0, len(field), size))
+            overflow += rest
+    return [*fields, *overflow]
 
 
 def _inert(field: Field) -> Field:

@@ -10,6 +10,8 @@ from memory_core.errors import ThreadbackError
 from memory_core.store.servers import is_archive
 
 HOME_VARIABLE = "THREADBACK_HOME"
+# `threadback ui` hands its flags to the pages in these, which so hold however Streamlit was started.
+ALLOW_ANYONE, READ_ONLY = "THREADBACK_ALLOW_ANYONE", "THREADBACK_READ_ONLY"
 DEFAULT_ARCHIVE = "My archive"
 
 _ARCHIVE_NAME = re.compile(r"\w(?:[\w ,'()&+.-]{0,58}[\w)])?")

@@ -1,27 +1,34 @@
 """The one facade, for the pages, the command line and programs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from sqlmodel import col, select
 
-from memory_core.ask.history import PastQuestion, load_trace, past_questions, save_trace
+from memory_core.ask.history import PastQuestion, earlier_questions, load_trace, past_questions, save_trace
 from memory_core.ask.loop import Budget
 from memory_core.ask.request import Asker, Question
 from memory_core.ask.revision import revise
 from memory_core.ask.trace import Method, Step, Trace
+from memory_core.census import scans
+from memory_core.census.browsing import Browser
+from memory_core.census.filters import Filters, scope_of
+from memory_core.census.matches import Matches
+from memory_core.census.roles import Role, choose_role
+from memory_core.census.scans import Scan
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
 from memory_core.graph import people
 from memory_core.graph.explorer import Explorer
 from memory_core.ingest import jobs, queue
 from memory_core.ingest.model_build import BuildReport, ModelBuild
-from memory_core.ingest.model_plan import BuildEstimate, estimate_build
+from memory_core.ingest.model_plan import BuildEstimate, Task, estimate
 from memory_core.ingest.model_tasks import Target, task_for
 from memory_core.ingest.report import ImportReport, load_report
+from memory_core.ingest.scan_task import ScanTask
 from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
 from memory_core.ingest.status import Status, load_status, progress_reporter
 from memory_core.ingest.worker import Worker
@@ -31,16 +38,18 @@ from memory_core.llm import (
     connect,
 )
 from memory_core.readers import ReadOptions
+from memory_core.reports import Format, export
 from memory_core.spending import Cap, Meter
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.messages import Message, context_of
-from memory_core.store.models import Conversation, ImportJob, Source
+from memory_core.store.models import ImportJob
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
 from memory_core.tables.query import Query
 from memory_core.tables.table import Table
-from memory_core.timeline.browser import Browser
 from memory_core.upkeep.forgetting import Forgetter, Forgotten, Wish
+
+QUESTIONS_REMEMBERED = 3
 
 
 class Memory:
@@ -128,6 +137,8 @@ class Memory:
         method: Method = "auto",
         model: ModelChoice | Model | None = None,
         evidence: int = 10,
+        filters: Filters | None = None,
+        follows: int | None = None,
         as_of: date | None = None,
         image: bytes | None = None,
         send_images: bool = False,
@@ -136,12 +147,27 @@ class Memory:
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
+        `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
         """
-        asked = Question(question, method, evidence, as_of, image, send_images, budget or Budget())
+        earlier = [] if follows is None else earlier_questions(self._archive, follows, QUESTIONS_REMEMBERED)
+        if filters is None:
+            filters = earlier[-1].filters if earlier else Filters()
+        as_of = as_of or (earlier[-1].as_of if earlier else None)
+        asked = Question(
+            question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
+        )
         trace = self._asker().ask(asked, _connected(model) if model else None, on_step=on_step)
         save_trace(self._archive, trace)
         return trace
+
+    def search(self, words: str, *, filters: Filters | None = None) -> Matches:
+        """Every message that holds all the words, in its text or its images. Loads no model."""
+        return Matches(self._archive, words, filters or Filters())
+
+    def export(self, trace_id: int, format: Format = "html", *, redact: Sequence[str] = ()) -> bytes:
+        """A saved answer as a report or, for "csv", its evidence. The words in `redact` are blacked out."""
+        return export(self.trace(trace_id), format, self.image, [redact] if isinstance(redact, str) else redact)
 
     def history(self, limit: int = 50) -> list[PastQuestion]:
         """Newest first."""
@@ -172,15 +198,9 @@ class Memory:
         conversation: str | None = None,
     ) -> BuildEstimate:
         """What `build` would send and roughly cost. Calls nothing."""
-        task = task_for(self._archive, target, send_images=send_images)
-        with self._archive.session() as session:
-            return estimate_build(
-                session,
-                task,
-                Meter(self._archive),
-                model if isinstance(model, ModelChoice) else model.choice,
-                conversation,
-            )
+        return self._estimate(
+            task_for(self._archive, target, send_images=send_images, conversation=conversation), model
+        )
 
     def build(
         self,
@@ -193,10 +213,34 @@ class Memory:
         conversation: str | None = None,
     ) -> BuildReport:
         """Has a model read what it has not read yet, for the graph or the tables. At least one cap is required."""
-        cap = Cap(max_usd, max_tokens)
-        build = self._queue_build(model, cap, target=target, send_images=send_images, conversation=conversation)
-        self._worker.run()
-        return build.report
+        task = task_for(self._archive, target, send_images=send_images, conversation=conversation)
+        return self._run_task(task, model, Cap(max_usd, max_tokens))
+
+    def estimate_scan(self, scan: Scan, model: ModelChoice | Model) -> BuildEstimate:
+        """What `scan` would send and roughly cost. Calls nothing."""
+        return self._estimate(ScanTask(scan, str(_choice(model))), model)
+
+    def scan(
+        self, scan: Scan, model: ModelChoice | Model, *, max_usd: float | None = None, max_tokens: int | None = None
+    ) -> BuildReport:
+        """Has a model label the messages or conversations that have no such label yet. At least one cap is required."""
+        return self._run_task(ScanTask(scan, str(_choice(model))), model, Cap(max_usd, max_tokens))
+
+    def scans(self) -> list[Scan]:
+        """Those that have been saved, without filters. Pass one to `scan` to label what is new."""
+        with self._archive.session() as session:
+            return list(scans.saved_scans(session).values())
+
+    def delete_scan(self, name: str) -> None:
+        """With all its labels."""
+        with self._archive.session() as session, session.begin():
+            scans.delete_scan(session, name)
+
+    def set_role(self, speaker: str, role: Role | None) -> None:
+        """Says whether a speaker is an agent, a customer or a bot. None leaves it to the guess."""
+        with self._archive.session() as session, session.begin():
+            for name in scope_of(session, Filters(speakers=(speaker,))).speakers:
+                choose_role(session, name, role)
 
     def merge_names(self, name: str, person: str) -> None:
         """From now on `name`, with any other names it has, stands for `person`."""
@@ -213,7 +257,7 @@ class Memory:
         *,
         source: str | PathLike[str] | None = None,
         conversation: str | None = None,
-        message: int | None = None,
+        message: int | Sequence[int] | None = None,
         import_id: int | None = None,
     ) -> Forgotten:
         """Removes one of these for good, with all that came from it. A source is a file, a zip or a folder."""
@@ -261,27 +305,27 @@ class Memory:
     def _revise(self, earlier: Trace, query: Query) -> Trace:
         return revise(self._archive, self._encoders, earlier, query)
 
-    def _queue_build(
-        self, model: ModelChoice | Model, cap: Cap, *, target: Target, send_images: bool, conversation: str | None
-    ) -> ModelBuild:
+    def _estimate(self, task: Task[Any], model: ModelChoice | Model) -> BuildEstimate:
+        with self._archive.session() as session:
+            return estimate(session, task, Meter(self._archive), _choice(model))
+
+    def _run_task(self, task: Task[Any], model: ModelChoice | Model, cap: Cap) -> BuildReport:
+        build = self._queue_task(task, model, cap)
+        self._worker.run()
+        return build.report
+
+    def _queue_task(self, task: Task[Any], model: ModelChoice | Model, cap: Cap) -> ModelBuild:
         self._archive.claim()
         self._unpause()
-        task = task_for(self._archive, target, send_images=send_images)
-        build = ModelBuild(self._archive, task, _connected(model), cap, conversation)
+        build = ModelBuild(self._archive, task, _connected(model), cap)
         with self._forgetter.held_off():
             self._worker.queue_build(build)
         return build
 
-    def _conversations(self, limit: int = 1000) -> list[str]:
-        with self._archive.session() as session:
-            return list(session.exec(select(Conversation.name).order_by(col(Conversation.id).desc()).limit(limit)))
-
-    def _files(self, limit: int) -> list[str]:
-        """The newest, each after the zip or folder that it came in."""
-        with self._archive.session() as session:
-            paths = session.exec(select(Source.path).order_by(col(Source.id).desc()).limit(limit)).all()
-        return list(dict.fromkeys(name for path in paths for name in (path.partition("/")[0], path)))
-
 
 def _connected(model: ModelChoice | Model) -> Model:
     return connect(model) if isinstance(model, ModelChoice) else model
+
+
+def _choice(model: ModelChoice | Model) -> ModelChoice:
+    return model if isinstance(model, ModelChoice) else model.choice

@@ -36,6 +36,15 @@ def open_picture(data: bytes) -> Image.Image:
         return _flatten(ImageOps.exif_transpose(image))
 
 
+def as_jpeg(data: bytes, longest_side: int) -> bytes:
+    """For a browser, which cannot show HEIC. It carries none of the original's metadata, such as where it was taken."""
+    picture = open_picture(data)
+    picture.thumbnail((longest_side, longest_side))
+    picture.info.clear()
+    picture.save(written := BytesIO(), "JPEG", quality=85)
+    return written.getvalue()
+
+
 def capture_time(data: bytes) -> datetime | None:
     """When the photo was taken, if its EXIF data says. Raises, like `open_picture`, if the image is damaged."""
     with _opened(data) as image:

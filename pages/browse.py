@@ -4,14 +4,32 @@ import streamlit as st
 
 from memory_core.ui import shell
 from memory_core.ui.browse_images import show_images
+from memory_core.ui.browse_overview import show_overview
+from memory_core.ui.browse_reader import show_reader
+from memory_core.ui.browse_search import show_search
 from memory_core.ui.browse_timeline import show_timeline
+
+VIEWS = {
+    "Overview": show_overview,
+    "Search": show_search,
+    "Conversations": show_reader,
+    "Timeline": show_timeline,
+    "Images": show_images,
+}
 
 with shell.page("Browse") as memory:
     st.title("Browse", anchor=False)
     if not memory.status().messages:
-        st.markdown("See what your chats were about over time, and find an image by what it shows or says.")
+        st.markdown("Read and search your chats, see what they were about, and find an image by what it shows or says.")
         shell.link("Import", "Import something to browse")
         st.stop()
-    views = {"Timeline": show_timeline, "Images": show_images}
-    view = st.segmented_control("View", list(views), default="Timeline", required=True, label_visibility="collapsed")
-    views[view](memory, memory._browser)
+    view = st.segmented_control(
+        "View",
+        list(VIEWS),
+        default="Overview",
+        required=True,
+        label_visibility="collapsed",
+        key="view",
+        bind="query-params",
+    )
+    VIEWS[view](memory, memory._browser)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memory_core.ui import shell
+from memory_core.ui import access, shell
 from memory_core.ui.explore import show_explorer
 from memory_core.ui.people import show_facts, show_names
 
@@ -12,6 +12,7 @@ with shell.page("Graph") as memory:
         st.markdown("The graph links the people and things in your chats to the messages that mention them.")
         shell.link("Import", "Import something to see it")
         st.stop()
-    views = {"Explore": show_explorer, "Facts over time": show_facts, "Names": show_names}
+    views = {"Explore": show_explorer, "Facts over time": show_facts}
+    views |= {} if access.is_read_only() else {"Names": show_names}
     view = st.segmented_control("View", list(views), default="Explore", required=True, label_visibility="collapsed")
     views[view](memory)

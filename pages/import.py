@@ -61,5 +61,5 @@ with shell.page("Import") as memory:
         show_model_reading(memory)
     show_forgetting(memory)
     if shell.current_archive() != demo.ARCHIVE and st.button("Load the demo in its own archive", type="tertiary"):
-        demo.load()
+        demo.open_or_load()
         st.switch_page("app.py")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memory_core.ui import shell
+from memory_core.ui import access, shell
 from memory_core.ui.spending_ledger import show_ledger
 from memory_core.ui.spending_policy import edit_caps, edit_price, known_prices, show_caps, show_prices
 
@@ -17,7 +17,9 @@ with shell.page("Spending"):
         with left:
             prices = known_prices(entry.model for entry in entries)
             show_prices(prices)
-            edit_price(prices)
+            if not access.is_read_only():
+                edit_price(prices)
         with right:
             show_caps()
-            edit_caps()
+            if not access.is_read_only():
+                edit_caps()

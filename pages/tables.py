@@ -6,7 +6,7 @@ from memory_core import Memory
 from memory_core.language.wording import counted
 from memory_core.tables.export import as_csv
 from memory_core.tables.table import Table
-from memory_core.ui import plain, shell
+from memory_core.ui import access, plain, shell
 from memory_core.ui.progress import show_progress
 from memory_core.ui.table_cell import show_cell, show_column_forms
 from memory_core.ui.table_chart import show_chart
@@ -31,8 +31,9 @@ def show_table(memory: Memory, table: Table) -> None:
     with left:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             rows = sorted_rows(table, filtered_rows(table))
-            with st.popover("Columns", icon=":material/view_column:"):
-                show_column_forms(memory, table)
+            if not access.is_read_only():
+                with st.popover("Columns", icon=":material/view_column:"):
+                    show_column_forms(memory, table)
             st.download_button("CSV", lambda: as_csv(table, rows), "table.csv", "text/csv", icon=":material/download:")
         if not rows:
             st.info("No row passes these filters.")
@@ -45,7 +46,9 @@ def show_table(memory: Memory, table: Table) -> None:
         if selected:
             show_cell(memory, table, *selected)
         else:
-            st.markdown("**Select a cell** to see where it was read, or to correct it.")
+            st.markdown(
+                f"**Select a cell** to see where it was read{'' if access.is_read_only() else ', or to correct it'}."
+            )
             st.caption("Amber cells are in doubt, and green ones are your corrections. An empty cell is never zero.")
 
 

@@ -6,6 +6,7 @@ from memory_core import Memory
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import ENGLISH_MODEL
 from tests.archives import ENCODERS, write_chat
+from tests.dashboard import filled, fresh_server  # noqa: F401  Fixtures.
 from tests.servers import backend, local_qdrant, on_servers, postgresql, qdrant  # noqa: F401  Fixtures.
 
 

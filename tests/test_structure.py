@@ -12,14 +12,16 @@ LAYERS = [
     {"evaluation"},
     {"memory"},
     {"upkeep"},
+    {"reports"},
     {"ingest", "ask"},
+    {"census"},
     {"graph", "tables", "timeline", "readers"},
     {"spending"},
     {"locations"},
     {"store"},
     {"llm", "encoders"},
-    {"language", "pictures", "text", "files"},
-    {"errors"},
+    {"language", "pictures", "files"},
+    {"text", "errors"},
 ]
 ONLY_IN = {
     "streamlit": "ui",

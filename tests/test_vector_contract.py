@@ -16,10 +16,10 @@ from memory_core.store.vectors.server import ServerCollection
 
 VECTORS = np.array([[1, 0, 0], [0.8, 0.6, 0], [0.6, 0.8, 0], [0, 0, 1]], dtype=np.float32)
 ORIGINS = [
-    Origin("Ana", 1, date(2025, 1, 1)),
-    Origin("森川", 1, date(2025, 1, 31)),
-    Origin("Ana", 2, date(2025, 2, 1)),
-    Origin(None, 2, None),
+    Origin("Ana", 1, 7, date(2025, 1, 1)),
+    Origin("森川", 1, 8, date(2025, 1, 31)),
+    Origin("Ana", 2, 8, date(2025, 2, 1)),
+    Origin(None, 2, 9, None),
 ]
 QUERY = VECTORS[0]
 
@@ -69,6 +69,7 @@ def test_the_nearest_come_first_with_their_cosines(filled):
         (Scope(speakers=("Ana",)), [1, 3]),
         (Scope(speakers=("森川", "Nobody")), [2]),
         (Scope(conversation_ids=(2,)), [3, 4]),
+        (Scope(source_ids=(8, 9)), [2, 3, 4]),
         (Scope(since=date(2025, 1, 31)), [2, 3]),
         (Scope(until=date(2025, 1, 31)), [1, 2]),
         (Scope(speakers=("Ana",), conversation_ids=(1,), until=date(2025, 6, 1)), [1]),
@@ -128,6 +129,7 @@ def test_the_server_gets_the_key_shards_replicas_and_payload_indexes(monkeypatch
     assert [body["field_name"] for path, body in written if path.endswith("index")] == [
         "speaker",
         "conversation",
+        "source",
         "day",
     ]
     assert {request.headers["api-key"] for request in requests} == {"sesame"}

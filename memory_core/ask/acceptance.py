@@ -62,6 +62,7 @@ def _is_stated(result: Result, text: str) -> bool:
 
 
 def _attach(inquiry: Inquiry, results: list[Result], text: str) -> None:
+    inquiry.rests_on = results
     inquiry.trace.computations = [stored(result) for result in results[:MOST_COMPUTATIONS]]
     numbers = [result for result in results if result.number is not None]
     stated = {result.number for result in numbers if _is_stated(result, text)}

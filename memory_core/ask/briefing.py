@@ -7,10 +7,11 @@ from itertools import accumulate
 from sqlmodel import select
 
 from memory_core.ask import prompts
-from memory_core.ask.computation import figure_in_words, heading, row_evidence, source_of
+from memory_core.ask.computation import row_evidence, source_of
 from memory_core.ask.evidence import gather
 from memory_core.ask.finding import Computed, Finding
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.result_words import figure_in_words, heading
 from memory_core.ask.trace import Evidence
 from memory_core.graph.times import archive_span
 from memory_core.language.wording import counted, shortened
@@ -24,6 +25,7 @@ from memory_core.tables.table import Row
 OPENING_MESSAGES, OPENING_TOKENS = 20, 1700
 RESULT_TOKENS, TOKENS_PER_MESSAGE = 700, 85
 SPEAKERS_LISTED = 8
+CARRIED_OVER = 3
 ROWS_SHOWN, CITED_PER_RESULT = 5, 3
 
 
@@ -54,7 +56,9 @@ class Briefing:
     ) -> str:
         """`analytic` holds further sections. `room` is the most tokens that the messages may take."""
         inquiry = self._inquiry
-        evidence = gather(inquiry, ranked[:OPENING_MESSAGES])
+        cited = [trace.evidence[number - 1].id for trace in inquiry.earlier[-1:] for number in trace.citations]
+        carried = inquiry.in_scope(cited[:CARRIED_OVER]) if ranked else []
+        evidence = gather(inquiry, list(dict.fromkeys([*carried, *ranked]))[:OPENING_MESSAGES])
         if room is not None:
             evidence = [item for item in evidence if estimate_tokens(self._line(item)) <= room]
         sections = {
@@ -63,7 +67,7 @@ class Briefing:
             "cues": [prompts.CUES_EXPLAINED, *map(self.describe, cues)] if cues else [],
             "messages": self._lines(evidence, OPENING_MESSAGES, min(room or OPENING_TOKENS, OPENING_TOKENS)),
         }
-        return prompts.opening(inquiry.trace.question, self._archive(), inquiry.trace.as_of, sections)
+        return prompts.opening(inquiry.trace, inquiry.earlier, self._archive(), sections)
 
     def opening_with(self, evidence: list[Evidence], *, whole: bool = False) -> str:
         """With all of these messages: in the order given if `whole`, and otherwise as excerpts in order of time."""
@@ -73,7 +77,7 @@ class Briefing:
         else:
             lines = self._lines(evidence, len(evidence), sys.maxsize)
         trace, sections = self._inquiry.trace, {"messages": lines, "question_image": self._question_image()}
-        return prompts.opening(trace.question, self._archive(), trace.as_of, sections)
+        return prompts.opening(trace, self._inquiry.earlier, self._archive(), sections)
 
     def pictures(self) -> UserMessage | None:
         """The images that go with the best messages shown since this was last called, where they may be sent."""
@@ -119,7 +123,7 @@ class Briefing:
         if repeated := [f"m{source_of(result, row)[0]}" for row in seen if _row_line(result, row) not in row_lines]:
             row_lines.append(f"Already shown: {', '.join(repeated)}")
         if len(ranked) > len(seen):
-            row_lines.append(f"{counted(len(ranked) - len(seen), 'more row')} included but not shown.")
+            row_lines.append(f"It also covers {counted(len(ranked) - len(seen), 'row')} not listed here.")
         return "\n".join([*lines, *row_lines])
 
     def _lines(self, evidence: list[Evidence], most: int, tokens: int) -> list[str]:
@@ -150,6 +154,8 @@ class Briefing:
         session = self._inquiry.session
         speakers = [shortened(name, 40) for name in main_speakers(session, SPEAKERS_LISTED)]
         parts = [counted(self._inquiry.trace.messages_total, "message")]
+        if filters := self._inquiry.trace.filters:
+            return f"{parts[0]}, which are those {prompts.data(str(filters))}. The user has filtered out the rest"
         if span := archive_span(session):
             parts.append(f"{span[0]} to {span[1]}")
         if speakers:
@@ -159,7 +165,8 @@ class Briefing:
 
 def _row_line(result: Result, row: Row) -> str:
     cells = [
-        f"{column.name}: {shortened(shown(value), 60)}{' (doubtful)' * is_doubtful(row, column.name)}"
+        f"{column.name}: {shortened(shown(value), 240 if column.searched else 60)}"
+        + " (doubtful)" * is_doubtful(row, column.name)
         for column in result.table.columns
         if (value := row.value(column.name))
     ]

@@ -1,28 +1,46 @@
 """Answers from a table without a model: a structured query, run through the same tools that a model gets."""
 
+from dataclasses import replace
+from datetime import date
 from time import perf_counter
 
-from memory_core.ask.computation import figure_in_words, heading, row_evidence, source_of, stored
+from memory_core.ask.computation import row_evidence, source_messages, source_of, stored
 from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.result_words import figure_in_words, heading
 from memory_core.ask.tools import Compute, Filter, Lookup, Rank
 from memory_core.ask.tools.analytic import MOST_TOP
-from memory_core.ask.trace import Step
+from memory_core.ask.trace import Evidence, Step
+from memory_core.ask.workbench import Workbench
+from memory_core.census.questions import CensusReading, read_question
 from memory_core.graph.times import archive_span
-from memory_core.language.wording import counted
+from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.tables.operations import WHEN, Figure, Result
 from memory_core.tables.query import Interpretation, Query, interpret
 
 FIGURES_LISTED = 12
 CITED_PER_FIGURE = 5
+QUOTED_CHARACTERS = 160
 NO_TABLES = "This archive has no tables. They form when several messages or screenshots hold the same labelled values."
 
 
+def interpret_question(question: str, bench: Workbench, today: date | None) -> Interpretation:
+    """An induced table comes first: "the top five orders" is about its rows, and not about messages."""
+    induced = interpret(question, bench.tables, today) if bench.tables else Interpretation(problem=NO_TABLES)
+    if induced.query:
+        return induced
+    whole = read_question(question, bench.census, today)
+    return whole if whole.query or whole.scan or whole.table else induced
+
+
 def read_query(inquiry: Inquiry) -> Interpretation:
-    if not (tables := inquiry.workbench.tables):
+    if "tables" in inquiry.trace.without:
         return Interpretation(problem=NO_TABLES)
     started, span = perf_counter(), archive_span(inquiry.session)
-    reading = interpret(inquiry.trace.question, tables, inquiry.trace.as_of or (span[1] if span else None))
+    today = inquiry.trace.as_of or (span[1] if span else None)
+    reading = interpret_question(inquiry.trace.question, inquiry.workbench, today)
+    for notice in reading.notices if isinstance(reading, CensusReading) else ():
+        inquiry.notice(notice)
     if reading.query:
         step = Step(
             tool="parse",
@@ -45,8 +63,10 @@ def run_query(inquiry: Inquiry, query: Query) -> Computed:
             Filter(source=source, where=list(query.filters), reason="Keep the rows asked about.")
         ).handle
     match query.operation:
-        case "lookup" | "latest" | "earliest" if query.group_by:
-            raise ToolError("A look-up cannot be grouped. Remove the grouping, or choose another calculation.")
+        case "lookup" | "latest" | "earliest" | "list" if query.group_by:
+            raise ToolError(
+                "A look-up or a list cannot be grouped. Remove the grouping, or choose another calculation."
+            )
         case "lookup" | "latest" | "earliest" as which:
             column, reason = query.column or WHEN, "Read the value asked for."
             return inquiry.call(
@@ -56,12 +76,15 @@ def run_query(inquiry: Inquiry, query: Query) -> Computed:
             return inquiry.call(
                 Rank(source=source, column=query.column, order=order, top=top, reason="Rank every row.")
             )
+        case "list":
+            return inquiry.call(Compute(source=source, statistic="count", reason="Gather every row, in order of time."))
         case operation:
             step = Compute(
                 source=source,
                 statistic="max" if operation == "highest" else "min" if operation == "lowest" else operation,
                 column=query.column,
                 group_by=query.group_by,
+                among=list(query.among) if query.among and operation == "split" else None,
                 reason="Work it out over every row.",
             )
     computed = inquiry.call(step)
@@ -75,8 +98,12 @@ def answer_from(inquiry: Inquiry, query: Query, result: Result, limit: int, riva
     trace.query, trace.reading, trace.computations = query, heading(result), [stored(result)]
     trace.evidence = row_evidence(inquiry, result, result.ranked_rows(), limit)
     trace.messages_read = len({id_ for row in result.rows for id_ in row.message_ids})
+    inquiry.rests_on = [result]
     if not result.figures:
         trace.answer = f"Not found. {heading(result)}: there is no value to give. Covers {result.coverage()}"
+        return
+    if query.operation == "list":
+        _list_rows(inquiry, result)
         return
     numbers = {item.id: number for number, item in enumerate(trace.evidence, 1)}
     listed = result.figures[:FIGURES_LISTED]
@@ -93,6 +120,25 @@ def answer_from(inquiry: Inquiry, query: Query, result: Result, limit: int, riva
     trace.answer_kind = "computed"
     trace.citations = sorted({number for some in cited for number in some})
     trace.value = None if result.number is None else float(result.number)
+
+
+def _list_rows(inquiry: Inquiry, result: Result) -> None:
+    trace, count = inquiry.trace, len(result.rows)
+    trace.reading = heading(replace(result, title=counted(count, result.table.noun)))
+    lines = [f"{_quotation(item, result)} [{number}]" for number, item in enumerate(trace.evidence[:FIGURES_LISTED], 1)]
+    trace.citations = list(range(1, len(lines) + 1))
+    if more := len(source_messages(result)) - len(lines):
+        lines.append(f"and {more:,} more, in the table of rows")
+    trace.answer = "\n".join([trace.reading + (":" if lines else "."), *lines, f"Covers {result.coverage()}"])
+    trace.answer_kind, trace.value = "computed", count
+
+
+def _quotation(item: Evidence, result: Result) -> str:
+    when = f"{day_in_words(item.time)} {item.time:%H:%M %Z}".strip() if item.time else "Undated"
+    text = item.texts().get(item.quote.image_hash if item.quote else None) or ", ".join(item.images)
+    start = item.quote.start if item.quote and item.quote.end > QUOTED_CHARACTERS else 0
+    who = [item.conversation if result.table.noun == "conversation" else None, item.author]
+    return f"{', '.join(filter(None, [when, *who]))}: “{'…' * bool(start)}{shortened(text[start:], QUOTED_CHARACTERS)}”"
 
 
 def _citations(result: Result, figure: Figure, numbers: dict[int, int]) -> list[int]:

@@ -3,10 +3,13 @@
 A wrong "not found" hides an answer, so each rule is cautious. docs/retrieval.md gives how often they fire.
 """
 
+import re
+
+from memory_core.ask.best_words import only_asks
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.walk import Walked
 from memory_core.language.reference import about_speaker
-from memory_core.language.terms import is_exact
+from memory_core.language.terms import is_exact, query_terms
 
 CONSIDERED = 60
 # Log-odds from the reranker, and the share of the question's words found together, below which nothing fits.
@@ -16,6 +19,7 @@ UNRELATED_MEANING = 0.35
 OTHER_PERSON_MARGIN = 0.5
 # Among many speakers, someone else often fits a little better by chance.
 MARGIN_IN_A_CROWD = 2.5
+_DID_ANYONE = re.compile(r"(?i)(?:did|has) (?:any|some)(?:one|body) (?:ever )?(\w+)")
 
 
 def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
@@ -36,6 +40,8 @@ def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
     # A question that took two hops is not expected to resemble any one message.
     if not walked.leads and _nothing_fits(inquiry, walked):
         return "No message comes close."
+    if verb := _done_by_no_one(inquiry):
+        return f"The closest message only asks, and none has the word “{verb}”."
     if other := _someone_else(inquiry, walked):
         return f"The closest match is about {other}, not {inquiry.reading.people[0].label}."
     return None
@@ -51,6 +57,14 @@ def _nothing_fits(inquiry: Inquiry, walked: Walked) -> bool:
     if walked.closeness:
         return max(walked.closeness.values()) < FAR_OFF and share < FEW_WORDS
     return share == 0 and all((match.meaning or 0) < UNRELATED_MEANING for match in inquiry.matches.values())
+
+
+def _done_by_no_one(inquiry: Inquiry) -> str | None:
+    """As in "Did anyone approve it?", when it was asked for and no one says so."""
+    asked = _DID_ANYONE.match(inquiry.trace.question)
+    terms = query_terms(asked[1]) if asked else []
+    is_missing = terms and not any(map(inquiry.retriever.occurrences, terms))
+    return asked[1] if asked and is_missing and all(map(only_asks, inquiry.trace.evidence[:1])) else None
 
 
 def _someone_else(inquiry: Inquiry, walked: Walked) -> str | None:

@@ -1,6 +1,7 @@
 """Saved questions, each with its whole trace."""
 
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sqlalchemy import update
@@ -16,7 +17,18 @@ FORGOTTEN_ANSWER = "This answer was forgotten, because it may have quoted a forg
 FORGOTTEN_ERROR = "The call failed. The reason went with what was forgotten."
 _TRUSTED_FROM = "answers_trusted_from"
 """A question that began before this time may have read messages that have since been forgotten."""
-_KEPT = ("asked", "method", "model", "as_of", "messages_read", "messages_total", "without", "seconds", "error_kind")
+_KEPT = (
+    "follows",
+    "asked",
+    "method",
+    "model",
+    "as_of",
+    "messages_read",
+    "messages_total",
+    "without",
+    "seconds",
+    "error_kind",
+)
 
 
 class PastQuestion(NamedTuple):
@@ -63,7 +75,7 @@ def trust_new_answers(archive: Archive) -> None:
 
 def load_trace(archive: Archive, trace_id: int) -> Trace:
     with archive.session() as session:
-        row = session.get(Question, trace_id)
+        row = session.get(Question, trace_id) if 0 < trace_id < 2**31 else None
     if row is None:
         raise ThreadbackError(f"This archive has no question {trace_id}. Pick one from its history.")
     return Trace.model_validate(row.trace | {"id": row.id})
@@ -73,3 +85,11 @@ def past_questions(archive: Archive, limit: int) -> list[PastQuestion]:
     query = select(Question.id, Question.text, Question.asked).where(col(Question.listed))
     with archive.session() as session:
         return [PastQuestion(*row) for row in session.exec(query.order_by(col(Question.id).desc()).limit(limit))]
+
+
+def earlier_questions(archive: Archive, trace_id: int, limit: int) -> list[Trace]:
+    """That question and those that it follows, oldest first. They end at one that has been forgotten."""
+    traces = [load_trace(archive, trace_id)]
+    while traces[0].follows and len(traces) < limit:
+        traces.insert(0, load_trace(archive, traces[0].follows))
+    return list(takewhile(lambda trace: not trace.forgotten, traces[::-1]))[::-1]

@@ -1,6 +1,7 @@
 """One question in progress: what its tools may read, and the trace that they leave."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,14 +13,16 @@ from memory_core.ask.retrieval import Match, Retriever, blend, scaled
 from memory_core.ask.trace import Hop, Step, Trace
 from memory_core.ask.vision import Vision
 from memory_core.ask.workbench import Workbench
+from memory_core.census.filters import scope_of
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.text import can_read
 from memory_core.graph import nodes
 from memory_core.graph.nodes import Node
 from memory_core.store.archive import TEXT_MODEL, Archive
-from memory_core.store.messages import Message, load_messages
+from memory_core.store.messages import Message, count_messages, load_messages
 from memory_core.store.models import Message as Row
 from memory_core.store.scope import Scope
+from memory_core.tables.operations import Result
 from memory_core.timeline.episodes import Episode, find_episodes
 
 if TYPE_CHECKING:
@@ -39,11 +42,19 @@ class Inquiry:
         self.trace = trace
         self.reading = read_question(session, trace.question)
         trace.as_of = trace.as_of or self.reading.as_of
-        self.scope = Scope(until=trace.as_of)
+        chosen = scope_of(session, trace.filters)
+        self.scope = replace(chosen, until=min(filter(None, (chosen.until, trace.as_of)), default=None))
+        """The user's filters. No tool reads beyond them."""
+        if self.scope != Scope():
+            trace.messages_total = count_messages(session, self.scope)
+        self.earlier: Sequence[Trace] = ()
+        """The questions that this one follows, oldest first."""
+        self.rests_on: Sequence[Result] = ()
+        """The results that the answer gives."""
         self.retriever = Retriever(archive, encoders, session, self.notice)
         self.matches: dict[int, Match] = {}
         """How each message met so far fits the question."""
-        self.workbench = Workbench(archive, session, trace.as_of)
+        self.workbench = Workbench(archive, session, self.scope, trace.as_of)
         if "tables" in trace.without:
             self.workbench.tables = ()
         self.one_of_many = False

@@ -4,6 +4,9 @@ from collections import Counter
 
 from memory_core.ask import prompts
 from memory_core.ask.inquiry import Inquiry
+from memory_core.census.catalogue import Census
+from memory_core.census.questions import is_about_messages
+from memory_core.census.scans import label_counts
 from memory_core.language.wording import counted, shortened
 from memory_core.llm import estimate_tokens
 from memory_core.tables.query import overlap
@@ -12,13 +15,33 @@ from memory_core.tables.views import days_of, texts_of, view
 
 MOST_TABLES = 3
 MOST_EPISODES = 3
+MOST_LABELS = 12
+_EXPLAINED = {
+    "text": "operator contains: every word must occur, in any form, and a | b gives choices; operator != excludes",
+    "answer topic": "operator contains: statements with those words, and replies to messages that have them",
+    "role": "agent | customer | bot",
+    "reply delay": "minutes",
+    "first response": "minutes to an agent's first reply, bots aside",
+    "duration": "minutes",
+    "ending": "answered | unanswered | thanked",
+}
 MEANING_WEIGHT = 0.35
 # A table that shares no word with the question is relevant if it is closer in meaning than this is.
 SMALL_TALK = "People chatting about what they did, what they think, their plans, friends, family and work."
 CLOSER_BY = 0.05
 
 
+def about_messages(inquiry: Inquiry) -> bool:
+    trace = inquiry.trace
+    return "tables" not in trace.without and is_about_messages(trace.question, inquiry.workbench.census)
+
+
 def matching_tables(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
+    whole = inquiry.workbench.census.outlines.values() if about_messages(inquiry) else ()
+    return [*whole, *_matching_induced(inquiry, only_relevant=only_relevant)]
+
+
+def _matching_induced(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
     """The best few, by cosine blended with shared words."""
     tables, question = inquiry.workbench.tables, inquiry.trace.question
     if not tables:
@@ -36,9 +59,10 @@ def matching_tables(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
     return [table for _, table in sorted(scored, key=lambda pair: -pair[0])[:MOST_TABLES]]
 
 
-def describe_tables(tables: list[Table], tokens: int) -> list[str]:
+def describe_tables(inquiry: Inquiry, tables: list[Table], tokens: int) -> list[str]:
     """A line for each, while they fit. A wide table gives up its examples, and then its last columns."""
-    lines = []
+    lines = [_census_line(inquiry.workbench.census, table) for table in tables if table.is_census]
+    tables = [table for table in tables if not table.is_census]
     for place, table in enumerate(tables):
         share = tokens // min(len(tables) - place, 2)
         cuts = [(len(table.columns), 5), (len(table.columns), 2), *((n, 0) for n in range(len(table.columns), 0, -1))]
@@ -56,6 +80,20 @@ def describe_episodes(inquiry: Inquiry) -> list[str]:
         for episode in inquiry.episodes(MOST_EPISODES)
         if episode.first_time
     ]
+
+
+def _census_line(census: Census, table: Table) -> str:
+    """Without reading its rows, which a question that only speaks of a chat should not wait for."""
+    counts = {scan.name: label_counts(census.session, id_) for id_, scan in census.scans.items()}
+
+    def labelled(name: str) -> str:
+        return f"only in the {sum(counts[name].values())} rows scanned: {' | '.join(list(counts[name])[:MOST_LABELS])}"
+
+    def described(column: Column) -> str:
+        details = labelled(column.name) if column.labelled else _EXPLAINED.get(column.name)
+        return f"{column.name} ({details})" if details else column.name
+
+    return prompts.data(f"{table.name} (a row for every {table.noun}): {'; '.join(map(described, table.columns))}")
 
 
 def _line(table: Table, columns: int, examples: int) -> str:

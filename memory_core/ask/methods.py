@@ -8,17 +8,21 @@ from memory_core.ask import baselines, prompts
 from memory_core.ask.acceptance import accept
 from memory_core.ask.briefing import OPENING_MESSAGES, Briefing
 from memory_core.ask.calculation import answer_from, read_query, run_query
+from memory_core.ask.coverage import offer, propose, state_coverage
 from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget, Dialogue, first_request
-from memory_core.ask.metadata import describe_episodes, describe_tables, matching_tables
+from memory_core.ask.metadata import about_messages, describe_episodes, describe_tables, matching_tables
 from memory_core.ask.plan import plan_in_words
 from memory_core.ask.quotation import answer_locally
 from memory_core.ask.tools import CueTags, TagEvents
 from memory_core.ask.trace import Evidence
 from memory_core.ask.walk import Walked, walk
+from memory_core.census.questions import CensusReading
+from memory_core.census.scans import Scan
 from memory_core.llm import AssistantMessage, ModelError, Request, estimate_request_tokens
-from memory_core.tables.query import Interpretation
+from memory_core.tables.operations import Result
+from memory_core.tables.query import Interpretation, Query
 
 Complete = Callable[[Request], AssistantMessage]
 
@@ -33,7 +37,7 @@ _TOOL_CALL_AS_TEXT = re.compile(r'<tool_call>|"name"\s*:\s*"\w+"\s*,\s*"(argumen
 def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budget) -> None:
     """Fills in the inquiry's trace."""
     trace, local = inquiry.trace, _LocalWork(inquiry, limit)
-    if complete is None or (trace.method == "analytic" and not inquiry.workbench.tables):
+    if complete is None or local.needs_no_model:
         local.answer()
     else:
         try:
@@ -41,6 +45,9 @@ def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budg
         except ModelError as error:
             trace.error, trace.error_kind = str(error), error.kind
             local.answer()
+    state_coverage(inquiry)
+    if scan := local.scan_offered:
+        offer(inquiry, scan)
     inquiry.draw_hops([item.id for item in trace.evidence])
 
 
@@ -70,6 +77,24 @@ class _LocalWork:
     def nearest(self) -> list[Evidence]:
         return baselines.nearest(self._inquiry, self._limit)
 
+    @property
+    def needs_no_model(self) -> bool:
+        """A model has nothing to plan over, or was paid once for its labels, or would only guess at them."""
+        inquiry = self._inquiry
+        if inquiry.trace.method not in ("auto", "analytic"):
+            return False
+        if not about_messages(inquiry):
+            return inquiry.trace.method == "analytic" and not inquiry.workbench.tables
+        reading, computed = self.parsed
+        return bool(computed.result.labels_used() if computed else _scan_of(reading))
+
+    @property
+    def scan_offered(self) -> Scan | None:
+        """The one that would find by meaning what was found by words."""
+        inquiry = self._inquiry
+        may_have_one = inquiry.trace.method in ("auto", "analytic") and about_messages(inquiry)
+        return _scan_of(self.parsed[0]) if may_have_one and not inquiry.trace.scan else None
+
     def answer(self) -> None:
         if self._inquiry.trace.method == "rag":
             baselines.answer_with_nearest(self._inquiry, self.nearest)
@@ -81,18 +106,38 @@ class _LocalWork:
     def _compute_or_quote(self, limit: int) -> None:
         inquiry, trace = self._inquiry, self._inquiry.trace
         reading, computed = self.parsed
-        if reading.query and computed and (computed.result.figures or trace.method == "analytic"):
+        if reading.query and computed and (_is_answer(reading.query, computed.result) or trace.method == "analytic"):
             answer_from(inquiry, reading.query, computed.result, limit, reading.rivals)
-        elif trace.method == "analytic":
-            trace.answer = f"Not found. Nothing was computed. {reading.problem}"
-        else:
-            if computed:
-                inquiry.notice(f"“{computed.result.table.name}” has no value for this, so the messages were searched.")
-            elif reading.table:
-                inquiry.notice(
-                    f"Nothing was computed from “{reading.table}”, so the messages were searched. {reading.problem}"
-                )
+            return
+        if not reading.query and (scan := _scan_of(reading)):
             answer_locally(inquiry, self.walked, limit)
+            propose(inquiry, scan)
+            return
+        trace.suggestion = reading.suggestion
+        declined = f"Not found. Nothing was computed. {reading.problem}"
+        if trace.method == "analytic":
+            trace.answer = declined
+            return
+        answer_locally(inquiry, self.walked, limit)
+        if computed:
+            inquiry.notice(f"“{computed.result.table.name}” has no value for this, so the messages were searched.")
+        elif reading.table and not trace.found:  # That no one message answers it says nothing about the archive.
+            trace.answer = declined
+        elif reading.table:
+            inquiry.notice(
+                f"Nothing was computed from “{reading.table}”, so this is only the closest message. {reading.problem}"
+            )
+
+
+def _scan_of(reading: Interpretation) -> Scan | None:
+    return reading.scan if isinstance(reading, CensusReading) else None
+
+
+def _is_answer(query: Query, result: Result) -> bool:
+    """Where no message has the words of a list, a search by meaning may yet find some. It cannot find labels."""
+    if result.labels_used():
+        return True
+    return bool(result.figures) and (query.operation != "list" or bool(result.rows) or result.table.noun != "message")
 
 
 class _ModelAttempt:
@@ -145,12 +190,17 @@ class _ModelAttempt:
 
     def _auto(self, briefing: Briefing) -> bool:
         tables = matching_tables(self._inquiry, only_relevant=True)
-        if computed := self._local.parsed[1]:
-            tables = [computed.result.table, *(table for table in tables if table is not computed.result.table)]
+        reading, computed = self._local.parsed
+        tried = (table for table in self._inquiry.workbench.tables if table.name == reading.table)
+        if first := computed.result.table if computed else next(tried, None):
+            tables = [first, *(table for table in tables if table.name != first.name)]
         ranked = self._local.walked.ranked
         if not tables:
             return self._accept(self._dialogue(briefing).with_tools(briefing.opening(ranked)), briefing)
-        sections = {"tables": describe_tables(tables, OPENING_TABLE_TOKENS), "computed": self._computed(briefing)}
+        sections = {
+            "tables": describe_tables(self._inquiry, tables, OPENING_TABLE_TOKENS),
+            "computed": self._computed(briefing),
+        }
         bare = first_request(briefing.opening([], analytic=sections), with_tables=True)
         room = FIRST_REQUEST_TOKENS - estimate_request_tokens(bare) - OPENING_MESSAGES  # For line breaks and tags.
         opening = briefing.opening(ranked, analytic=sections, room=room)
@@ -170,7 +220,9 @@ class _ModelAttempt:
 
     def _analytic(self, briefing: Briefing) -> bool:
         dialogue = self._dialogue(briefing)
-        tables = describe_tables(matching_tables(self._inquiry, only_relevant=False), PLANNING_TABLE_TOKENS)
+        tables = describe_tables(
+            self._inquiry, matching_tables(self._inquiry, only_relevant=False), PLANNING_TABLE_TOKENS
+        )
         steps = dialogue.plan(
             briefing.opening([], analytic={"tables": tables, "episodes": describe_episodes(self._inquiry)})
         )

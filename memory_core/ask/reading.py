@@ -12,6 +12,7 @@ from memory_core.graph.people import speakers_named
 from memory_core.graph.times import archive_span
 from memory_core.language.dates import Period, read_question_time
 from memory_core.language.intent import Intent, read_intent
+from memory_core.language.matching import QUOTED
 from memory_core.language.phrases import find_phrases
 from memory_core.language.phrases.english_lexicon import base_forms
 from memory_core.language.terms import index_terms, query_terms
@@ -19,6 +20,7 @@ from memory_core.store.models import Cue
 
 MOST_CUES = 4
 _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
+_REPORTED_DAY = re.compile(r"(\b(?:said|mentioned|wrote|told)\b.{0,80}?)\b(next \w+|tomorrow)\b")
 _LONGEST_NAME_WORDS = 4
 _LONGEST_UNSPACED_NAME = 6
 
@@ -42,7 +44,10 @@ class Reading:
 
 def read_question(session: Session, question: str) -> Reading:
     span = archive_span(session)
-    time = read_question_time(question, *span) if span else None
+    # A quoted or reported "next Tuesday" is what a message said, and counts from that message.
+    unquoted = re.sub(QUOTED, lambda match: " " * len(match[0]), question)
+    unquoted = _REPORTED_DAY.sub(lambda match: match[1] + " " * len(match[2]), unquoted)
+    time = read_question_time(unquoted, *span) if span else None
     written = _cues_written_in(session, question)
     named = _people_among(session, question, written)
     subject = _without(question, [*named, *(time.spans if time else ())])

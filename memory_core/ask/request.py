@@ -6,18 +6,27 @@ from datetime import date
 from time import perf_counter
 from typing import get_args
 
+from sqlmodel import Session
+
 from memory_core.ask.ablation import Part
+from memory_core.ask.calculation import interpret_question
+from memory_core.ask.follow_up import whole_question
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import LEAST_OUTPUT_TOKENS, Budget
 from memory_core.ask.methods import answer
 from memory_core.ask.trace import Method, Step, Trace
+from memory_core.ask.workbench import Workbench
+from memory_core.census.filters import Filters
+from memory_core.census.questions.names import Names
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
+from memory_core.graph.times import archive_span
 from memory_core.llm import AssistantMessage, Model, Request, estimate_request_tokens
 from memory_core.llm.context import check_fits, check_was_read_whole
 from memory_core.pictures import open_picture
 from memory_core.spending import Meter, Purse
 from memory_core.store.archive import Archive
+from memory_core.store.scope import Scope
 from memory_core.text import clean
 
 LONGEST_QUESTION = 2000
@@ -36,6 +45,9 @@ class Question:
     without: frozenset[Part] = frozenset()
     one_of_many: bool = False
     """Others will follow at once, so that it pays to have the provider cache what they share."""
+    filters: Filters = field(default_factory=Filters)
+    earlier: Sequence[Trace] = ()
+    """The questions that it follows, oldest first."""
 
     def __post_init__(self) -> None:
         if not clean(self.text).strip():
@@ -101,6 +113,7 @@ class Asker:
             question=clean(question.text).strip(),
             method=question.method,
             as_of=question.as_of,
+            filters=question.filters,
             images_allowed=question.send_images,
             messages_total=self.messages,
             notices=list(self.shortfalls),
@@ -119,9 +132,20 @@ class Asker:
         on_step: Callable[[Step], object] | None,
     ) -> None:
         with self.archive.session() as session:
+            if question.earlier:
+                self._read_as_follow_up(session, trace, question.earlier[-1])
             inquiry = Inquiry(self.archive, self.encoders, session, trace, on_step or (lambda _: None))
-            inquiry.one_of_many = question.one_of_many
+            inquiry.one_of_many, inquiry.earlier = question.one_of_many, question.earlier
             answer(inquiry, question.evidence, complete, question.budget)
+
+    def _read_as_follow_up(self, session: Session, trace: Trace, earlier: Trace) -> None:
+        bench, span = Workbench(self.archive, session, Scope(), None), archive_span(session)
+
+        def computes(text: str) -> bool:
+            return interpret_question(text, bench, span[1] if span else None).query is not None
+
+        trace.follows, trace.follow_up = earlier.id, trace.question
+        trace.question = whole_question(trace.question, earlier, Names(session), computes)[:LONGEST_QUESTION]
 
 
 def _metered(

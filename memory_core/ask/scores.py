@@ -7,6 +7,7 @@ WEIGHTS: Mapping[str, float] = {
     "words": 0.6,
     "meaning": 3.0,
     "exact": 8.0,
+    "answers_id": 5.0,
     "words_nearby": 2.0,
     "answers_match": 1.3,
     "after_match": 0.8,
@@ -21,6 +22,7 @@ WEIGHTS: Mapping[str, float] = {
     "tells_when": 2.2,
     "kind_of_answer": 1.2,
     "fact": 0.9,
+    "has_image": 3.0,
     "looks": 4.0,
     "like_example": 20.0,
     "close_reading": 0.15,
@@ -43,6 +45,10 @@ class Scores:
 
     def mark(self, signal: str, message_ids: Iterable[int]) -> None:
         self.add(signal, dict.fromkeys(message_ids, 1.0))
+
+    def has(self, message_id: int, *signals: str) -> bool:
+        """Whether any of them counts for it. A clue can lead to a message that has none at all."""
+        return any(map(self.signals.get(message_id, {}).get, signals))
 
     def total(self, message_id: int, leaving_out: Collection[str] = ()) -> float:
         signals = self.signals[message_id].items()

@@ -43,6 +43,8 @@ def _weigh_content(inquiry: Inquiry, scores: Scores, messages: dict[int, Message
         talked_of = talk_of(reading.names).search
         theirs += [id_ for id_, message in messages.items() if talked_of(message.text)]
     scores.add("person", dict.fromkeys(theirs, IN_A_CROWD if reading.in_a_crowd else 1))
+    if reading.intent.picture:
+        scores.mark("has_image", (id_ for id_, m in messages.items() if any(image.hash for image in m.attachments)))
     if reading.intent.name:
         scores.mark("kind_of_answer", messages_with_names(inquiry.session, messages))
     elif reading.intent.amount:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, computed_field
 
 from memory_core.ask.ablation import Part
+from memory_core.census.filters import Filters
+from memory_core.census.scans import Scan
 from memory_core.graph.nodes import Node
 from memory_core.llm import ErrorKind, ModelCall, TotalUsage
 from memory_core.store.messages import Message
@@ -71,22 +73,28 @@ class ComputedRow(BaseModel):
     quote: Quote | None
     day: date | None
     cells: list[str | None]
+    """As they are shown."""
+    numbers: list[str | None]
+    """The same cells as bare decimals, where they are numbers."""
+    units: list[str | None]
     doubts: list[str]
 
 
 class Point(BaseModel):
     label: str
-    """On a line, an ISO time."""
+    """On a line, an ISO time. Under a column, the first day of its period."""
     number: float
     deciding: bool
 
 
 class Chart(BaseModel):
-    kind: Literal["bars", "line"]
+    kind: Literal["bars", "line", "columns"]
+    title: str = ""
     unit: str | None
     points: list[Point]
     total: int
     """How many points there were before they were cut to fit."""
+    note: str = ""
 
 
 class Computation(BaseModel):
@@ -95,15 +103,28 @@ class Computation(BaseModel):
     title: str
     coverage: str
     columns: list[str]
+    searched: list[str] = []
+    """The columns that hold the start of a message's text."""
     rows: list[ComputedRow]
     """The deciding ones first. Fewer than `row_count` when there were too many to keep."""
     row_count: int
     charts: list[Chart]
 
+    def cut(self) -> str:
+        kept, total = len(self.rows), self.row_count
+        return f"The first {kept:,} of {total:,} rows were saved with the answer, which covers them all." * (
+            kept < total
+        )
+
 
 class Trace(BaseModel):
     id: int | None = None
     question: str
+    """For a follow-up, the whole question that it was read as."""
+    follow_up: str | None = None
+    """What was typed, when it follows an earlier question."""
+    follows: int | None = None
+    filters: Filters = Filters()
     asked: datetime = Field(default_factory=now)
     method: Method
     model: str | None = None
@@ -114,13 +135,15 @@ class Trace(BaseModel):
     """Whether the model could be sent images, and not only the text read from them."""
     answer: str = ""
     """Plain text. [1] refers to the first piece of evidence."""
-    answer_kind: Literal["quotation", "model", "computed", "estimate", "not_found"] = "not_found"
+    answer_kind: Literal["quotation", "model", "computed", "estimate", "needs_scan", "not_found"] = "not_found"
     value: float | None = None
     """The answer, when it was computed and is one number."""
     query: Query | None = None
     """How the question was read, when no model read it."""
     reading: str | None = None
     """The query in plain words."""
+    suggestion: Query | None = None
+    """When nothing was computed, what the question would ask without the words that were not understood."""
     revises: int | None = None
     """The question whose reading the user changed to make this one."""
     computations: list[Computation] = []
@@ -133,6 +156,12 @@ class Trace(BaseModel):
     messages_read: int = 0
     """How many messages the answer was chosen or written from."""
     messages_total: int = 0
+    """Within the filters."""
+    read_everything: bool = False
+    coverage: str = ""
+    """Whether it read everything or a selection, in words."""
+    scan: Scan | None = None
+    """The scan that would answer it, or would complete its answer."""
     notices: list[str] = []
     error: str | None = None
     """Why the model gave no answer. The answer is then the local one."""
@@ -148,7 +177,7 @@ class Trace(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def found(self) -> bool:
-        return self.answer_kind not in ("not_found", "estimate")
+        return self.answer_kind not in ("not_found", "estimate", "needs_scan")
 
     @computed_field  # type: ignore[prop-decorator]
     @property

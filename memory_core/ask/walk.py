@@ -11,11 +11,13 @@ from memory_core.ask.retrieval import SEARCH_DEPTH
 from memory_core.ask.scores import WEIGHTS, Scores
 from memory_core.ask.signals import told_by, weigh
 from memory_core.ask.tools import CueTags, EventsDuring, FindImages, Neighbours, PersonFacts, Search, TagEvents
+from memory_core.ask.tools.episodic import MOST_REACH
 from memory_core.ask.trace import Step
 from memory_core.graph.facts import aspects_of, superseded_in
 from memory_core.language.aspects import asks_about
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
+from memory_core.store.messages import ids_around
 
 MOST_FILTERS = 3
 EVENTS_PER_HOP = 40
@@ -23,6 +25,8 @@ TAGS_PER_CUE = 8
 TURNS_AROUND = 10
 CLOSELY_READ = 16
 CHECKED_FOR_CHANGES = 10
+MOST_ON_ONE_ID = 3
+OPENS_A_CHAT = 5
 
 
 @dataclass
@@ -49,6 +53,8 @@ def walk(inquiry: Inquiry, weights: Mapping[str, float] = WEIGHTS, *, clues: boo
     if hops and scores.signals and scores.uses("answers_match", "after_match"):
         reason = "The answer may be in a reply to one of the best matches."
         _reach(inquiry, scores, inquiry.call(Neighbours(events=scores.ranked()[:TURNS_AROUND], reason=reason)).events)
+    if hops and scores.uses("answers_id"):
+        _read_on_from_id(inquiry, scores)
     closeness = _read_closely(inquiry, scores) if scores.uses("close_reading") else {}
     ranked = _latest_first(inquiry, scores.ranked()) if hops and facts else scores.ranked()
     leads = follow_clues(inquiry, ranked[0]) if ranked and clues and hops else []
@@ -133,6 +139,19 @@ def _follow_people(inquiry: Inquiry, scores: Scores) -> None:
             events = inquiry.call(tool).events
             _reach(inquiry, scores, events)
             scores.mark("fact", events)
+
+
+def _read_on_from_id(inquiry: Inquiry, scores: Scores) -> None:
+    """A ticket gives its order's number once, near its start. What was said about the order comes after."""
+    holders = [event for event, signals in scores.signals.items() if signals.get("exact") == 1]
+    for holder in holders if len(holders) <= MOST_ON_ONE_ID else ():
+        around = ids_around(inquiry.session, holder, MOST_REACH)
+        place = around.index(holder)
+        if place < OPENS_A_CHAT and place + 1 < len(around):
+            hop = Neighbours(events=[holder], reach=MOST_REACH, reason="This chat is about the id.")
+            read = inquiry.call(hop).events
+            _reach(inquiry, scores, read)
+            scores.mark("answers_id", set(read).intersection(around[place + 1 :]))
 
 
 def _latest_first(inquiry: Inquiry, ranked: list[int]) -> list[int]:

@@ -12,8 +12,11 @@ from memory_core.cli.building import build
 from memory_core.cli.common import printable
 from memory_core.cli.comparing import compare, evaluate
 from memory_core.cli.dashboard import ui
+from memory_core.cli.exporting import export, history
 from memory_core.cli.forgetting import forget
 from memory_core.cli.importing import ingest, preview, status
+from memory_core.cli.scanning import scan
+from memory_core.cli.searching import search
 from memory_core.cli.spending import spending
 from memory_core.cli.tables import tables
 from memory_core.cli.upkeep import backup, doctor, reindex, restore
@@ -40,6 +43,10 @@ class _Commands(click.Group):
         ingest,
         status,
         ask,
+        search,
+        history,
+        export,
+        scan,
         tables,
         build,
         compare,

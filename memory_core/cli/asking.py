@@ -1,20 +1,23 @@
 """threadback ask."""
 
 import re
+import shlex
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, get_args
 
 import click
 
-from memory_core import Budget, ThreadbackError, Trace
+from memory_core import Budget, Filters, Scan, ThreadbackError, Trace
 from memory_core.ask.request import MOST_EVIDENCE
 from memory_core.ask.trace import Method
 from memory_core.cli.common import (
     archive_option,
     base_url_option,
     chosen_model,
+    filter_options,
     json_option,
     open_existing,
     say,
@@ -35,6 +38,8 @@ from memory_core.text import guess_encoding
 @archive_option
 @click.option("--method", type=click.Choice(get_args(Method)), default="auto", show_default=True)
 @click.option("--evidence", type=click.IntRange(1, MOST_EVIDENCE), default=10, help="The most messages to return.")
+@filter_options
+@click.option("--follows", type=int, metavar="ID", help="The question that this follows up, as in “and in April?”.")
 @click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Leave out what was said after this day.")
 @click.option("--model", metavar="PROVIDER:NAME", help="openai, anthropic or compatible. Without it, no LLM is called.")
 @base_url_option
@@ -51,6 +56,8 @@ def ask(
     archive: Path,
     method: Method,
     evidence: int,
+    filters: Filters,
+    follows: int | None,
     as_of: datetime | None,
     model: str | None,
     base_url: str | None,
@@ -75,6 +82,8 @@ def ask(
                 method=method,
                 model=choice,
                 evidence=evidence,
+                filters=filters or None,
+                follows=follows,
                 as_of=day,
                 image=picture,
                 send_images=send_images,
@@ -100,7 +109,9 @@ def _read_questions(path: Path) -> list[str]:
 
 
 def _print(trace: Trace) -> None:
-    say(f"{trace.question}\n\n{trace.answer}\n")
+    say(f"{trace.question}\n\n{trace.answer}\n\n{trace.coverage}\n")
+    if trace.scan:
+        say(f"For the estimate, add --model to: {_scan_command(trace.scan)}\n")
     for computation in [] if trace.query else trace.computations:
         say(f"{computation.title}. Covers {computation.coverage}\n")
     for number, item in enumerate(trace.evidence, 1):
@@ -110,6 +121,22 @@ def _print(trace: Trace) -> None:
     usage = trace.usage
     tokens = counted(usage.input_tokens + usage.output_tokens, "token")
     spent = f"{counted(usage.calls, 'model call')}, {tokens}, {dollars(usage.cost_usd)}" if usage.calls else "no model"
-    say(f"\n{counted(len(trace.steps), 'step')}, {spent}, {trace.seconds:.1f} s\n")
+    say(f"\nQuestion {trace.id}: {counted(len(trace.steps), 'step')}, {spent}, {trace.seconds:.1f} s\n")
     for notice in trace.notices:
         warn(notice)
+
+
+def _scan_command(scan: Scan) -> str:
+    only = scan.filters
+    options: dict[str, Sequence[object]] = {
+        "question": [scan.question],
+        "per": [scan.per],
+        "label": scan.labels,
+        "since": [only.since],
+        "until": [only.until],
+        "speaker": only.speakers,
+        "conversation": only.conversations,
+        "source": only.sources,
+    }
+    flags = (f"--{name}={value}" for name, values in options.items() for value in values if value)
+    return shlex.join(["threadback", "scan", scan.name, *flags])

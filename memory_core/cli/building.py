@@ -2,11 +2,13 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
 import click
 
+from memory_core import ModelChoice
 from memory_core.cli.common import (
     archive_option,
     base_url_option,
@@ -17,8 +19,15 @@ from memory_core.cli.common import (
     timeout_option,
     warn,
 )
+from memory_core.ingest.model_build import BuildReport
+from memory_core.ingest.model_plan import BuildEstimate
 from memory_core.ingest.model_tasks import Target
-from memory_core.language.wording import counted, dollars
+
+
+def cap_options(command: Callable[..., None]) -> Callable[..., None]:
+    usd = click.option("--max-usd", type=click.FloatRange(0), help="The most that this run may cost.")
+    tokens = click.option("--max-tokens", type=click.IntRange(0), help="The most tokens that this run may use.")
+    return usd(tokens(command))
 
 
 @click.command()
@@ -31,8 +40,7 @@ from memory_core.language.wording import counted, dollars
 )
 @click.option("--send-images", is_flag=True, help="For tables: send a vision model the images, not just their text.")
 @click.option("--conversation", help="Read only the conversation with this name.")
-@click.option("--max-usd", type=click.FloatRange(0), help="The most that this run may cost.")
-@click.option("--max-tokens", type=click.IntRange(0), help="The most tokens that this run may use.")
+@cap_options
 @json_option
 def build(
     archive: Path,
@@ -49,24 +57,30 @@ def build(
     """Have a model read the archive and add to its graph or tables. Without a cap, only the estimate is shown."""
     choice = chosen_model(model, base_url, timeout)
     with open_existing(archive) as memory:
-        estimate = memory.estimate_build(choice, target=target, send_images=send_images, conversation=conversation)
-        tokens = counted(estimate.input_tokens + estimate.output_tokens, "token")
-        warn(
-            f"Estimate: {counted(estimate.messages, 'message')} will go to {choice.destination} in "
-            f"{counted(estimate.calls, 'call')}, about {tokens}, {dollars(estimate.cost_usd)}."
-        )
-        report = None
-        if max_usd is None and max_tokens is None:
-            warn("Nothing was sent. To go ahead, add --max-usd or --max-tokens.")
-        else:
-            report = memory.build(
+        estimate_then_run(
+            memory.estimate_build(choice, target=target, send_images=send_images, conversation=conversation),
+            choice,
+            lambda: memory.build(
                 choice,
                 max_usd=max_usd,
                 max_tokens=max_tokens,
                 target=target,
                 send_images=send_images,
                 conversation=conversation,
-            )
+            ),
+            is_capped=max_usd is not None or max_tokens is not None,
+            as_json=as_json,
+        )
+
+
+def estimate_then_run(
+    estimate: BuildEstimate, choice: ModelChoice, run: Callable[[], BuildReport], *, is_capped: bool, as_json: bool
+) -> None:
+    """Giving a cap is how the estimate is approved."""
+    warn(estimate.summary(choice))
+    if not is_capped:
+        warn("Nothing was sent. To go ahead, add --max-usd or --max-tokens.")
+    report = run() if is_capped else None
     if as_json:
         click.echo(json.dumps({"estimate": estimate.model_dump(), "report": report and report.model_dump()}))
     elif report:

@@ -5,11 +5,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
-from memory_core import Memory, ModelChoice, ThreadbackError
+from memory_core import Filters, Memory, ModelChoice, ThreadbackError
+from memory_core.files import write_whole
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
 from memory_core.store.servers import is_archive
 
@@ -25,7 +29,35 @@ timeout_option = click.option(
     "--timeout", type=float, default=ModelChoice.timeout, show_default=True, help="Seconds to wait for a model's reply."
 )
 
+_DAY = click.DateTime(["%Y-%m-%d"])
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the five filters, which reach the command as `filters`."""
+
+    @click.option("--since", type=_DAY, help="Only what was said on this day or later.")
+    @click.option("--until", type=_DAY, help="Only what was said on this day or earlier.")
+    @click.option("--speaker", "speakers", multiple=True, metavar="NAME", help="Only this person; repeat for more.")
+    @click.option("--conversation", "conversations", multiple=True, metavar="NAME", help="Likewise.")
+    @click.option("--source", "sources", multiple=True, metavar="NAME", help="Likewise: a file, zip, folder or format.")
+    @wraps(command)
+    def filtered(*, since: datetime | None, until: datetime | None, **options: Any) -> None:
+        names = {name: options.pop(name) for name in ("speakers", "conversations", "sources")}
+        command(filters=Filters(since=since and since.date(), until=until and until.date(), **names), **options)
+
+    return filtered
+
+
+def write_file(data: bytes, path: Path | None) -> None:
+    """To standard output without a path: as it is into a pipe, and made harmless on a terminal."""
+    if path is None:
+        click.echo(printable(data.decode("utf-8-sig")) if sys.stdout.isatty() else data, nl=False)
+        return
+    try:
+        write_whole(path, data)
+    except OSError as error:
+        raise ThreadbackError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
 
 
 def open_existing(folder: Path) -> Memory:

@@ -11,10 +11,8 @@ import click
 
 from memory_core import ThreadbackError
 from memory_core.llm.choice import is_loopback
-from memory_core.locations import dashboard_folder
+from memory_core.locations import ALLOW_ANYONE, READ_ONLY, dashboard_folder
 
-# The pages read this too, and stay closed without it however Streamlit was started.
-ALLOW_ANYONE = "THREADBACK_ALLOW_ANYONE"
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _HOST = re.compile(r"[\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*", re.IGNORECASE)
 
@@ -37,7 +35,10 @@ _HOST = re.compile(r"[\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*", re.IGNORECASE)
     envvar=ALLOW_ANYONE,
     help="Without sign-in, let whoever can reach it read and change every archive.",
 )
-def ui(port: int | None, no_browser: bool, host: str, public_hosts: tuple[str, ...], allow_anyone: bool) -> None:
+@click.option("--read-only", is_flag=True, envvar=READ_ONLY, help="For an audience: no import, deletion or settings.")
+def ui(
+    port: int | None, no_browser: bool, host: str, public_hosts: tuple[str, ...], allow_anyone: bool, read_only: bool
+) -> None:
     """Open the dashboard. By default it listens on this computer only."""
     names = _names_for_visitors(host, public_hosts)
     if not all(map(is_loopback, [host, *names])) and not allow_anyone and not _has_sign_in():
@@ -53,7 +54,7 @@ def ui(port: int | None, no_browser: bool, host: str, public_hosts: tuple[str, .
     arguments = ["-m", "memory_core.ui.serve", "run", str(dashboard_folder() / "app.py"), *flags]
     # -P keeps the current folder off the import path: an analyst's own csv.py must not be loaded.
     command = [sys.executable, "-P", *arguments]
-    environment = {**os.environ, ALLOW_ANYONE: str(int(allow_anyone))}
+    environment = {**os.environ, ALLOW_ANYONE: str(int(allow_anyone)), READ_ONLY: str(int(read_only))}
     if os.name == "nt":  # exec would detach it from the console
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)

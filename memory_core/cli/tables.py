@@ -1,13 +1,12 @@
 """threadback tables."""
 
 import json
-import sys
 from pathlib import Path
 
 import click
 
 from memory_core import ThreadbackError
-from memory_core.cli.common import archive_option, json_option, open_existing, printable, say
+from memory_core.cli.common import archive_option, json_option, open_existing, say, write_file
 from memory_core.language.wording import counted, shortened
 from memory_core.tables import export
 from memory_core.tables.table import Table
@@ -28,8 +27,7 @@ def tables(archive: Path, name: str | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([export.as_json(table) for table in found], ensure_ascii=False))
     elif name is not None:
-        data = export.as_csv(_named(found, name))
-        click.echo(printable(data.decode("utf-8-sig")) if sys.stdout.isatty() else data, nl=False)
+        write_file(export.as_csv(_named(found, name)), None)
     else:
         say("\n\n".join(map(_readable, found)) or "There are no tables yet. Two records of one kind make the first.")
 

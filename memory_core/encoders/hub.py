@@ -26,6 +26,13 @@ class ModelUnavailable(ThreadbackError):
         super().__init__(f"The model {name} could not be loaded. {advice}")
 
 
+class ModelTurnedOff(ModelUnavailable):
+    """By the user, so it is no fault."""
+
+    def __init__(self, variable: str) -> None:
+        ThreadbackError.__init__(self, f"A model could also search by looks, but {variable} turns it off.")
+
+
 def load_pretrained(name: str, load: Callable[..., Any], advice: str = _CHECK_THE_HUB) -> Any:
     """`load` takes the model's name and `local_files_only`."""
     return _once(name, load, _loading, advice)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from memory_core.encoders.devices import choose_device
-from memory_core.encoders.hub import ModelUnavailable, fetch_pretrained, load_pretrained
+from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, fetch_pretrained, load_pretrained
 
 SIGLIP2 = "hf-hub:timm/ViT-B-16-SigLIP2"
 """open_clip's `ViT-B-16-SigLIP2:webli`. Named by its repository, its weights can be sought without importing torch."""
@@ -37,7 +37,7 @@ def choose_image_model(recorded: str | None) -> str:
     """The user's choice, or else the model that the archive already uses."""
     name = os.environ.get(MODEL_VARIABLE, "").strip() or recorded or SIGLIP2
     if name.casefold() == OFF:
-        raise ModelUnavailable("for images", f"{MODEL_VARIABLE} turns it off.")
+        raise ModelTurnedOff(MODEL_VARIABLE)
     return name
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from memory_core.graph.draft import Draft, DraftAlias, DraftCue, DraftFact, DraftLink, Span, chat_cue, named_cue
 from memory_core.language.dates import find_times
 from memory_core.language.facts import find_aliases, find_facts
+from memory_core.language.facts.english_vocabulary import PASSWORD_NOUNS
 from memory_core.language.phrases import Phrase, find_phrases
 from memory_core.language.sentences import sentence_spans
 from memory_core.store.messages import Message
@@ -24,6 +25,7 @@ def draft_locally(messages: Iterable[Message]) -> Draft:
             draft.links += _links(message, image_hash, text)
             for mention in find_times(text, message.time.date() if message.time else None):
                 draft.times.append((mention.period, Span(message.id, image_hash, mention.start, mention.end)))
+            draft.facts += _passwords_in_image(message, image_hash, text) if image_hash else []
         if message.speaker:
             draft.speakers.append(named_cue(message.speaker, "person"))
             if message.speaker.casefold() != ASSISTANT:
@@ -72,6 +74,16 @@ def _salience(phrase: Phrase) -> int:
 
 def _same_thing(one: Phrase, other: Phrase) -> bool:
     return one.key in other.key or other.key in one.key
+
+
+def _passwords_in_image(message: Message, image_hash: str, text: str) -> list[DraftFact]:
+    """A photo of a router's label replaces a typed password. Other facts in an image may be anyone's."""
+    chat = chat_cue(message.conversation)
+    return [
+        DraftFact(chat, fact.aspect, fact.value, fact.exclusive, Span(message.id, image_hash, fact.start, fact.end))
+        for fact in find_facts(text)
+        if fact.shared and fact.aspect.split()[-1] in PASSWORD_NOUNS
+    ]
 
 
 def _add_statements(draft: Draft, message: Message, speaker: DraftCue) -> None:

@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from memory_core.graph.draft import DraftCue, key_of
+from memory_core.graph.draft import DraftCue
 from memory_core.graph.writing import store_topics
 from memory_core.language.dates.period import days as days_between
 from memory_core.language.wording import counted
@@ -49,14 +48,6 @@ def _members(episode: list[int], mentions: dict[int, list[DraftCue]]) -> Iterato
         between = (range(a, b) for a, b in pairwise(places[head]) if b - a <= WIDEST_GAP)
         for place in sorted(set(places[head]).union(*between)):
             yield label, episode[place]
-
-
-def search_topics(session: Session, text: str, limit: int) -> list[tuple[Topic, int]]:
-    """Topics whose name holds the text, with their number of events: an exact match first, then the largest."""
-    key, events = key_of(text), func.count(col(TopicEvent.message_id).distinct())
-    query = select(Topic, events).join(TopicEvent).where(col(Topic.key).contains(key, autoescape=True))
-    query = query.group_by(col(Topic.id)).order_by(col(Topic.key) != key, events.desc(), col(Topic.key))
-    return list(session.exec(query.limit(limit)))
 
 
 def topic_events(session: Session, topic: Topic, scope: Scope) -> list[Message]:

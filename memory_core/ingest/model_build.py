@@ -1,13 +1,13 @@
-"""Runs the model builder: several calls at a time, under a cap, storing each episode as soon as it is paid for."""
+"""Runs a model's task: several calls at a time, under a cap, storing each batch as soon as it is paid for."""
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 from pydantic import BaseModel, Field, computed_field
 
 from memory_core.errors import ThreadbackError
-from memory_core.ingest.model_plan import unread_episodes
-from memory_core.ingest.model_tasks import Task
+from memory_core.ingest.model_plan import Batch, Task
 from memory_core.language.wording import counted, dollars
 from memory_core.llm import (
     AssistantMessage,
@@ -19,11 +19,10 @@ from memory_core.llm import (
 )
 from memory_core.spending import Cap, CapReached, Meter
 from memory_core.store.archive import Archive
-from memory_core.store.messages import Message
 
 CONCURRENT_CALLS = 4
-# These spoil one episode. Any other failure would only repeat, so it ends the run.
-_EPISODE_FAILURES = ("malformed", "truncated", "refusal")
+# These spoil one batch. Any other failure would only repeat, so it ends the run.
+_BATCH_FAILURES = ("malformed", "truncated", "refusal")
 MOST_FAILURES_IN_A_ROW = 5
 
 
@@ -31,7 +30,7 @@ class BuildReport(BaseModel):
     messages: int = 0
     """Read and stored in this run."""
     dropped: int = 0
-    """Notes that pointed to no real turn, or values that their source does not hold."""
+    """Notes that pointed to no real turn, values that their source does not hold, or a scan's rows left unlabelled."""
     failed_calls: int = 0
     """Their messages stay unread, and the next run tries them again."""
     capped: str | None = None
@@ -49,7 +48,11 @@ class BuildReport(BaseModel):
         spent = f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {dollars(usage.cost_usd)}"
         text = f"Read {counted(self.messages, 'message')} in {counted(usage.calls, 'call')}: {spent}."
         if self.dropped:
-            text += f" Dropped {counted(self.dropped, 'note')} not borne out by the messages."
+            text += (
+                f" {counted(self.dropped, 'row')} got no usable label; the next run tries those again."
+                if self.calls[-1].purpose == "scan"
+                else f" Dropped {counted(self.dropped, 'note')} not borne out by the messages."
+            )
         if self.failed_calls:
             text += f" {counted(self.failed_calls, 'call')} gave no usable notes; the next run tries those again."
         if self.capped:
@@ -58,14 +61,14 @@ class BuildReport(BaseModel):
 
 
 class ModelBuild:
-    def __init__(self, archive: Archive, task: Task, model: Model, cap: Cap, conversation: str | None) -> None:
+    def __init__(self, archive: Archive, task: Task[Any], model: Model, cap: Cap) -> None:
         self._meter = Meter(archive)
-        self._purse = self._meter.purse(cap, "the model builder", [model.choice])
+        self._purse = self._meter.purse(cap, task.name, [model.choice])
         self._archive = archive
         self._task = task
         self._model = model
-        self._conversation = conversation
-        self._running: dict[Future[AssistantMessage], list[Message]] = {}
+        self.purpose = task.purpose
+        self._running: dict[Future[AssistantMessage], Batch[Any]] = {}
         self._failures_in_a_row = 0
         self.report = BuildReport()
         self.cancelled = False
@@ -80,9 +83,11 @@ class ModelBuild:
     def _read_all(self, checkpoint: Callable[[], None]) -> None:
         with self._archive.session() as session, ThreadPoolExecutor(CONCURRENT_CALLS) as pool:
             try:
-                for turns in unread_episodes(session, self._task, self._conversation):
-                    if not self._start(pool, turns, self._task.request(session, turns)):
+                for batch in self._task.batches(session):
+                    if not self._start(pool, batch, self._task.request(session, batch.content)):
                         break
+                    if self._task.is_sequential:
+                        self._collect()
                     checkpoint()
             except ThreadbackError as error:  # Such as an image that is gone. The bill must still be shown.
                 if not self.report.calls and not self._running:
@@ -95,7 +100,7 @@ class ModelBuild:
                 self._task.finish(session)
                 session.commit()
 
-    def _start(self, pool: ThreadPoolExecutor, turns: list[Message], request: Request) -> bool:
+    def _start(self, pool: ThreadPoolExecutor, batch: Batch[Any], request: Request) -> bool:
         while not (self.report.error or self.cancelled):
             if len(self._running) < CONCURRENT_CALLS:
                 try:
@@ -105,25 +110,25 @@ class ModelBuild:
                         self.report.capped = str(refusal)
                         return False
                 else:
-                    self._running[pool.submit(reservation.send, "construction", self.report.calls.append)] = turns
+                    self._running[pool.submit(reservation.send, self.purpose, self.report.calls.append)] = batch
                     return True
             self._collect()
         return False
 
     def _collect(self) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            turns = self._running.pop(future)
+            batch = self._running.pop(future)
             try:
-                self._store(turns, future.result().text)
+                self._store(batch, future.result().text)
                 self._failures_in_a_row = 0
             except ModelError as error:
                 self.report.failed_calls += 1
                 self._failures_in_a_row += 1
-                if error.kind not in _EPISODE_FAILURES or self._failures_in_a_row == MOST_FAILURES_IN_A_ROW:
+                if error.kind not in _BATCH_FAILURES or self._failures_in_a_row == MOST_FAILURES_IN_A_ROW:
                     self.report.error = str(error)
 
-    def _store(self, turns: list[Message], reply: str) -> None:
+    def _store(self, batch: Batch[Any], reply: str) -> None:
         with self._archive.session() as session, session.begin():
-            dropped = self._task.store(session, turns, reply)
-        self.report.messages += len(turns)
+            dropped = self._task.store(session, batch.content, reply)
+        self.report.messages += batch.messages
         self.report.dropped += dropped

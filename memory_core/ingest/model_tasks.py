@@ -1,8 +1,8 @@
 """The two things that a model can be asked to read an archive for: the graph, and the tables."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar, Literal
 
 from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col, select
@@ -13,7 +13,9 @@ from memory_core.graph.cues import exact_cue, names_of
 from memory_core.graph.model_builder import Vocabulary, draft_from_reply, episode_request
 from memory_core.graph.writing import store_draft, store_topics
 from memory_core.ingest import queue
-from memory_core.llm import Request
+from memory_core.ingest.model_batches import unread_episodes
+from memory_core.ingest.model_plan import Batch, Task
+from memory_core.llm import Request, estimate_tokens
 from memory_core.store import keywords, models
 from memory_core.store.archive import Archive
 from memory_core.store.messages import Message
@@ -24,34 +26,44 @@ from memory_core.tables.storing import known_attributes, store_records
 
 Target = Literal["graph", "tables"]
 KNOWN_NAMES = 40
+# Notes on ordinary chat come to about this share of its size.
+OUTPUT_SHARE = 0.8
 
 
-class Task(Protocol):
-    @property
-    def unread(self) -> ColumnElement[bool]:
-        """A condition on the message table."""
+class _Building(ABC):
+    name = "the model builder"
+    purpose = "construction"
+    is_sequential = False
+    unread: ClassVar[ColumnElement[bool]]
+    """A condition on the message table."""
 
+    def __init__(self, conversation: str | None) -> None:
+        self._conversation = conversation
+
+    @abstractmethod
     def can_read(self, turn: Message) -> bool: ...
 
-    def request(self, session: Session, turns: Sequence[Message]) -> Request: ...
+    def batches(self, session: Session) -> Iterator[Batch[Sequence[Message]]]:
+        episodes = unread_episodes(session, self.unread, self.can_read, self._conversation)
+        return (Batch(turns, len(turns)) for turns in episodes)
 
-    def store(self, session: Session, turns: Sequence[Message], reply: str) -> int:
-        """Marks the turns as read, and returns how many notes were dropped. Raises ModelError on a malformed reply."""
-
-    def finish(self, session: Session) -> None: ...
+    def likely_output(self, turns: Sequence[Message], request: Request) -> int:
+        return round(OUTPUT_SHARE * estimate_tokens(request.turns[0].text))
 
 
-def task_for(archive: Archive, target: Target, *, send_images: bool) -> Task:
+def task_for(
+    archive: Archive, target: Target, *, send_images: bool, conversation: str | None
+) -> Task[Sequence[Message]]:
     if target == "tables":
-        return TablesTask(archive.get_image if send_images else None)
+        return TablesTask(conversation, archive.get_image if send_images else None)
     if target != "graph":
         raise ThreadbackError(f"A model cannot build {target!r}. Choose graph or tables.")
     if send_images:
         raise ThreadbackError("The graph is built from the text in images. Send the images only when building tables.")
-    return GraphTask()
+    return GraphTask(conversation)
 
 
-class GraphTask:
+class GraphTask(_Building):
     unread = ~col(models.Message.read_by_model)
 
     def can_read(self, turn: Message) -> bool:
@@ -74,11 +86,13 @@ class GraphTask:
         guess_aliases(session)
 
 
-@dataclass(frozen=True)
-class TablesTask:
-    load_image: Callable[[str], bytes] | None
-    """None when the model is to get only the text that OCR read."""
+class TablesTask(_Building):
     unread = col(models.Message.id).not_in(select(ModelObserved.message_id))
+
+    def __init__(self, conversation: str | None, load_image: Callable[[str], bytes] | None) -> None:
+        """Without `load_image`, the model gets only the text that OCR read."""
+        super().__init__(conversation)
+        self.load_image = load_image
 
     def can_read(self, turn: Message) -> bool:
         return bool(turn.texts() or (self.load_image and _image_hashes([turn])))

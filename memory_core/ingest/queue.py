@@ -8,9 +8,11 @@ from sqlalchemy import delete, exists, func, insert, literal
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from memory_core.store import keywords
 from memory_core.store.models import Message, Work
 
-KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE, OCR = "keywords", "graph", "tables", "vectors", "timeline", "ocr"
+KEYWORDS = keywords.STAGE
+GRAPH, TABLES, VECTORS, TIMELINE, OCR = "graph", "tables", "vectors", "timeline", "ocr"
 TEXT_STAGES = (KEYWORDS, GRAPH, TABLES, VECTORS, TIMELINE)
 
 

@@ -95,13 +95,13 @@ def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list
 
 def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int]) -> None:
     messages = load_messages(session, ids)
-    query = select(Passage, Message.conversation_id).join(Message).where(col(Message.id).in_(ids))
+    query = select(Passage, Message.conversation_id, Message.source_id).join(Message).where(col(Message.id).in_(ids))
     passage_ids, texts, origins = [], [], []
-    for passage, conversation_id in session.exec(query):
+    for passage, conversation_id, source_id in session.exec(query):
         message = messages[passage.message_id]
         passage_ids.append(passage.id)
         texts.append(message.spoken(message.searchable(passage)))
-        origins.append(Origin(message.speaker, conversation_id, message.time.date() if message.time else None))
+        origins.append(Origin(message.speaker, conversation_id, source_id, message.time))
     if not texts:
         return
     recorded = archive.setting(TEXT_MODEL)

@@ -7,9 +7,9 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
-_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+"
-_TOKEN = regex.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_WORD}(?:[-_./,]{_WORD})*", regex.V1)
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
+_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+"
+_TOKEN = regex.compile(rf"(?P<unspaced>[{UNSPACED}]+)|{_WORD}(?:[-_./,]{_WORD})*", regex.V1)
 _JOINER = regex.compile(r"[-_/]|(?<!\d)[.,]|[.,](?!\d)")
 _THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _HAN = regex.compile(r"\p{Han}")

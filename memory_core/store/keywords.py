@@ -33,6 +33,9 @@ from memory_core.language.terms import index_terms
 from memory_core.store.models import Message, Passage
 from memory_core.store.scope import Scope
 
+STAGE = "keywords"
+"""The name under which messages wait in the queue to be indexed."""
+
 _FTS = table("passage_terms", column("rowid", Integer), column("terms", String))
 _ARRAYS = table("passage_terms", column("rowid", Integer), column("terms", ARRAY(Text)))
 _K1, _B = 1.2, 0.75
@@ -82,6 +85,15 @@ def search_passages(
 
 def count_passages(session: Session, term: str) -> int:
     return session.exec(select(func.count()).select_from(_index(session)).where(_holds(session, [term]))).one()
+
+
+def messages_holding(session: Session, terms: Sequence[str], *, images_only: bool = False) -> set[int]:
+    """All that have a passage with every term. A model's rewrite of a message is not the message."""
+    if not terms:
+        return set()
+    holding = select(_index(session).c.rowid).where(_holds(session, terms, every=True))
+    query = select(Passage.message_id).where(col(Passage.id).in_(holding), col(Passage.statement).is_(None))
+    return set(session.exec(query.where(col(Passage.image_hash).is_not(None)) if images_only else query))
 
 
 def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:

@@ -10,9 +10,11 @@ from sqlmodel import Session, col, select
 
 from memory_core.store import models
 from memory_core.store.models import Attachment, Conversation, Image, Source
+from memory_core.store.scope import Scope
 from memory_core.store.threads import linked_to
 
 SPEAKER_SAMPLE = 20_000
+ASSISTANT_APPS = {"chatgpt": "ChatGPT", "claude": "Claude", "gemini": "Gemini", "deepseek": "DeepSeek"}
 
 
 class TextSpan(Protocol):
@@ -40,6 +42,8 @@ class Message(BaseModel):
     reply_to: str | None = None
     """The `source_id` of the message that it answers, or whose thread it is in."""
     file: str
+    format: str | None = None
+    """Of its file, such as "whatsapp"."""
     line: int | None
     conversation: str
     speaker: str | None
@@ -51,6 +55,16 @@ class Message(BaseModel):
     @property
     def images(self) -> list[str]:
         return [image.name for image in self.attachments]
+
+    @property
+    def app(self) -> str | None:
+        """The AI that wrote it."""
+        return ASSISTANT_APPS.get((self.format or "").partition("-")[0]) if self.speaker == "assistant" else None
+
+    @property
+    def author(self) -> str | None:
+        """Every AI's export calls it the assistant, so its app is named too."""
+        return f"{self.speaker} ({self.app})" if self.app else self.speaker
 
     def text_at(self, span: TextSpan) -> str:
         return self.texts().get(span.image_hash, "")[span.start : span.end]
@@ -76,13 +90,14 @@ def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
         image = AttachedImage(name=attachment.name, hash=attachment.image_hash, text=text)
         images.setdefault(attachment.message_id, []).append(image)
     # Plain rows load several times faster than the session's objects.
-    query = select(models.Message, Source.file, Conversation.name).join(Source).join(Conversation)
+    query = select(models.Message, Source.file, Source.format, Conversation.name).join(Source).join(Conversation)
     found = {
         row.id: Message(
             id=row.id,
             source_id=row.external_id,
             reply_to=row.reply_to,
             file=row.file,
+            format=row.format,
             line=row.line,
             conversation=row.name,
             speaker=row.speaker,
@@ -142,6 +157,15 @@ def main_speakers(session: Session, limit: int) -> list[str]:
     latest = select(models.Message.speaker).order_by(col(models.Message.id).desc()).limit(SPEAKER_SAMPLE).subquery()
     busiest = select(latest.c.speaker).group_by(latest.c.speaker).order_by(func.count().desc(), latest.c.speaker)
     return [name for name in session.exec(busiest.limit(limit)) if name]
+
+
+def count_messages(session: Session, scope: Scope) -> int:
+    return session.exec(select(func.count()).select_from(models.Message).where(*scope.conditions())).one()
+
+
+def moment_of(time: datetime, utc_offset: int | None) -> float:
+    """Seconds by which messages of different zones can be ordered and subtracted. No zone counts as UTC."""
+    return (time - datetime.min).total_seconds() - (utc_offset or 0)
 
 
 def _with_zone(time: datetime | None, utc_offset: int | None) -> datetime | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists
+from sqlalchemy import ColumnElement, Integer, bindparam, exists
 from sqlmodel import col
 
 from memory_core.store.models import Message
@@ -14,9 +14,22 @@ from memory_core.store.models import Message
 class Scope:
     speakers: tuple[str, ...] = ()
     conversation_ids: tuple[int, ...] = ()
+    source_ids: tuple[int, ...] = ()
     since: date | None = None
     until: date | None = None
     """Both days are included. A message without a time is outside any dated scope."""
+
+    def narrowed(self, other: "Scope") -> "Scope | None":
+        """What lies in both, or None if nothing can."""
+        names: dict[str, Any] = {}
+        for name in ("speakers", "conversation_ids", "source_ids"):
+            ours, theirs = getattr(self, name), getattr(other, name)
+            names[name] = tuple(one for one in ours if one in theirs) if ours and theirs else ours or theirs
+            if ours and not names[name]:
+                return None
+        since = max(filter(None, (self.since, other.since)), default=None)
+        until = min(filter(None, (self.until, other.until)), default=None)
+        return None if since and until and since > until else Scope(**names, since=since, until=until)
 
     def conditions(self) -> list[ColumnElement[bool]]:
         """The scope as conditions on the message table."""
@@ -25,6 +38,10 @@ class Scope:
             conditions.append(col(Message.speaker).in_(self.speakers))
         if self.conversation_ids:
             conditions.append(col(Message.conversation_id).in_(self.conversation_ids))
+        if self.source_ids:
+            # Written into the statement, since a folder can hold more files than a statement can have parameters.
+            ids = bindparam(None, self.source_ids, Integer, expanding=True, literal_execute=True)
+            conditions.append(col(Message.source_id).in_(ids))
         if self.since:
             conditions.append(col(Message.time) >= datetime.combine(self.since, time.min))
         if self.until:

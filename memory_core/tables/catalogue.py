@@ -71,7 +71,7 @@ def load_tables(archive: Archive) -> tuple[Table, ...]:
 def load_catalogue(archive: Archive) -> Catalogue:
     with _locks.setdefault(archive, threading.Lock()), archive.session() as session:
         # Read first, so that a write during induction makes the result stale and not wrongly current.
-        records, cells, columns = (_extent(session, table) for table in (StoredRecord, CellEdit, ColumnEdit))
+        records, cells, columns = (extent(session, table) for table in (StoredRecord, CellEdit, ColumnEdit))
         version, known = _Version(records, (cells, columns)), _induced.get(archive)
         if known and (known.version == version or _may_lag(session, known, version)):
             return known.catalogue
@@ -82,7 +82,7 @@ def load_catalogue(archive: Archive) -> Catalogue:
         return catalogue
 
 
-def _extent(session: Session, table: Any, *conditions: Any) -> _Extent:
+def extent(session: Session, table: Any, *conditions: Any) -> _Extent:
     return _Extent(*session.exec(select(func.count(), func.max(table.id)).where(*conditions)).one())
 
 
@@ -95,13 +95,13 @@ def _may_lag(session: Session, known: _Induced, version: _Version) -> bool:
     return (
         version.edits == known.version.edits
         and session.exec(importing).first() is not None
-        and _extent(session, StoredRecord, col(StoredRecord.id) <= (records.last_id or 0)) == records
+        and extent(session, StoredRecord, col(StoredRecord.id) <= (records.last_id or 0)) == records
     )
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Induction makes millions of lasting objects and no cycles. Looking for cycles among them took 40% of its time."""
+def collector_paused() -> Iterator[None]:
+    """Tables are millions of lasting objects and no cycles. Looking for cycles among them took 40% of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -111,7 +111,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def _induce(session: Session, loader: SightingLoader, drafter: Drafter) -> Catalogue:
     drafts, loose = drafter.draft(loader.load(session))
     apply_edits(session, drafts)

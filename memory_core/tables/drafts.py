@@ -50,7 +50,8 @@ class DraftRow:
         first = sighting.first
         when = _own_time(layout, cells) or (None if first.undated else first.sent)
         showings = sorted({showing for seen in self.sightings for showing in seen.showings})
-        row = Row(sighting.key, 0, when, first.file, tuple([showing.message_id for showing in showings]), cells)
+        message_ids = tuple([showing.message_id for showing in showings])
+        row = Row(sighting.key, 0, when, first.file, message_ids, cells, showings[0].speaker)
         self._finished = layout, row
         return row
 
@@ -101,10 +102,13 @@ class Draft:
             tuple((column.name, meaning(label)) for column in dated for label in (column.name, *column.aliases)),
         )
         timed = sorted([row.finish(layout) for row in self.rows], key=lambda row: row.time or datetime.max)
-        rows = tuple(Row(r.key, order, r.time, r.file, r.message_ids, r.cells) for order, r in enumerate(timed, 1))
+        rows = tuple(
+            Row(r.key, order, r.time, r.file, r.message_ids, r.cells, r.sender) for order, r in enumerate(timed, 1)
+        )
         # Named by the labels as they were read, so that renaming a column does not rename its table.
         unedited = [replace(column, name=self.labels[attribute][0]) for attribute, column in columns.items()]
-        kinds = row_kinds([row.shape.kind for row in self.rows], unedited)
+        from_images = all(row.sightings[0].image_hash for row in self.rows)
+        kinds = row_kinds([row.shape.kind for row in self.rows], unedited, from_images=from_images)
         return Table(table_name(kinds, unedited), describe(listed, rows), listed, rows, kinds)
 
 

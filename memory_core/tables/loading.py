@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cache
 from operator import attrgetter
+from sys import intern
 from typing import Any, NamedTuple
 
 from sqlalchemy import Text, cast, func, select
@@ -27,7 +28,7 @@ _OBSERVATION = [
     func.nullif(cast(StoredObservation.box, Text), "null"),  # Most have none, and are spared the JSON parser.
 ]
 _RECORD = [getattr(StoredRecord, name) for name in ("id", "image_hash", "builder", "position", "kind", "message_id")]
-_SHOWING: list[Any] = [Message.time, Source.file, Message.line, Message.fingerprint]
+_SHOWING: list[Any] = [Message.time, Source.file, Message.line, Message.fingerprint, Message.speaker]
 
 
 class _Record(NamedTuple):
@@ -67,8 +68,10 @@ def _rows(session: Session, query: Any, key: Any, wanted: Sequence[Any]) -> Iter
 def _records(session: Session, ids: list[int]) -> Iterator[_Record]:
     query = select(*_RECORD, *_SHOWING).join_from(StoredRecord, Message).join_from(Message, Source)
     for row in _rows(session, query, StoredRecord.id, ids):
-        id_, image_hash, builder, position, kind, message_id, sent, file, line, fingerprint = row
-        showing = Showing(not sent, sent or datetime.min, file, line or 0, fingerprint, message_id)
+        id_, image_hash, builder, position, kind, message_id, sent, file, line, fingerprint, speaker = row
+        showing = Showing(
+            not sent, sent or datetime.min, file, line or 0, fingerprint, message_id, intern(speaker or "")
+        )
         yield _Record(id_, image_hash or fingerprint, showing, builder != "model", image_hash, position, kind)
 
 

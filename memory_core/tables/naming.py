@@ -19,13 +19,18 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return next(numbered for n in count(2) if (numbered := f"{name} ({n})") not in taken)
 
 
-def row_kinds(kinds: Sequence[str], columns: Sequence[Column]) -> tuple[str, ...]:
+def row_kinds(kinds: Sequence[str], columns: Sequence[Column], *, from_images: bool) -> tuple[str, ...]:
     """Words for one row, best first: what its sources call themselves, and what its columns number."""
     tally = Counter(filter(None, kinds))
-    ranked = sorted(tally, key=lambda kind: (-tally[kind], kind))
+    # Among several rows, a title that only one has is that row's own, such as its shop.
+    ranked = sorted(
+        (kind for kind in tally if tally[kind] > 1 or len(kinds) < 3), key=lambda kind: (-tally[kind], kind)
+    )
     usual = [kind for kind in ranked if tally[kind] > len(kinds) / 3]
     numbered = [match[1] for column in columns if (match := _NUMBERED.fullmatch(column.name))]
-    return tuple(dict.fromkeys([*usual, *numbered[:1], *ranked[:5]]))
+    # Few receipts say that they are one.
+    are_receipts = from_images and any(column.name == "total" and column.type == "money" for column in columns)
+    return tuple(dict.fromkeys([*usual, *numbered[:1], *ranked[:5]])) or ("receipt",) * are_receipts
 
 
 def table_name(kinds: Sequence[str], columns: Sequence[Column]) -> str:

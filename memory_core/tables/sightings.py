@@ -19,6 +19,7 @@ class Showing(NamedTuple):
     line: int
     fingerprint: str
     message_id: int
+    speaker: str = ""
 
 
 @dataclass(eq=False, slots=True)

@@ -1,5 +1,6 @@
-"""An induced table, as the analytic tools, the Tables page and the exports see it."""
+"""A table, as the analytic tools, the Tables page and the exports see it."""
 
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -29,6 +30,12 @@ class Column:
     """The other labels under which its values were observed."""
     units: tuple[str | None, ...] = ()
     """The distinct currencies or units of its values."""
+    note: str = ""
+    """How it was worked out, which any result that uses it must say."""
+    searched: bool = False
+    """Its texts stay in the database, and a filter on it is a keyword search."""
+    labelled: bool = False
+    """A model's scan fills it, so an empty cell is one that the scan has not reached."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +49,21 @@ class Row:
     file: str
     message_ids: tuple[int, ...]
     """Every message in which this record was seen, earliest first."""
-    cells: dict[str, Cell]
+    cells: Mapping[str, Cell]
+    sender: str = ""
+    """Of its first message."""
 
     def value(self, column: str) -> Value | None:
         cell = self.cells.get(column)
         return cell.value if cell else None
+
+
+@dataclass(frozen=True)
+class Mentions:
+    message_ids: Collection[int]
+    forms: list[str]
+    """How the words were written there."""
+    by_bots: Collection[int] = ()
 
 
 @dataclass(frozen=True)
@@ -57,3 +74,11 @@ class Table:
     rows: tuple[Row, ...]
     kinds: tuple[str, ...] = ()
     """Words for what one row is, such as "receipt" or "order"."""
+    noun: str = "row"
+    """What results call a row."""
+    find: Callable[[str, str], Mentions] | None = None
+    """Searches a column for words. Only the tables of all messages and all conversations have it."""
+
+    @property
+    def is_census(self) -> bool:
+        return self.find is not None

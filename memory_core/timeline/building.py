@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Collection, Sequence
 from functools import cache, partial
 
-from sqlalchemy import delete, insert
+from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.language.wording import shortened
-from memory_core.store.archive import IMAGES, TEXT_MODEL, Archive
+from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.messages import episodes_of, load_messages
 from memory_core.store.models import Attachment, Message, Passage
 from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineEvent
@@ -59,21 +59,6 @@ def update_visual_vectors(archive: Archive, session: Session, message_ids: Colle
         members = session.exec(select(TimelineEvent.message_id).where(TimelineEvent.episode_id == episode.id)).all()
         episode.visual_vector = packed(mean(image_vectors(archive, session, members)))
     refresh_topics(session, {episode.topic_id for episode in episodes})
-
-
-def remove_from_timeline(archive: Archive, session: Session, message_ids: Collection[int]) -> list[int]:
-    """Removes every trace of messages that are about to be deleted, their image vectors included.
-
-    Returns the other messages of their episodes, which need `update_timeline` after the deletion.
-    """
-    episodes = _episodes_holding(session, message_ids)
-    members = select(TimelineEvent.message_id).where(col(TimelineEvent.episode_id).in_([e.id for e in episodes]))
-    others = sorted(set(session.exec(members)).difference(message_ids))
-    _remove(session, episodes)
-    attachments = session.exec(select(Attachment.id).where(col(Attachment.message_id).in_(message_ids))).all()
-    session.exec(delete(EmbeddedImage).where(col(EmbeddedImage.attachment_id).in_(attachments)))
-    archive.collection(IMAGES).delete(attachments)
-    return others
 
 
 def _encode_missing(archive: Archive, encoders: Encoders, session: Session, events: dict[int, Event]) -> None:

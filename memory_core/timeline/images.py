@@ -71,7 +71,7 @@ def embed_pending_images(archive: Archive, encoders: Encoders, limit: int) -> in
                 picture = open_picture(archive.get_image(attachment.image_hash))
             except ThreadbackError:  # The OCR stage reports an image that is damaged or gone.
                 continue
-            origin = Origin(message.speaker, message.conversation_id, message.time.date() if message.time else None)
+            origin = Origin(message.speaker, message.conversation_id, message.source_id, message.time)
             collection.upsert([attachment.id], encoder.images([picture]), [origin])
         session.add_all(EmbeddedImage(attachment_id=attachment.id) for attachment, _ in pending)
         update_visual_vectors(archive, session, [message.id for _, message in pending])

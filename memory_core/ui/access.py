@@ -16,10 +16,10 @@ from streamlit.errors import StreamlitAuthError, StreamlitMissingAuthlibError, S
 
 from memory_core import ThreadbackError
 from memory_core.llm.choice import is_loopback
+from memory_core.locations import ALLOW_ANYONE, READ_ONLY
 from memory_core.ui import plain
 
 log = logging.getLogger(__name__)
-ALLOW_ANYONE = "THREADBACK_ALLOW_ANYONE"
 _SHORTEST_COOKIE_SECRET = 32
 _PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
 
@@ -51,6 +51,11 @@ def secrets() -> Mapping[str, Any]:
 def is_shared() -> bool:
     """Whether the visitor may be someone other than whoever runs the server."""
     return "auth" in secrets() or _is_reachable_by_others()
+
+
+def is_read_only() -> bool:
+    """An audience may ask and look. Streamlit runs no control that was not drawn, so leaving one out is the guard."""
+    return os.environ.get(READ_ONLY, "").strip().lower() not in ("", "0", "false", "no", "off")
 
 
 def visitor() -> str | None:

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from memory_core import Memory
+from memory_core.census.browsing import Browser
 from memory_core.language.wording import day_in_words, shortened
 from memory_core.pictures import SUFFIXES
-from memory_core.timeline.browser import Browser
 from memory_core.timeline.images import ImageHit, ImageResults
 from memory_core.ui import messages, plain, shell
 from memory_core.ui.browse_paging import page_offset

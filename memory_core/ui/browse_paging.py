@@ -7,16 +7,26 @@ import streamlit as st
 
 def page_offset(total: int, size: int, noun: str, key: str) -> int:
     """Draws the page buttons, where there is more than one page, and returns the place of the first item shown."""
-    last = max(math.ceil(total / size) - 1, 0)
+    return page_bounds(total, size, noun, key)[0]
+
+
+def page_bounds(total: int, size: int, noun: str, key: str, shift: int = 0) -> tuple[int, int]:
+    """Likewise, with the place after the last. The first page holds `shift` fewer than the others."""
+    last = max(math.ceil((total + shift) / size) - 1, 0)
     page = min(int(st.session_state.get(key, 0)), last)
+    start, end = max(page * size - shift, 0), min((page + 1) * size - shift, total)
 
     def turn(label: str, icon: str, to: int) -> None:
-        name, disabled = f"{key}_{label}", not 0 <= to <= last
+        name, disabled = f"{key}_{label}", not 0 <= to <= last or to == page
         st.button(label, name, icon=icon, disabled=disabled, on_click=lambda: st.session_state.update({key: to}))
 
     if last:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if last > 1:
+                turn("First", ":material/first_page:", 0)
             turn("Previous", ":material/chevron_left:", page - 1)
             turn("Next", ":material/chevron_right:", page + 1)
-            st.caption(f"{noun} {page * size + 1:,} to {min((page + 1) * size, total):,} of {total:,}")
-    return page * size
+            if last > 1:
+                turn("Last", ":material/last_page:", last)
+            st.caption(f"{noun} {start + 1:,} to {end:,} of {total:,}")
+    return start, end

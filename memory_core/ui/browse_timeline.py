@@ -6,19 +6,20 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from memory_core import Memory
+from memory_core.census.browsing import Browser, Topic
 from memory_core.language.dates.period import days
 from memory_core.language.wording import counted, shortened
-from memory_core.timeline.browser import Browser, Topic
 from memory_core.timeline.episodes import Episode
 from memory_core.ui import messages, plain, shell
 from memory_core.ui.browse_paging import page_offset
+from memory_core.ui.colours import AMBER, TEAL
 
 TOPICS_PER_PAGE = 12
 EPISODES_PER_TOPIC = 200
 MOST_MATCHES = 12
 # A search always has a nearest episode. Those far behind the best are left out.
 WEAKEST_MATCH = 0.5
-TEAL, AMBER, GREY = "#14a395", "#e59a12", "rgba(128, 138, 143, 0.45)"
+FAINT = "rgba(128, 138, 143, 0.45)"
 
 
 def show_timeline(memory: Memory, browser: Browser) -> None:
@@ -98,7 +99,7 @@ def timeline_figure(topics: list[Topic], episodes: list[Episode], picked: int) -
         x=[time for topic in topics for time in (topic.first_time, topic.last_time, None)],
         y=[row for row in rows.values() for _ in range(3)],
         mode="lines",
-        line={"color": GREY, "width": 2},
+        line={"color": FAINT, "width": 2},
         hoverinfo="skip",
     )
     dots = go.Scatter(

@@ -11,7 +11,8 @@ from memory_core.evaluation.report import arm_label
 from memory_core.evaluation.sheets import estimated_price, trace_of
 from memory_core.language.wording import counted, dollars, shortened
 from memory_core.llm import TotalUsage
-from memory_core.ui import messages, plain, shell
+from memory_core.reports.wording import byline
+from memory_core.ui import plain, shell
 
 CARDS_ACROSS = 3
 # For each metric, what a score of 1 and of 0 are called.
@@ -120,7 +121,7 @@ def _show_overlap(run: Run, traces: dict[int, Trace]) -> None:
     alone = sum(count == 1 for count in finders.values())
     with st.expander(f"Evidence: {counted(shared, 'message')} shared by all, {alone:,} found by one method alone"):
         rows = [
-            {"Message": _words(evidence[id_]), "From": messages.byline(evidence[id_])}
+            {"Message": _words(evidence[id_]), "From": byline(evidence[id_])}
             | {label: found.get(id_, "–") for label, found in marks.items()}
             for id_ in sorted(evidence, key=lambda id_: (-citers[id_], -finders[id_]))
         ]

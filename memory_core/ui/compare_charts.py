@@ -12,10 +12,8 @@ from memory_core.evaluation.report import METRIC_NAMES, Report, Score, arm_label
 from memory_core.language.wording import counted
 from memory_core.llm import ModelCall, TotalUsage
 from memory_core.ui import plain
-from memory_core.ui.cost import AMBER, BLUE, TEAL, VIOLET
+from memory_core.ui.colours import AMBER, BLUE, GREY, SERIES, TEAL
 
-GREY = "#8a949b"
-COLOURS = (TEAL, BLUE, AMBER, VIOLET, "#db2777", "#65a30d", "#0891b2", "#dc2626", GREY)
 QUALITIES: tuple[Metric, ...] = ("judge", "choice", "contains")
 USUAL_HORIZON, LONGEST_HORIZON = 100, 10_000
 
@@ -149,7 +147,7 @@ def _name(run: Run, arm: int) -> str:
 
 
 def _colour(arm: int) -> str:
-    return COLOURS[arm % len(COLOURS)]
+    return SERIES[arm % len(SERIES)]
 
 
 def _draw(figure: go.Figure, title: str, key: str) -> None:

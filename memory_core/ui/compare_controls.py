@@ -8,7 +8,7 @@ from memory_core.evaluation.records import Run
 from memory_core.evaluation.runner import Runner
 from memory_core.evaluation.sheets import export_trials
 from memory_core.language.wording import counted, dollars
-from memory_core.ui import plain, shell
+from memory_core.ui import access, plain, shell
 from memory_core.ui.compare_models import cap_input, check_keys, choice_for, destinations
 
 REDRAWS = 10
@@ -31,12 +31,8 @@ def show_controls(memory: Memory, run: Run) -> None:
             icon=":material/download:",
             disabled=not run.trials,
         )
-        with st.popover("Delete", icon=":material/delete:", disabled=working), shell.shown_errors():
-            st.caption("Its answers and traces go. What it spent stays in the ledger.")
-            if st.button("Delete this run", type="primary", disabled=working):
-                runs.delete_run(memory._archive, run.id)
-                del st.query_params["run"]
-                st.rerun()
+        if not access.is_read_only():
+            _offer_deleting(memory, run, disabled=working)
     if job and working:
         _show_progress(job, drawn_at=REDRAWS * run.done // run.plan.size)
     elif not run.state.finished:
@@ -44,6 +40,15 @@ def show_controls(memory: Memory, run: Run) -> None:
             st.rerun()
         with shell.shown_errors():
             _offer_resuming(memory, run, (job and job.error) or run.state.stopped)
+
+
+def _offer_deleting(memory: Memory, run: Run, *, disabled: bool) -> None:
+    with st.popover("Delete", icon=":material/delete:", disabled=disabled), shell.shown_errors():
+        st.caption("Its answers and traces go. What it spent stays in the ledger.")
+        if st.button("Delete this run", type="primary", disabled=disabled):
+            runs.delete_run(memory._archive, run.id)
+            del st.query_params["run"]
+            st.rerun()
 
 
 @st.fragment(run_every=1)
@@ -64,6 +69,8 @@ def _offer_resuming(memory: Memory, run: Run, reason: str | None) -> None:
     paid = f" So far: {counted(spent.tokens, 'token')}" + f", {dollars(spent.usd)}" * bool(spent.usd) + "."
     reason = reason or "It was interrupted, or is going on elsewhere."
     plain.note(f"This run is unfinished. {reason}{paid * bool(spent.tokens)}", "warning")
+    if access.is_read_only():
+        return
     if run.plan.kind == "evaluation":
         st.caption("To resume it, give the same `threadback eval` command again.")
         return

@@ -15,7 +15,7 @@ from memory_core.evaluation.runner import Runner
 from memory_core.language.wording import counted
 from memory_core.llm import SUGGESTED_MODELS
 from memory_core.spending import Cap
-from memory_core.ui import plain, preferences, shell
+from memory_core.ui import access, plain, preferences, shell
 from memory_core.ui.compare_models import cap_input, check_keys, choice_for, destinations, lacking_keys
 
 METHODS_EXPLAINED = (
@@ -35,7 +35,7 @@ def show_form(memory: Memory) -> None:
         methods = st.pills("Methods", get_args(Method), selection_mode="multi", default=list(USUAL_METHODS))
         st.caption(METHODS_EXPLAINED)
         choices = {str(choice): choice for choice in map(choice_for, _model_names())}
-        callable_ = bool(choices) and not lacking_keys(choices.values())
+        callable_ = bool(choices) and not access.is_read_only() and not lacking_keys(choices.values())
         judge = None
         if callable_ and any(item.is_open for item in items):
             judge = st.selectbox("Judge", [*choices, NO_JUDGE], help="Grades each answer against the expected one.")
@@ -97,7 +97,7 @@ def _model_names() -> list[str]:
 
 def _explain_keyless(choices: dict[str, ModelChoice]) -> None:
     text = "Without a model, nothing is sent or spent: you get each method's local answer, and its first prompt priced."
-    if lacking := lacking_keys(choices.values()):
+    if not access.is_read_only() and (lacking := lacking_keys(choices.values())):
         text += f" To call {' and '.join(lacking)}, enter a key in Settings."
     plain.text(text, "muted")
 

@@ -10,7 +10,7 @@ from memory_core import Memory, Trace
 from memory_core.ask.trace import Chart, Computation
 from memory_core.language.wording import counted, shortened
 from memory_core.ui import messages, plain
-from memory_core.ui.cost import AMBER, TEAL
+from memory_core.ui.colours import AMBER, TEAL
 
 LABEL_CHARACTERS = 36
 
@@ -21,11 +21,18 @@ def show_computations(memory: Memory, trace: Trace) -> None:
         if not trace.query:  # A model's answer need not have said this.
             st.html(plain.block(computation.title, "strong") + plain.block(f"Covers {computation.coverage}", "muted"))
         for place, chart in enumerate(computation.charts):
-            st.plotly_chart(draw_chart(chart), config={"displayModeBar": False}, key=f"{key}_{place}")
-            if chart.total > len(chart.points):
-                st.caption(f"The chart shows {len(chart.points):,} of {counted(chart.total, 'value')}.")
+            show_chart(chart, f"{key}_{place}")
         if computation.rows:
             _show_rows(memory, computation, key)
+
+
+def show_chart(chart: Chart, key: str) -> None:
+    st.plotly_chart(draw_chart(chart), config={"displayModeBar": False}, key=key)
+    cut = f"The chart shows {len(chart.points):,} of {counted(chart.total, 'value')}. " * (
+        chart.total > len(chart.points)
+    )
+    if cut or chart.note:
+        plain.text(cut + chart.note, "muted")
 
 
 def draw_chart(chart: Chart) -> go.Figure:
@@ -34,6 +41,12 @@ def draw_chart(chart: Chart) -> go.Figure:
     colours = [AMBER if point.deciding else TEAL for point in chart.points]
     labels = [html.escape(shortened(point.label, LABEL_CHARACTERS), quote=False) for point in chart.points]
     unit = html.escape(chart.unit or "", quote=False)
+    if chart.kind == "columns":
+        columns = go.Bar(
+            x=labels, y=numbers, marker_color=TEAL, hovertemplate=f"%{{x|%e %b %Y}}: %{{y:,}}{unit}<extra></extra>"
+        )
+        layout = {"xaxis_type": "date", "yaxis_ticksuffix": unit, "title": {"text": chart.title, "font_size": 14}}
+        return go.Figure(columns).update_layout(height=240, margin={"l": 0, "r": 0, "t": 36, "b": 0}, **layout)
     if chart.kind == "line":
         line = go.Scatter(
             x=labels, y=numbers, mode="lines+markers", line_color=TEAL, marker={"color": colours, "size": 8}
@@ -64,13 +77,12 @@ def _show_rows(memory: Memory, computation: Computation, key: str) -> None:
     st.dataframe(
         {name: cells for name, cells in columns.items() if any(cells)},
         hide_index=True,
+        placeholder="",
         key=key,
         on_select=remember_choice,
         selection_mode="single-row",
     )
-    kept, total = len(computation.rows), computation.row_count
-    cut = f"The first {kept:,} of {total:,} rows were saved with the answer, which covers them all. " * (kept < total)
-    st.caption(f"{cut}Select a row to open its source.")
+    st.caption(f"{computation.cut()} Select a row to open its source.".strip())
     if st.session_state.get("opened_row", ("",))[0] == key:
         for place in st.session_state.pop("opened_row")[1]:
             messages.open_message(memory, computation.rows[place].message_id, computation.rows[place].quote)

@@ -1,26 +1,18 @@
 """What a question took: tool calls, tokens, money and time."""
 
-import json
-
 import plotly.graph_objects as go
 import streamlit as st
 
 from memory_core import Trace
 from memory_core.ask.trace import Step
-from memory_core.language.wording import dollars, shortened
+from memory_core.language.wording import shortened
+from memory_core.reports import wording
 from memory_core.ui import plain
-
-TEAL, BLUE, AMBER, VIOLET = "#14a394", "#3b82f6", "#d97706", "#8b5cf6"
+from memory_core.ui.colours import AMBER, BLUE, GREY, TEAL, VIOLET
 
 
 def show_totals(trace: Trace) -> None:
-    usage = trace.usage
-    figures = {
-        "Cost": dollars(usage.cost_usd),
-        "Tokens": f"{usage.input_tokens + usage.output_tokens:,}",
-        "Model calls": str(usage.calls),
-        "Time": f"{trace.seconds:.1f} s",
-    }
+    figures = wording.totals(trace)
     for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(label, value)
 
@@ -38,13 +30,8 @@ def show_tool_chain(trace: Trace) -> None:
         with st.expander(
             plain.label(f"{number}. {shortened(step.tool, 30)} · {shortened(step.summary, 70)}"), icon=icon
         ):
-            facts = [f"{step.seconds * 1000:,.0f} ms"]
-            if step.call is None:
-                facts += ["run locally", "no tokens"]
-            else:
-                facts += [f"asked for in model call {step.call + 1}", f"result about {step.result_tokens:,} tokens"]
-            st.html(plain.block(step.reason) + plain.block(" · ".join(facts), "muted"))
-            st.code(json.dumps(step.arguments, ensure_ascii=False), language="json", wrap_lines=True)
+            st.html(plain.block(step.reason) + plain.block(wording.step_facts(step), "muted"))
+            st.code(wording.arguments(step), language="json", wrap_lines=True)
             if step.result:
                 st.code(step.result, language=None, wrap_lines=True)
 
@@ -52,16 +39,7 @@ def show_tool_chain(trace: Trace) -> None:
 def show_cost(trace: Trace) -> None:
     if trace.calls:
         _chart(_tokens_by_call(trace), "Tokens by model call")
-        rows = [
-            {"Call": number, "Cost": dollars(call.cost_usd), "Seconds": round(call.seconds, 2)}
-            | {
-                name: getattr(call.usage, f"{name.lower()}_tokens")
-                for name in ("Input", "Cached", "Output", "Reasoning")
-            }
-            | {"Error": call.error or ""}
-            for number, call in enumerate(trace.calls, 1)
-        ]
-        st.dataframe(rows, hide_index=True)
+        st.dataframe(wording.calls_table(trace), hide_index=True)
     else:
         st.caption("No model was called, so this answer used no tokens and cost nothing.")
     _chart(_time_by_step(trace), "Seconds by step")
@@ -86,7 +64,7 @@ def _time_by_step(trace: Trace) -> go.Figure:
     # Plotly renders HTML in labels, so a tool name that a model invented is not shown here.
     rows = [(f"{n}. {'failed call' if s.failed else s.tool}", s.seconds, TEAL) for n, s in enumerate(trace.steps, 1)]
     rows += [(f"Model call {n}", call.seconds, BLUE) for n, call in enumerate(trace.calls, 1)]
-    rows.append(("Scoring and loading", max(trace.seconds - sum(row[1] for row in rows), 0), "#8a949b"))
+    rows.append(("Scoring and loading", max(trace.seconds - sum(row[1] for row in rows), 0), GREY))
     labels, seconds, colours = zip(*rows, strict=True)
     return go.Figure(
         go.Bar(x=seconds, y=labels, orientation="h", marker_color=colours, hovertemplate="%{x:.3f} s<extra></extra>")

@@ -8,8 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from memory_core import Memory
 from memory_core.graph.explorer import Explorer, GraphFilter, Layer
 from memory_core.graph.nodes import Node
+from memory_core.reports.drawing import STYLES, Drawing
 from memory_core.ui import messages, plain, shell
-from memory_core.ui.network import STYLES, Drawing, show_network
+from memory_core.ui.network import show_network
 
 OPEN_AT_ONCE = 4
 LAYERS: dict[str, Layer] = {"Events": "episodic", "Facts": "semantic", "Topics": "topic"}

@@ -1,25 +1,32 @@
 """Forgetting, on the pages. Nothing goes until a second button confirms it."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from memory_core import Memory
 from memory_core.language.wording import counted, shortened
-from memory_core.ui import plain, shell
+from memory_core.ui import access, plain, shell
 from memory_core.upkeep.forgetting import Wish
 
 CONSEQUENCES = (
     "All that came from it goes too, with any saved answers and model's notes that may quote it. This cannot be undone."
 )
-OFFERED = 1000
 _OUTCOME = "forgotten"
 
 
-def offer_to_forget_message(memory: Memory, message_id: int) -> None:
-    with st.popover("Forget", icon=":material/delete:", type="tertiary"), shell.shown_errors():
-        plain.text(f"Forget this message? {CONSEQUENCES}")
-        if st.button("Forget this message", type="primary", key="forget_message"):
+def offer_to_forget_messages(memory: Memory, ids: Sequence[int], where: str) -> None:
+    if access.is_read_only():
+        return
+    these = "this message" if len(ids) == 1 else f"all {len(ids):,} messages"
+    with (
+        st.popover("Forget", icon=":material/delete:", type="tertiary", key=f"forgetting_{where}"),
+        shell.shown_errors(),
+    ):
+        plain.text(f"Forget {these}? {CONSEQUENCES}")
+        if st.button(f"Forget {these}", type="primary", key=f"forget_{where}"):
             with st.spinner("Forgetting. A large archive takes a while to rewrite."):
-                memory.forget(message=message_id)
+                memory.forget(message=ids)
             st.rerun()
 
 
@@ -60,7 +67,7 @@ def _chosen(memory: Memory, imports: dict[int, str]) -> Wish | None:
     is_file = kind == "A file"
     name = st.selectbox(
         "File or zip" if is_file else "Conversation to forget",
-        memory._files(OFFERED) if is_file else memory._conversations(OFFERED),
+        memory._browser.file_names() if is_file else memory._browser.conversation_names(),
         None,
         placeholder="Choose one, or type its name",
         accept_new_options=True,

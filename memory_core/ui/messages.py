@@ -6,19 +6,14 @@ import streamlit as st
 
 from memory_core import Memory
 from memory_core.ask.trace import Evidence, Quote
-from memory_core.language.wording import day_in_words
 from memory_core.pictures import open_picture
+from memory_core.reports.wording import byline, origin
 from memory_core.store.messages import AttachedImage, Message
-from memory_core.ui import plain, shell
-from memory_core.ui.forgetting import offer_to_forget_message
+from memory_core.ui import chat, plain, shell
+from memory_core.ui.forgetting import offer_to_forget_messages
 
 CARD_CHARACTERS = 280
 LEAD_IN = 80
-
-
-def byline(message: Message) -> str:
-    said = f"{day_in_words(message.time)}, {message.time:%H:%M %Z}".strip() if message.time else None
-    return " · ".join(filter(None, [message.speaker, said, message.conversation, message.reply_to and "a reply"]))
 
 
 def card(message: Message, *, mark_quote: bool = False) -> str:
@@ -33,7 +28,7 @@ def card(message: Message, *, mark_quote: bool = False) -> str:
             parts.append(_excerpt(image.text.replace("\n", " "), quote, mark_quote))
     if isinstance(message, Evidence):
         if message.happened:
-            parts.append(plain.block(f"Happened: {'; '.join(map(str, message.happened))}", "muted"))
+            parts.append(plain.block(f"Refers to: {'; '.join(map(str, message.happened))}", "muted"))
         parts += [plain.block(f"Since changed: {change}", "muted note warning") for change in message.superseded]
     return "".join(parts)
 
@@ -43,8 +38,8 @@ def _excerpt(text: str, quote: Quote | None, mark: bool) -> str:
     end = start + CARD_CHARACTERS
     lead = "…" if start else ""
     shift = len(lead) - start
-    highlight = (quote.start + shift, quote.end + shift) if quote and mark else None
-    return plain.block(lead + text[start:end] + "…" * (end < len(text)), highlight=highlight)
+    marks = [(quote.start + shift, quote.end + shift)] if quote and mark else []
+    return plain.block(lead + text[start:end] + "…" * (end < len(text)), highlights=marks)
 
 
 @st.dialog("In context", width="medium")
@@ -58,11 +53,17 @@ def open_message(memory: Memory, message_id: int, quote: Quote | None = None) ->
                 st.html(card(turn))
             continue
         with st.container(border=True):
-            st.html(plain.block(byline(turn), "muted strong") + _whole(turn.text, quote, None))
+            plain.text(byline(turn), "muted strong")
+            chat.show_text(turn.text, _marks(turn.text, quote, None))
             for image in turn.attachments:
                 _show_image(memory, image, quote)
-            plain.text(f"From {turn.file}" + (f", line {turn.line}" if turn.line else ""), "muted")
-            offer_to_forget_message(memory, turn.id)
+            plain.text(origin(turn), "muted")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                query = {"archive": shell.current_archive(), "view": "Conversations", "message": str(turn.id)}
+                st.page_link(
+                    shell.PAGES["Browse"][0], label="Read the conversation", icon=":material/forum:", query_params=query
+                )
+                offer_to_forget_messages(memory, [turn.id], "message")
 
 
 @st.dialog("Where this leads", width="medium")
@@ -72,9 +73,9 @@ def open_list(title: str, explanation: str, messages: Sequence[Message]) -> None
         st.container(border=True).html(card(message))
 
 
-def _whole(text: str, quote: Quote | None, image_hash: str | None) -> str:
+def _marks(text: str, quote: Quote | None, image_hash: str | None) -> list[tuple[int, int]]:
     partial = quote and quote.image_hash == image_hash and quote.end - quote.start < len(text)
-    return plain.block(text, highlight=(quote.start, quote.end) if quote and partial else None)
+    return [(quote.start, quote.end)] if quote and partial else []
 
 
 def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None) -> None:
@@ -86,5 +87,9 @@ def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None) -> No
         # Decoded here, since browsers cannot show HEIC.
         st.image(open_picture(memory.image(image.hash)))
     missing = "Its text has not been read yet." if image.text is None else "No text was found in it."
-    content = _whole(image.text, quote, image.hash) if image.text else plain.block(missing, "muted")
+    content = (
+        plain.block(image.text, highlights=_marks(image.text, quote, image.hash))
+        if image.text
+        else plain.block(missing, "muted")
+    )
     right.html(plain.block(image.name, "muted") + content)

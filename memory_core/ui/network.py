@@ -4,49 +4,21 @@ pyvis prepares the data and supplies vis-network. Its own page is not used: that
 tooltips as HTML, and cannot tell Streamlit about a click.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 
-from memory_core.graph.nodes import Node, NodeKind
+from memory_core.graph.nodes import Node
 from memory_core.language.wording import shortened
+from memory_core.reports.drawing import STYLES, Drawing
 
 LABEL_CHARACTERS = 26
-STYLES: dict[NodeKind, tuple[str, str]] = {
-    "question": ("Question", "#475569"),
-    "search": ("Search", "#64748b"),
-    "cue": ("Cue", "#4f46e5"),
-    "tag": ("Tag", "#b45309"),
-    "aspect": ("Aspect", "#7e22ce"),
-    "fact": ("Fact", "#a21caf"),
-    "topic": ("Topic", "#be123c"),
-    "period": ("Date", "#4d7c0f"),
-    "table": ("Table", "#1d4ed8"),
-    "filter": ("Filter", "#9a3412"),
-    "result": ("Result", "#6d28d9"),
-    "message": ("Message", "#0f766e"),
-    "image": ("Image", "#0369a1"),
-}
 _OPTIONS = {
     "edges": {"arrows": {"to": {"enabled": True, "scaleFactor": 0.45}}, "smooth": False},
     "interaction": {"hover": True, "tooltipDelay": 120, "zoomSpeed": 0.4},
 }
-
-
-@dataclass
-class Drawing:
-    nodes: list[Node]
-    edges: dict[tuple[str, str], list[int]]
-    """Each edge, with the indexes of the captions under which it lights up."""
-    captions: Sequence[str] = ()
-    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """Without them, the nodes find their own places."""
-    badges: Mapping[str, str] = field(default_factory=dict)
-    """Nodes drawn as a small disc that holds this text."""
-    stressed: Sequence[str] = ()
 
 
 def show_network(drawing: Drawing, *, key: str, height: int) -> str | None:

@@ -6,6 +6,7 @@ formula. So anything that came from an archive, a file name or a model goes thro
 
 import html
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 import streamlit as st
@@ -21,12 +22,13 @@ def label(text: str) -> str:
     return _PUNCTUATION.sub(lambda m: f"\\{m[0]}{_WORD_JOINER * (m[0] in _PATTERN_PARTS)}", " ".join(text.split()))
 
 
-def block(text: str, style: str = "", highlight: tuple[int, int] | None = None) -> str:
+def block(text: str, style: str = "", highlights: Sequence[tuple[int, int]] = ()) -> str:
     """HTML for `st.html`. `style` holds the names of classes in style.css, without their prefix."""
-    content = html.escape(text)
-    if highlight:
-        start, end = highlight
-        content = f"{html.escape(text[:start])}<mark>{html.escape(text[start:end])}</mark>{html.escape(text[end:])}"
+    content, place = "", 0
+    for start, end in highlights:
+        content += f"{html.escape(text[place:start])}<mark>{html.escape(text[start:end])}</mark>"
+        place = end
+    content += html.escape(text[place:])
     classes = " ".join(f"tb-{name}" for name in ["text", *style.split()])
     return f'<div class="{classes}">{content}</div>'
 

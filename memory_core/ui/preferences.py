@@ -38,10 +38,10 @@ def load() -> Preferences:
 
 def save(preferences: Preferences) -> None:
     written = preferences.model_dump_json(indent=1).encode()
-    if path := _file():
-        write_whole(path, written)
-    else:
+    if not (path := _file()):
         st.session_state["preferences"] = written
+    elif not access.is_read_only():
+        write_whole(path, written)
 
 
 def typed_keys() -> dict[str, str]:

@@ -7,7 +7,7 @@ import streamlit as st
 from memory_core import Memory
 from memory_core.ingest.status import Status
 from memory_core.language.wording import counted, time_left
-from memory_core.ui import plain, shell
+from memory_core.ui import access, plain, shell
 
 
 def show_progress(memory: Memory) -> None:
@@ -23,7 +23,7 @@ def show_progress(memory: Memory) -> None:
             "The import was cancelled. What it had read is kept, but not all indexed." if status.paused else waiting
         )
         with shell.shown_errors():
-            if st.button("Resume import", icon=":material/play_arrow:"):
+            if not access.is_read_only() and st.button("Resume import", icon=":material/play_arrow:"):
                 memory.resume()
                 st.rerun()
 
@@ -39,14 +39,16 @@ def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
     if not status.working or _milestone(status) != drawn_at:
         st.rerun()
     if not status.pending:
-        st.caption("The archive is ready. Optional work, such as image vectors, is still going on.")
+        st.caption("The archive is ready. Optional work, such as image vectors or a scan, is still going on.")
         return
     with st.container(border=True):
         reading = f"Reading files: {counted(status.messages, 'message')} so far."
         left = f"Importing, {time_left(status.seconds_left)}. You can ask already; answers improve as this goes."
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(reading if status.pending_imports else left)
-            if st.button("Cancel", icon=":material/stop:", type="tertiary", key="cancel_import"):
+            if not access.is_read_only() and st.button(
+                "Cancel", icon=":material/stop:", type="tertiary", key="cancel_import"
+            ):
                 memory.cancel()
                 st.rerun()
         stages = [stage for stage in status.stages if stage.total]

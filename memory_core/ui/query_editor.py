@@ -7,35 +7,57 @@ import streamlit as st
 
 from memory_core import Memory, ThreadbackError, Trace
 from memory_core.ask.tools.analytic import MOST_TOP
-from memory_core.tables.operations import PERIODS, WHEN, Condition, Operator
+from memory_core.census.catalogue import Census
+from memory_core.store.scope import Scope
+from memory_core.tables.operations import PERIODS, WHEN, Condition, Operator, QueryError
+from memory_core.tables.operations.result import SENDER
 from memory_core.tables.query import OPERATIONS, Query
 from memory_core.tables.query.structure import Extreme
 from memory_core.tables.table import Table
-from memory_core.ui import shell
+from memory_core.ui import plain, shell
 
 T = TypeVar("T")
 _PICKS: dict[Extreme | None, str] = {None: "All groups", "highest": "The highest", "lowest": "The lowest"}
 
 
 def show_query_editor(memory: Memory, trace: Trace) -> None:
-    tables = {table.name: table for table in memory.tables()}
-    if not tables:
-        return
+    tables = _tables(memory)
     with st.expander("Change how it was read" if trace.query else "Choose a calculation", icon=":material/tune:"):
-        read = trace.query or Query(table=next(iter(tables)), operation="count")
+        read = trace.query or trace.suggestion or Query(table=next(iter(tables)), operation="count")
         name = st.selectbox("Table", list(tables), _place(list(tables), read.table), key=f"table_{trace.id}")
         start = read if name == read.table else Query(table=name, operation=read.operation)
         with shell.shown_errors():
             if query := _edit(tables[name], start, f"{trace.id}_{name}"):
-                st.query_params["question"] = str(memory._revise(trace, query).id)
-                st.rerun()
+                _run(memory, trace, query)
+
+
+def offer_suggestion(memory: Memory, trace: Trace, query: Query) -> None:
+    try:
+        reading = query.in_words(_tables(memory)[query.table])
+    except (KeyError, QueryError):  # Its table or column has gone since.
+        return
+    with st.container(border=True, gap="xsmall"), shell.shown_errors():
+        st.html(plain.block("Without those words, it asks for:", "muted") + plain.block(reading))
+        if st.button("Compute this", icon=":material/calculate:"):
+            _run(memory, trace, query)
+
+
+def _tables(memory: Memory) -> dict[str, Table]:
+    with memory._archive.session() as session:
+        return {table.name: table for table in memory.tables()} | Census(memory._archive, session, Scope()).outlines
+
+
+def _run(memory: Memory, trace: Trace, query: Query) -> None:
+    st.query_params["question"] = str(memory._revise(trace, query).id)
+    st.rerun()
 
 
 def _edit(table: Table, query: Query, key: str) -> Query | None:
     """The changed query, once the user runs it."""
     names = [*(column.name for column in table.columns), WHEN]
     columns: list[str | None] = [None, *dict.fromkeys(names)]
-    groups: list[str | None] = [None, *dict.fromkeys([*PERIODS, *names[:-1]])]
+    others = filter(None, [None if table.is_census else SENDER.name, query.group_by])
+    groups: list[str | None] = [None, *dict.fromkeys([*PERIODS, *names[:-1], *others])]
     with st.form(f"query_{key}", border=False):
         with st.container(horizontal=True):
             operations = list(OPERATIONS)
@@ -51,6 +73,9 @@ def _edit(table: Table, query: Query, key: str) -> Query | None:
                 "Of the groups, keep", list(_PICKS), _place(list(_PICKS), query.pick), _PICKS.__getitem__
             )
             top = st.number_input("How many", 1, MOST_TOP, min(query.top, MOST_TOP), help="Of the highest or lowest.")
+        among = query.among
+        if query.operation == "split":
+            among = tuple(st.multiselect("Also sharing, without having paid", among, among, accept_new_options=True))
         st.caption("Filters. Write a date as 2026-03-18, 2026-03 or 2026-03-01..2026-04-15.")
         filters = st.data_editor(
             [condition.model_dump() for condition in query.filters] or [dict.fromkeys(Condition.model_fields, "")],
@@ -68,7 +93,14 @@ def _edit(table: Table, query: Query, key: str) -> Query | None:
         raise ThreadbackError("A filter needs a column, a test and a value. Complete it, or delete its row.")
     conditions = tuple(map(Condition.model_validate, written))
     return Query(
-        table=table.name, operation=operation, column=column, filters=conditions, group_by=group_by, pick=pick, top=top
+        table=table.name,
+        operation=operation,
+        column=column,
+        filters=conditions,
+        group_by=group_by,
+        pick=pick,
+        top=top,
+        among=among,
     )
 
 

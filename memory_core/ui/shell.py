@@ -22,10 +22,13 @@ PAGES = {
     "Browse": ("pages/browse.py", ":material/photo_library:"),
     "Graph": ("pages/graph.py", ":material/hub:"),
     "Tables": ("pages/tables.py", ":material/table:"),
+    "Scans": ("pages/scans.py", ":material/label:"),
     "Compare": ("pages/compare.py", ":material/compare_arrows:"),
     "Spending": ("pages/spending.py", ":material/payments:"),
     "Settings": ("pages/settings.py", ":material/tune:"),
+    "Tour": ("pages/tour.py", ":material/tour:"),
 }
+_OFF_WHEN_READ_ONLY = ("Import", "Settings")
 
 
 @contextmanager
@@ -39,8 +42,11 @@ def page(title: str) -> Iterator[Memory]:
     st.html(f"<style>{files('memory_core.ui').joinpath('assets/style.css').read_text('utf-8')}</style>")
     with shown_errors():
         if access.admit():
-            yield _sidebar()
-            return
+            memory = _sidebar()
+            if is_offered(title):
+                yield memory
+                return
+            plain.note(f"This dashboard is read-only, so {title} is turned off.")
     st.stop()
 
 
@@ -54,9 +60,14 @@ def shown_errors() -> Iterator[None]:
         plain.note(database_trouble(error), "error")
 
 
+def is_offered(name: str) -> bool:
+    return not (access.is_read_only() and name in _OFF_WHEN_READ_ONLY)
+
+
 def link(name: str, label: str | None = None) -> None:
     path, icon = PAGES[name]
-    st.page_link(path, label=label or name, icon=icon)
+    if is_offered(name):
+        st.page_link(path, label=label or name, icon=icon)
 
 
 def current_archive() -> str:
@@ -88,13 +99,16 @@ def _open(folder: Path) -> Memory:
 def _sidebar() -> Memory:
     with st.sidebar:
         st.header("Threadback", anchor=False)
-        with st.container(gap="xsmall"):
+        with st.container(gap="xxsmall"):
             for name in PAGES:
                 link(name)
         access.show_account()
         memory = open_archive(_choose_archive())
         status = memory.status()
-        st.caption(f"{counted(status.messages, 'message')} · {counted(status.images, 'image')}")
+        st.caption(
+            f"{counted(status.messages, 'message')} · {counted(status.images, 'image')}"
+            + " · read-only" * access.is_read_only()
+        )
     return memory
 
 
@@ -107,7 +121,7 @@ def _choose_archive() -> str:
         st.selectbox(
             "Archive", names, key="archive_switcher", on_change=lambda: switch_to(st.session_state["archive_switcher"])
         )
-        if st.button("", icon=":material/add:", help="New archive", key="new_archive"):
+        if not access.is_read_only() and st.button("", icon=":material/add:", help="New archive", key="new_archive"):
             _new_archive(names)
     return name
 

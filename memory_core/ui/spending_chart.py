@@ -10,16 +10,16 @@ import plotly.graph_objects as go
 from memory_core.language.wording import shortened
 from memory_core.spending.ledger import Entry
 from memory_core.spending.report import Grouping, totals
-from memory_core.ui.cost import AMBER, BLUE, TEAL, VIOLET
+from memory_core.ui.colours import SERIES
 
-COLOURS = (TEAL, BLUE, VIOLET, AMBER, "#db2777", "#65a30d", "#0891b2", "#8a949b")
 LEAST_DAYS = 7
+BAR_MILLISECONDS = 0.8 * 24 * 3600 * 1000  # Plotly would draw a lone day as a hairline.
 
 
 def draw(entries: Sequence[Entry], split: Grouping, *, in_dollars: bool) -> go.Figure:
     figure = go.Figure()
     parts = totals(entries, [split, "day"])
-    for name, colour in zip(dict.fromkeys(name for name, _ in parts), cycle(COLOURS)):
+    for name, colour in zip(dict.fromkeys(name for name, _ in parts), cycle(SERIES)):
         days = {day: total for (part, day), total in parts.items() if part == name}
         if in_dollars:  # A bar of no height would say that the calls were free.
             days = {day: total for day, total in days.items() if total.priced_usd or not total.unpriced_calls}
@@ -30,6 +30,7 @@ def draw(entries: Sequence[Entry], split: Grouping, *, in_dollars: bool) -> go.F
             hovertext=[f"{total.tokens:,} tokens, {total.cost_in_words()}" for total in days.values()],
             hovertemplate="%{hovertext}",
             marker_color=colour,
+            width=BAR_MILLISECONDS,
         )
     if in_dollars:
         _mark_unpriced(figure, entries)

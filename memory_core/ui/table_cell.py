@@ -6,9 +6,10 @@ from PIL import Image, ImageDraw
 from memory_core import Memory
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
+from memory_core.reports.wording import byline
 from memory_core.tables.records import Box
 from memory_core.tables.table import Cell, Column, Row, Table
-from memory_core.ui import messages, plain, shell
+from memory_core.ui import access, messages, plain, shell
 
 MARKER = (245, 158, 11)
 
@@ -23,7 +24,8 @@ def show_cell(memory: Memory, table: Table, row: Row, column: Column) -> None:
         plain.note(
             f"You corrected this. It was read as {cell.original.written}" if cell.original else "You added this."
         )
-    _correction_form(memory, table, row, column)
+    if not access.is_read_only():
+        _correction_form(memory, table, row, column)
     # Where nothing was read, the user still needs the record's source to fill the cell from.
     neighbour = next(iter(row.cells.values()), Cell(None, row.message_ids[0]))
     show_source(memory, cell or Cell(None, neighbour.message_id, neighbour.image_hash))
@@ -33,8 +35,8 @@ def show_cell(memory: Memory, table: Table, row: Row, column: Column) -> None:
 
 def show_source(memory: Memory, cell: Cell) -> None:
     for message in memory.context(cell.message_id, reach=0):
-        marked = None if cell.image_hash else cell.span
-        st.html(plain.block(messages.byline(message), "muted") + plain.block(message.text, highlight=marked))
+        marked = [cell.span] if cell.span and not cell.image_hash else []
+        st.html(plain.block(byline(message), "muted") + plain.block(message.text, highlights=marked))
         if cell.image_hash:
             with shell.shown_errors():
                 _show_image(open_picture(memory.image(cell.image_hash)), cell.box)

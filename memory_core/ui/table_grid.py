@@ -21,8 +21,6 @@ from memory_core.ui.browse_paging import page_offset
 DOUBTED, CORRECTED = "background-color: rgba(217, 119, 6, 0.22)", "background-color: rgba(20, 163, 148, 0.22)"
 MOST_TINTED_CELLS = 20_000
 """Tinting takes pandas seconds beyond this. The filter for doubtful rows still works."""
-# The grid's toolbar covers the controls above it, and has a CSV download that is not ours to make safe.
-NO_TOOLBAR = '<style>[class*="st-key-grid-"] [data-testid="stElementToolbar"] { display: none; }</style>'
 PAGE_ROWS = 500
 MOST_OPTIONS = 1000
 """A column with more different texts is filtered by typing, since a list of them would all go to the browser."""
@@ -89,7 +87,6 @@ def _show_grid(table: Table, rows: Sequence[Row]) -> tuple[Row, Column] | None:
     frame = pd.DataFrame(data)
     tints = {name: [_tint(row.cells.get(name)) for row in rows] for name in names}
     tinted = frame.size <= MOST_TINTED_CELLS and any(map(any, tints.values()))
-    st.html(NO_TOOLBAR)
     event = st.dataframe(
         frame.style.apply(lambda cells: tints[cells.name], subset=names) if tinted else frame,
         column_config=formats,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -110,13 +111,14 @@ def _unpack_files(zipped: ZipFile, archive: Archive, progress: Progress) -> None
 
 def _unpack_vectors(zipped: ZipFile, archive: Archive, name: str, progress: Progress) -> None:
     owner, restored = vector_index.OWNERS[name], set[int]()
-    messages = select(owner.id, Message.speaker, Message.conversation_id, Message.time).join(Message)
+    columns: list[Any] = [owner.id, Message.speaker, Message.conversation_id, Message.source_id, Message.time]
+    messages = select(*columns).join(Message)
     for member in (member for member in zipped.namelist() if member.startswith(f"vectors/{name}/")):
         records = np.load(BytesIO(zipped.read(member)), allow_pickle=False)
         ids = records["id"].tolist()
         with archive.session() as session:
             rows = session.exec(messages.where(col(owner.id).in_(ids)))
-            origins = {id_: Origin(speaker, chat, time.date() if time else None) for id_, speaker, chat, time in rows}
+            origins = {id_: Origin(*origin) for id_, *origin in rows}
         archive.collection(name).upsert(ids, records["vector"], [origins[id_] for id_ in ids])
         restored.update(ids)
         progress(f"{vector_index.TITLES[name].capitalize()}: {len(restored):,}")

@@ -11,7 +11,7 @@ from memory_core.ask.revision import revise
 from memory_core.ask.tools import TABLE_TOOLS, TOOLS
 from memory_core.llm import ModelError, estimate_request_tokens
 from memory_core.tables.operations import Condition
-from tests.archives import FLAT, texts
+from tests.archives import FLAT, screenshot, texts
 from tests.scripted import ScriptedModel, calls
 from tests.tables.made import ORDERS, PURCHASES, table
 
@@ -221,3 +221,11 @@ def test_a_cell_cannot_pose_as_a_result_or_a_message(with_tables):
     with_tables(forged).ask("Which order had the highest total?", model=model)
     opening = model.requests[0].turns[0].text
     assert (opening.count("</tables>"), opening.count("[r7]")) == (1, 0)
+
+
+def test_photos_with_a_total_are_receipts_and_not_named_after_one_shop(memory, tmp_path):
+    for day, shop in enumerate(["Reid Plumbing", "Hotel Mar Azul", "Airport Parking"], 1):
+        (tmp_path / f"{day}.png").write_bytes(screenshot(shop, f"Date: 2026-03-0{day}", f"Total: £{day}5.40"))
+    memory.ingest(*tmp_path.glob("*.png"))
+    assert [table.name for table in memory.tables()] == ["Receipts"]
+    assert memory.ask("Which receipt has the highest total?").value == 35.4

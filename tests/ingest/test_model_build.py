@@ -15,7 +15,7 @@ LOCAL = ModelChoice("compatible", "small", "http://localhost:11434/v1")
 
 @pytest.fixture(autouse=True)
 def one_episode_a_call(monkeypatch):
-    monkeypatch.setattr("memory_core.ingest.model_plan.LEAST_TOKENS_PER_CALL", 1)
+    monkeypatch.setattr("memory_core.ingest.model_batches.LEAST_TOKENS_PER_CALL", 1)
 
 
 def notes(events=(), facts=(), aliases=()):
@@ -99,7 +99,7 @@ def test_a_server_that_reports_no_usage_cannot_slip_past_the_cap(memory, add):
 
 
 def test_tiny_episodes_share_a_call_but_conversations_never_do(memory, add, monkeypatch):
-    monkeypatch.setattr("memory_core.ingest.model_plan.LEAST_TOKENS_PER_CALL", 400)
+    monkeypatch.setattr("memory_core.ingest.model_batches.LEAST_TOKENS_PER_CALL", 400)
     add(*FLAT)
     add(FLAT[0], conversation="Other")
     assert memory.estimate_build(LOCAL).calls == 2
@@ -166,7 +166,7 @@ def test_a_model_turns_prose_into_a_table_and_cannot_invent_a_value(memory, add)
 
 @pytest.mark.parametrize("send_images", [False, True])
 def test_images_are_sent_only_when_allowed_and_are_priced_beforehand(memory, tmp_path, monkeypatch, send_images):
-    monkeypatch.setattr("memory_core.ingest.model_plan.LEAST_TOKENS_PER_CALL", 400)
+    monkeypatch.setattr("memory_core.ingest.model_batches.LEAST_TOKENS_PER_CALL", 400)
     for number in range(6):
         (tmp_path / f"{number}.png").write_bytes(screenshot(f"Ticket {number}"))
     memory.ingest(*tmp_path.glob("*.png"))

@@ -29,6 +29,11 @@ MESSAGES = """
     We rowed [last Saturday] | 6 May 2023
     We rowed [last Wednesday] | 3 May 2023
     We rowed [last Tues] | 9 May 2023
+    It was due on [Monday] | 8 May 2023
+    It is due on [Monday] | 15 May 2023
+    The launch date is [20 November] | 20 November 2023
+    The deadline is [2 May], so we missed it | 2 May 2023
+    I need it for a cake on [Monday] | 15 May 2023
     Dentist [next Fri] | 19 May 2023
     Dentist [this Friday] | 12 May 2023
     Dentist [this coming Monday] | 15 May 2023

@@ -2,11 +2,12 @@
 
 import json
 import os
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from memory_core import Memory, ReadOptions
+from memory_core import Filters, Memory, ReadOptions, Scan
 from memory_core.evaluation import runs
 from memory_core.evaluation.comparison import compare_keyless
 from memory_core.evaluation.plan import Item
@@ -57,6 +58,12 @@ def fill(memory):
     total = next(column.name for column in table.columns if column.type == "money")
     memory._editor.correct(table.name, table.rows[0].key, total, "€43.50")
     memory._editor.rename(table.name, total, "paid")
+    memory.set_role("Tomo", "agent")
+    labels = {"labels": [{"item": 1, "label": "boat upkeep", "turn": 2}]}
+    memory.scan(Scan(name="subject", question="What is it about?"), ScriptedModel(json.dumps(labels)), max_usd=1)
+    counted = memory.ask("How many messages mention keel?", filters=Filters(speakers=["Tomo"], since=date(2025, 4, 1)))
+    memory.ask("and oarhouse?", follows=counted.id)
+    memory.ask("What are the top complaints?")
     memory.ask("Who mended the rowing boat?")
     memory.ask("What is the sum of paid?")
     memory.ask("Where does Odile live?", model=ScriptedModel("In Ghent [1]."))
@@ -75,6 +82,7 @@ def as_seen(memory):
     seen = {
         "messages": messages,
         "imports": memory.imports(),
+        "scans": memory.scans(),
         "traces": [memory.trace(past.id) for past in memory.history()],
         "trials": [trial for run in made for trial in run.trials.values()],
     }

@@ -7,11 +7,11 @@ from memory_core.llm import Price
 from memory_core.locations import home
 from memory_core.spending import policy
 from memory_core.ui import shell
-from tests.ui.test_pages import fresh_server, named, press, ran, shown, visit  # noqa: F401  One is a fixture.
+from tests.dashboard import named, press, ran, shown, visit
 
 PAGE = "pages/spending.py"
 MINI = "openai:gpt-5.4-mini"
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 def cost(app):

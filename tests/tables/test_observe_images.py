@@ -113,6 +113,11 @@ def test_items_and_charges_that_do_not_add_up_are_left_out():
     assert record.keys() == {"merchant", "date", "receipt number", "total"}
 
 
+def test_a_dated_total_that_was_paid_is_a_receipt_though_its_lines_are_unclear():
+    drawing = "Quickfit Tyres\n19/06/2025 12:30\n205/55 R16  72.00\nFitting  12.00\nTOTAL  £84.00\nPAID BY CARD"
+    assert written(drawing) == [{"merchant": "Quickfit Tyres", "date": "19/06/2025 12:30", "total": "£84.00"}]
+
+
 def test_a_damaged_date_is_doubted():
     found = cell("Receipt\n17:42  24 03-25\nTotal  3.00\nCash  3.00", "date")
     assert (found.value.day, found.doubt) == (date(2025, 3, 24), "The date is not printed clearly.")

@@ -77,7 +77,10 @@ def change(part):
 
 
 STATISTICS = {name: lambda part, name=name: part["total"].agg(name) for name in ("sum", "mean", "median", "min", "max")}
-STATISTICS |= {"difference": lambda part: part["total"].max() - part["total"].min(), "change": change}
+STATISTICS |= {
+    "difference": lambda part: part["total"].max() - part["total"].min() if len(part) > 1 else None,
+    "change": change,
+}
 GROUPINGS = st.sampled_from([None, "shop", *PERIODS])
 
 
@@ -225,3 +228,17 @@ def test_a_condition_that_does_not_suit_its_column_says_what_would(column, test,
 )
 def test_money_is_shown_to_the_cent_unless_it_is_less(number, text):
     assert shown(Value("money", number, Decimal(number))) == text
+
+
+@pytest.mark.parametrize(
+    ("usual", "unsure", "sums"),
+    [
+        ("€10", "¥1000", ["30 EUR", "1,000"]),
+        ("£10", "1000 kr", ["30 GBP", "1,000"]),
+        ("10円", "¥1000", ["1,030 JPY"]),
+        ("10 SEK", "1000 kr", ["1,030 SEK"]),
+    ],
+)
+def test_a_shared_sign_is_taken_for_the_usual_currency_only_if_it_can_stand_for_it(usual, unsure, sums):
+    receipts = table("Receipts", {"total": "money"}, *[(None, usual)] * 3, (None, unsure))
+    assert [shown(figure.value) for figure in compute(Result.of(receipts), "sum", "total").figures] == sums

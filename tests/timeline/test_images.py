@@ -12,7 +12,6 @@ from memory_core.encoders.image import MODEL_VARIABLE, SIGLIP2
 from memory_core.store.archive import IMAGE_MODEL, IMAGES
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
-from memory_core.timeline.building import remove_from_timeline
 from memory_core.timeline.events import unpacked
 from memory_core.timeline.images import embed_pending_images, search_images
 from tests.archives import ENCODERS, Colours, build_timeline, screenshot, unavailable, write_chat
@@ -167,6 +166,5 @@ def test_episodes_and_topics_get_visual_vectors_in_either_order(memory, steps):
 
 def test_a_removed_image_loses_its_vector(memory):
     embed(memory)
-    with memory._archive.session() as session, session.begin():
-        remove_from_timeline(memory._archive, session, [KAYAK])
+    memory.forget(message=KAYAK)
     assert set(memory._archive.collection(IMAGES).vectors(range(1, 5))) == {TICKET, TIMETABLE, FINE}

@@ -2,16 +2,14 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
-from sqlalchemy import delete
-from sqlmodel import col, select
+from sqlmodel import select
 
 from memory_core import Memory
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.store.archive import PASSAGES
-from memory_core.store.models import Message
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent, TimelineTopic
-from memory_core.timeline.building import NO_SUBJECT, remove_from_timeline, update_timeline
+from memory_core.timeline.building import NO_SUBJECT
 from memory_core.timeline.cutting import cut_at_changes
 from memory_core.timeline.episodes import find_episodes
 from memory_core.timeline.events import Event
@@ -169,10 +167,7 @@ def test_a_deleted_message_leaves_no_trace(memory, add):
     build_timeline(memory)
     gone = [4, 5, 6, 7]
     assert "plumber" in rows(memory, TimelineTopic)[0].cues
-    with memory._archive.session() as session, session.begin():
-        others = remove_from_timeline(memory._archive, session, gone)
-        session.exec(delete(Message).where(col(Message.id).in_(gone)))
-        update_timeline(memory._archive, ENCODERS, session, others)
-    assert [event.message_id for event in rows(memory, TimelineEvent)] == others == [1, 2, 3]
+    memory.forget(message=gone)
+    assert [event.message_id for event in rows(memory, TimelineEvent)] == [1, 2, 3]
     left = str(rows(memory, TimelineTopic) + rows(memory, TimelineEpisode))
     assert ("boiler" in left, "plumber" in left, "violin" in left) == (True, False, False)

@@ -21,10 +21,10 @@ from memory_core.locations import DEFAULT_ARCHIVE, archive_names, home
 from memory_core.ui import access, preferences, serve, shell
 from memory_core.ui.preferences import BASE_URL_VARIABLE, Preferences
 from tests.archives import ENCODERS, screenshot, wait_until_idle
+from tests.dashboard import APP, named, press, ran, shown
 from tests.llm.wire import KEY, MockServer, reply
-from tests.ui.test_pages import APP, fresh_server, named, press, ran, shown  # noqa: F401  A fixture.
 
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 SCRIPTS = [APP, *sorted(APP.parent.glob("pages/*.py"))]
 SETTINGS = "pages/settings.py"
 AUTH = f'[auth]\ncookie_secret = "{"x" * 32}"\n'

@@ -5,10 +5,10 @@ from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.ui import shell
 from memory_core.ui.computed import draw_chart
 from tests.archives import chat_bytes, wait_until_idle
+from tests.dashboard import ask, named, press, shown, visit
 from tests.tables.made import PURCHASES
-from tests.ui.test_pages import ask, fresh_server, named, press, shown, visit  # noqa: F401
 
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 @pytest.fixture

@@ -1,27 +1,16 @@
 from datetime import datetime
-from pathlib import Path
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
-from memory_core.locations import DEFAULT_ARCHIVE, archive_names
-from memory_core.timeline.browser import Topic
+from memory_core.census.browsing import Topic
+from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.timeline.episodes import Episode
 from memory_core.ui import browse_images, shell
 from memory_core.ui.browse_timeline import timeline_figure
 from tests.archives import FLAT, build_timeline, chat_bytes, screenshot, wait_until_idle
+from tests.dashboard import named, press, ran, visit
 
-APP = Path(__file__).parents[2] / "app.py"
-pytestmark = pytest.mark.usefixtures("stand_in_models")
-
-
-@pytest.fixture(autouse=True)
-def fresh_server():
-    yield
-    for name in archive_names():
-        shell.open_archive(name).close()
-    st.cache_resource.clear()
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 def imported(*files):
@@ -32,15 +21,9 @@ def imported(*files):
     return memory
 
 
-def ran(thing):
-    app = thing.run()
-    assert not app.exception
-    return app
-
-
 def browse(view="Timeline"):
-    app = ran(AppTest.from_file(APP, default_timeout=120).switch_page("pages/browse.py"))
-    return app if view == "Timeline" else ran(app.segmented_control[0].set_value(view))
+    app = visit("pages/browse.py")
+    return ran(app.segmented_control[0].set_value(view)) if app.segmented_control else app
 
 
 def shown(app):
@@ -103,3 +86,37 @@ def test_an_example_finds_its_like_and_a_damaged_one_is_explained():
     app = ran(browse("Images").file_uploader[0].set_value(("mine.png", screenshot("The tram ticket"), "image/png")))
     assert shown(app).index("tram.png") < shown(app).index("ferry.png")
     assert "The image is damaged" in shown(ran(app.file_uploader[0].set_value(("bad.png", b"no", "image/png"))))
+
+
+def test_the_overview_counts_and_sets_roles():
+    memory = imported(("chat.jsonl", chat_bytes([*FLAT, (None, "Noor", "Look", "lost.png")])))
+    app = browse("Overview")
+    assert [metric.value for metric in app.metric] == ["12", "1", "3", "0"]
+    assert "Without a date: 1 message. Named but not in the exports: 1 image." in shown(app)
+    named(app.selectbox, "Speaker").select("Marek")
+    named(app.radio, "Role").set_value("bot")
+    assert "bot" in press(app, "Save").dataframe[0].value["Role"].tolist()
+    assert "Marek" not in memory.ask("Who writes most?").answer
+
+
+def test_search_marks_every_match_within_the_filters_and_can_forget_them():
+    memory = imported(("chat.jsonl", chat_bytes([*FLAT, ("2025-07-01T10:00", "Noor", "<b>Passwords</b>")])))
+    app = ran(named(browse("Search").text_input, "Words to find").input("password"))
+    assert (shown(app).count("<mark>"), "&lt;b&gt;<mark>Passwords</mark>" in shown(app)) == (3, True)
+    app = ran(named(app.multiselect, "Speakers").set_value(["Marek", "Noor"]))
+    assert ("Found in 2 of 8 messages" in shown(app), "Only messages by Marek or Noor" in shown(app)) == (True, True)
+    app = press(press(app, "Forget all 2 messages"), "Clear")
+    assert (shown(app).count("<mark>"), memory.status().messages) == (1, 10)
+
+
+def test_the_reader_opens_at_a_linked_message_with_its_code_and_images():
+    code = "SELECT *\n    FROM t  -- <b>"
+    turns = [("2025-01-01T10:00", "Ana", f"Turn {number}.") for number in range(1, 80)]
+    turns[49] = ("2025-01-01T10:00", "Ben", f"Try:\n```sql\n{code}\n```\nDone", "shot.png")
+    imported(("a.jsonl", chat_bytes(turns, "Long")), ("shot.png", screenshot("Hi")), ("b.jsonl", chat_bytes(FLAT)))
+    app = visit("pages/browse.py", view="Conversations", message="50")
+    assert "Messages 48 to 77 of 79" in shown(app)
+    assert ([(block.value, block.language) for block in app.code], len(app.get("image"))) == ([(code, "sql")], 1)
+    assert "Messages 1 to 17 of 79" in shown(press(app, "First"))
+    assert "greyhound" in shown(ran(named(app.selectbox, "Conversation").select("Chat")))
+    assert "no longer in the archive" in shown(visit("pages/browse.py", view="Conversations", message="999"))

@@ -1,6 +1,7 @@
 """The real dashboard, with the real models, in Chromium."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -153,3 +154,50 @@ def test_upload_ask_open_a_citation_and_click_the_graph(dashboard, page):
     sent = [urlsplit(url) for url in requests if not url.startswith(("data:", "blob:"))]
     assert {url.hostname for url in sent} == {"127.0.0.1"}
     assert not [url for url in sent if "bait" in url.path]
+
+
+def test_the_tour_a_follow_up_an_export_and_a_link(dashboard, page, tmp_path):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(f"http://127.0.0.1:{dashboard}/tour")
+    page.get_by_role("button", name="Load the demo").click()
+    expect(page.get_by_text("do not include [2], which the other answer rests on")).to_be_visible(timeout=4 * PATIENCE)
+    expect(page.locator(".tb-answer").first).to_contain_text("Kraft pouches")
+    for proof in ("1,245.14 USD", "“sencha-spring-26” was superseded", "Estimated first prompt"):
+        settle(page)
+        page.get_by_role("button", name="Next step").click()
+        expect(page.get_by_text(proof).first).to_be_visible()
+
+    page.get_by_role("link", name="Ask your own").click()
+    ask(page, "How much did I spend in March?")
+    page.get_by_role("textbox", name="Follow-up").fill("and in February?")
+    page.get_by_role("button", name="Follow up", exact=True).click()
+    expect(page.locator(".tb-strong").first).to_have_text("How much did I spend in February?")
+    expect(page.locator(".tb-answer")).to_contain_text("February 2026")
+    settle(page)
+    total = re.search(r"[\d,.]+ USD", page.locator(".tb-answer").inner_text())[0]
+
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="HTML report").click()
+    download.value.save_as(tmp_path / "report.html")
+    page.keyboard.press("Escape")
+    page.locator(".st-key-link button").first.click()
+    link = page.locator("code", has_text="question=").inner_text()
+
+    offline = page.context.browser.new_context(offline=True).new_page()
+    requests = []
+    offline.on("request", lambda request: requests.append(request.url))
+    offline.goto((tmp_path / "report.html").as_uri())
+    expect(offline.locator(".answer")).to_contain_text(total)
+    expect(offline.get_by_role("img", name="The hops from the question")).to_be_visible()
+    assert offline.evaluate("document.images.length > 0 && [...document.images].every(i => i.naturalWidth > 0)")
+    assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
+
+    visitor = page.context.browser.new_page()
+    visitor.goto(link)
+    expect(visitor.locator(".tb-answer")).to_contain_text(total)
+    visitor.get_by_role("button", name="Replay").click()
+    for step in ("Step 2, filter", "Step 3, compute"):
+        expect(visitor.locator(".tb-graph-caption")).to_contain_text(step)
+    assert errors == []

@@ -8,18 +8,18 @@ from memory_core.evaluation.runner import Runner
 from memory_core.spending import Cap
 from memory_core.ui import preferences
 from memory_core.ui.compare_models import choice_for
+from tests.dashboard import named, press, ran, shown, visit
 from tests.evaluation import benchmark_files
 from tests.evaluation.replies import citing, failing, verdict
 from tests.scripted import PRICED_CHOICE, ScriptedModel
-from tests.ui.test_pages import filled, fresh_server, named, press, ran, shown, visit  # noqa: F401  Fixtures too.
 
 PAGE = "pages/compare.py"
 YUSUF = citing("repaired", "Yusuf <b>did</b>")
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 @pytest.fixture
-def memory(filled):  # noqa: F811
+def memory(filled):
     return filled
 
 

@@ -3,9 +3,9 @@ import pytest
 from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.ui import shell
 from tests.archives import wait_until_idle
-from tests.ui.test_pages import fresh_server, press, ran, shown, visit  # noqa: F401
+from tests.dashboard import press, ran, shown, visit
 
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 TICKETS = b"Sent;From;Subject;Body\n03/04/2025 09:00;Ana;Kettle;It leaks\n05/04/2025 10:00;Bo;Kettle;Send it back\n"
 CHAT = b"03/04/2025, 09:00 - Cy: The boiler is cold\n"
 

@@ -1,67 +1,12 @@
-import html
-from pathlib import Path
-
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
-from memory_core.locations import DEFAULT_ARCHIVE, archive_names, home
+from memory_core.locations import DEFAULT_ARCHIVE, home
 from memory_core.ui import plain, preferences, shell
 from tests.archives import FLAT, chat_bytes, wait_until_idle
+from tests.dashboard import ask, named, press, ran, shown, use, visit
 from tests.llm.wire import KEY, MockServer, error, reply
 
-APP = Path(__file__).parents[2] / "app.py"
-pytestmark = pytest.mark.usefixtures("stand_in_models")
-
-
-@pytest.fixture(autouse=True)
-def fresh_server():
-    yield
-    for name in archive_names():
-        shell.open_archive(name).close()
-    st.cache_resource.clear()
-
-
-@pytest.fixture
-def filled():
-    memory = shell.open_archive(DEFAULT_ARCHIVE)
-    memory.upload([("chat.jsonl", chat_bytes(FLAT))])
-    wait_until_idle(memory)
-    return memory
-
-
-def visit(page=None, **query):
-    app = AppTest.from_file(APP, default_timeout=120)
-    app.query_params.update(query)
-    return ran(app.switch_page(page) if page else app)
-
-
-def ran(thing):
-    app = thing.run()
-    assert not app.exception
-    return app
-
-
-def named(widgets, label):
-    return next(widget for widget in widgets if widget.label == label)
-
-
-def press(app, label):
-    return ran(named(app.button, label).click())
-
-
-def shown(app):
-    return html.unescape("\n".join(element.proto.body for element in app.get("html")))
-
-
-def ask(app, question):
-    named(app.text_input, "Question").input(question)
-    return press(app, "Ask")
-
-
-def use(monkeypatch, server):
-    preferences.save(preferences.Preferences(provider="openai", models={"openai": "gpt-6.1-terra"}))
-    monkeypatch.setattr("memory_core.memory.connect", lambda choice: server.model)
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 @pytest.mark.parametrize("page", [path for path, _ in shell.PAGES.values()])
@@ -170,4 +115,6 @@ def test_the_graph_page_searches_shows_a_timeline_and_edits_names():
 
 
 def test_a_highlight_cannot_break_out_of_its_escaping():
-    assert plain.block("<a>&<b>", highlight=(2, 5)) == '<div class="tb-text">&lt;a<mark>&gt;&amp;&lt;</mark>b&gt;</div>'
+    assert (
+        plain.block("<a>&<b>", highlights=[(2, 5)]) == '<div class="tb-text">&lt;a<mark>&gt;&amp;&lt;</mark>b&gt;</div>'
+    )

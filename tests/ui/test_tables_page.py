@@ -7,7 +7,7 @@ from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.ui import shell, table_grid
 from memory_core.ui.table_cell import MARKER, highlighted
 from tests.archives import chat_bytes, wait_until_idle
-from tests.ui.test_pages import fresh_server, named, press, ran, shown, visit  # noqa: F401
+from tests.dashboard import named, press, ran, shown, visit
 
 PAGE = "pages/tables.py"
 SALES = [
@@ -17,7 +17,7 @@ SALES = [
     ("2026-04-04T09:00", "Noor", "Item: comb, Price: unsold, Jars: 3"),
     ("2026-04-05T09:00", "Noor", "Tyre: front, Pressure: 2.2 bar"),
 ]
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
 @pytest.fixture

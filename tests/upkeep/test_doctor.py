@@ -48,7 +48,7 @@ def test_missing_and_stray_entries_are_mended(backend, filled, tmp_path):
     with archive.engine.begin() as connection:
         connection.exec_driver_sql("DELETE FROM passage_terms WHERE rowid < 6")
     archive.collection(PASSAGES).delete([2, 3])
-    archive.collection(PASSAGES).upsert([900], np.ones((1, 512), np.float32), [Origin(None, 1, None)])
+    archive.collection(PASSAGES).upsert([900], np.ones((1, 512), np.float32), [Origin(None, 1, 1, None)])
     archive.collection(IMAGES).clear()
     assert [problem for _, problem in findings(filled)] == [
         "The keyword index lacks 5 passages.",

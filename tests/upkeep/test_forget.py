@@ -138,7 +138,7 @@ def test_the_words_are_in_no_file_whatever_was_done_with_them(backend, memory, a
 
 
 def test_what_remains_is_as_if_it_had_never_been_imported(memory, add, tmp_path, monkeypatch):
-    monkeypatch.setattr("memory_core.upkeep.forgetting.batches.BATCH", 3)
+    monkeypatch.setattr("memory_core.store.batches.BATCH", 3)
     talk = [*FLAT, *SALES, ("2025-08-01T09:00", "Noor", "I met Quillon Vesk at the boiler fair.")]
     memory.ingest(secret_zip(tmp_path))
     add(*talk)
@@ -178,7 +178,7 @@ def test_a_conversation_loses_a_name_that_only_the_forgotten_file_gave_it(memory
         memory.ingest(tmp_path / name)
     result = memory.forget(source="WhatsApp Chat with Ozymandrake.txt")
     assert "a later file held them too (later.txt)" in result.notes[0]
-    assert (memory._conversations(), leaks(memory)) == (["Unnamed conversation 1"], set())
+    assert (memory._browser.conversation_names(), leaks(memory)) == (["Unnamed conversation 1"], set())
     assert (memory.ingest(tmp_path / "later.txt").added, memory.status().conversations) == (4, 1)
 
 

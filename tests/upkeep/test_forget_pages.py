@@ -1,12 +1,12 @@
 import pytest
 
 from tests.archives import FLAT
-from tests.ui.test_pages import filled, fresh_server, named, press, ran, shown, visit  # noqa: F401  Two are fixtures.
+from tests.dashboard import named, press, ran, shown, visit
 
-pytestmark = pytest.mark.usefixtures("stand_in_models")
+pytestmark = pytest.mark.usefixtures("fresh_server")
 
 
-def test_a_file_is_forgotten_once_confirmed_and_an_emptied_answer_still_opens(filled):  # noqa: F811
+def test_a_file_is_forgotten_once_confirmed_and_an_emptied_answer_still_opens(filled):
     filled.upload([("*dog*.txt", b"[06/01/2025, 09:00:00] Noor: The greyhound is called Zarnovia.\n")])
     filled._work()
     trace = filled.ask("What is the greyhound called?")

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from memory_core.ask.computation import figure_in_words, source_messages
+from memory_core.ask.computation import source_messages
 from memory_core.ask.finding import Computed, Place, ToolError
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.result_words import figure_in_words
 from memory_core.ask.tools.base import Tool, listed
 from memory_core.graph import nodes
 from memory_core.graph.nodes import Node
@@ -57,7 +58,7 @@ class TableTool(Tool[Computed]):
 
 def _summary(result: Result) -> str:
     if result.kind == "rows":
-        return f"{len(result.rows):,} of {counted(len(result.table.rows), 'row')}"
+        return f"{len(result.rows):,} of {counted(len(result.table.rows), result.table.noun)}"
     if not 0 < len(result.figures) <= FIGURES_IN_SUMMARY:
         return f"{counted(len(result.figures), 'value')}: {result.title}"
     figures = (figure_in_words(result, f) if f.group else operations.shown(f.value) for f in result.figures)
@@ -83,16 +84,23 @@ class Filter(TableTool):
 
 class Compute(TableTool):
     """Work out a figure over all the source's rows or, with no column, over a grouped result's figures.
-    difference: highest less lowest, or source less the result `minus`. change: latest less earliest."""
+    difference: highest less lowest, or source less the result `minus`. change: latest less earliest.
+    share: the percentage of rows that passed. split: who owes whom, evenly among the payers (group_by, by default
+    the message sender) and any others in `among`."""
 
     name = "compute"
-    statistic: Statistic
+    statistic: Literal[Statistic, "split"]
     column: str | None = None
-    group_by: str | None = Field(default=None, description="a column, day, week, month or year")
+    group_by: str | None = Field(default=None, description="a column, day, week, month, year, or two: month, shop")
     minus: str | None = None
+    among: Annotated[list[str], BeforeValidator(listed), Field(max_length=50)] | None = None
 
     def apply(self, inquiry: Inquiry, source: Result) -> Result:
+        if self.among and self.statistic != "split":
+            raise ToolError("among goes with the statistic split.")
         if self.minus is None:
+            if self.statistic == "split":
+                return operations.split(source, self.column, self.group_by, self.among or ())
             return operations.compute(source, self.statistic, self.column, self.group_by)
         if self.statistic != "difference" or self.group_by:
             raise ToolError("minus goes with the statistic difference, and without group_by.")

@@ -21,7 +21,7 @@ from memory_core.store.threads import linked_to
 
 MOST_TAGS = 20
 MOST_CUES_PER_EVENT = 12
-NEIGHBOUR_REACH = 2
+MOST_REACH = 10
 SLOWEST_REPLY = timedelta(hours=36)
 
 
@@ -117,20 +117,21 @@ class EventCues(Tool[Branches]):
 
 
 class Neighbours(Tool[Finding]):
-    """Read the two turns before and after messages, and in their threads, for a reply or for what "it" refers to."""
+    """Read the turns before and after messages, and in their threads, for a reply or for what "it" refers to."""
 
     name = "neighbours"
     events: EventIds
+    reach: int = Field(default=2, ge=1, le=MOST_REACH)
 
     def run(self, inquiry: Inquiry) -> Finding:
         events = require_events(inquiry, self.events)
         origins: dict[int, int] = {}
         for event in events:
-            run = inquiry.messages(inquiry.in_scope(ids_around(inquiry.session, event, NEIGHBOUR_REACH)))
+            run = inquiry.messages(inquiry.in_scope(ids_around(inquiry.session, event, self.reach)))
             for turn in run.values():
                 if _follow_on(run[event], turn):
                     origins.setdefault(turn.id, event)
-            for reply in inquiry.in_scope(linked_to(inquiry.session, event, NEIGHBOUR_REACH)):
+            for reply in inquiry.in_scope(linked_to(inquiry.session, event, self.reach)):
                 origins.setdefault(reply, event)
         hops: list[tuple[Place, Place]] = [(event, turn) for turn, event in origins.items() if turn not in events]
         summary = f"{counted(len(hops), 'turn')} around {counted(len(events), 'message')}"

@@ -36,7 +36,7 @@ class SemanticMatch(TableTool):
     def apply(self, inquiry: Inquiry, source: Result) -> Result:
         source = source.selection()
         columns = [column_of(source.table, self.column)] if self.column else source.table.columns
-        names = [column.name for column in columns if column.type in ("category", "text")]
+        names = [column.name for column in columns if column.type in ("category", "text") and not column.searched]
         if not names:
             raise ToolError("There is no text there to match. Name a column of text, or use filter.")
 
@@ -54,7 +54,8 @@ class SemanticMatch(TableTool):
         notes += [f"Next closest, and left out: {_listed(others[:NEAR_MISSES], NEAR_MISSES)}."] if others else []
         if textless := held.count([]):
             notes.append(f"Left out {counted(textless, 'row')} with no text.")
-        return Result(source.table, rows, (*source.filters, f"the text fits “{self.phrase}”"), (*source.notes, *notes))
+        filters = (*source.filters, f"the text fits “{self.phrase}”")
+        return replace(source, rows=rows, filters=filters, notes=(*source.notes, *notes))
 
     def _divide(self, inquiry: Inquiry, texts: list[str]) -> tuple[list[str], list[str]]:
         """The texts that fit and those that do not, each closest first."""

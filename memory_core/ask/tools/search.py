@@ -1,6 +1,5 @@
 """Free-text search. MRAgent has none, and most of its wrong answers never reach a right turn for that reason."""
 
-from dataclasses import replace
 from datetime import date
 
 from pydantic import Field
@@ -34,24 +33,24 @@ class Search(Tool[Finding]):
     conversation: str | None = None
 
     def run(self, inquiry: Inquiry) -> Finding:
-        matches = inquiry.retriever.search(self.query, query_terms(self.query), self._scope(inquiry))
+        scope = self._scope(inquiry)
+        matches = inquiry.retriever.search(self.query, query_terms(self.query), scope) if scope else {}
         events = list(blended(matches))
         with_words = sum(match.words > 0 for match in matches.values())
         summary = f"Ranked {counted(len(events), 'message')}, {with_words} with some of the words"
         node = nodes.search(self._label())
         return Finding(summary, events, hops=[(node, event) for event in events], matches=matches)
 
-    def _scope(self, inquiry: Inquiry) -> Scope:
+    def _scope(self, inquiry: Inquiry) -> Scope | None:
         if self.since and self.until and self.since > self.until:
             raise ToolError("since is later than until. Swap them.")
-        limits = [day for day in (self.until, inquiry.scope.until) if day]
-        return replace(
-            inquiry.scope,
+        asked = Scope(
             speakers=_speakers(inquiry, self.speaker) if self.speaker else (),
             conversation_ids=_conversations(inquiry, self.conversation) if self.conversation else (),
             since=self.since,
-            until=min(limits, default=None),
+            until=self.until,
         )
+        return inquiry.scope.narrowed(asked)
 
     def _label(self) -> str:
         days = Period(self.since or date.min, self.until or date.max, "range") if self.since or self.until else None

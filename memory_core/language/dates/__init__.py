@@ -9,7 +9,7 @@ Conventions:
 - Seasons are northern and begin in March, June, September and December. A winter belongs to the year it begins in.
   "Last summer" and "last March" are the latest to have ended. Quarters are calendar quarters.
 - "On Friday", "in March" and "March 3rd" look back or ahead by the sentence's tense, or else take the nearest. What was
-  booked, postponed or due lies ahead, unless that would be over nine months away.
+  booked, postponed or due, or "is" on a date, lies ahead, unless that would be over nine months away.
 - "Two weeks ago" is the whole calendar week, and likewise months and years. "A couple" is 2 to 3, "a few" 2 to 5 and
   "several" 3 to 7. "For three years now", like "since 2020", gives the time the thing began.
 - Early, mid and late are thirds. The first week of a month is its days 1 to 7, the last week its last seven days,

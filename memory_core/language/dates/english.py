@@ -3,15 +3,24 @@
 from memory_core.language.dates import period as calendar
 from memory_core.language.dates.grammar import DIGITS, Grammar, Match, Setting, any_of, before, leading
 from memory_core.language.dates.numeric import ALONE, YEAR
-from memory_core.language.dates.period import DAY, MONTH_NAMES, Period, Unit, around, away, days, weekday_from
+from memory_core.language.dates.period import (
+    DAY,
+    MONTH_NAMES,
+    WEEKDAY_NAMES,
+    Period,
+    Unit,
+    around,
+    away,
+    days,
+    weekday_from,
+)
 from memory_core.language.dates.tense import tense
 
 ENGLISH = Grammar()
 
 _MONTHS = {name[:size].lower(): n for n, name in enumerate(MONTH_NAMES, 1) for size in (3, None)} | {"sept": 9}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-_WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_WEEKDAYS = {name[:size]: n for n, name in enumerate(_WEEKDAY_NAMES) for size in (3, None)}
+_WEEKDAYS = {name.lower()[:size]: n for n, name in enumerate(WEEKDAY_NAMES) for size in (3, None)}
 _WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 _UNITS: dict[str, Unit] = {
     "day": "day", "night": "day", "weekend": "weekend", "week": "week", "wk": "week",

@@ -15,6 +15,7 @@ MONTH_NAMES = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
+WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SEASON_NAMES = ("winter", "spring", "summer", "autumn")
 _DAYS_IN = {"day": 1, "weekend": 7, "week": 7}
 _MONTHS_IN = {"month": 1, "season": 3, "quarter": 3, "year": 12}

@@ -15,7 +15,7 @@ _FURTHEST_ARRANGED = timedelta(days=270)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。!?\n]")
 _SINCE = leading(r"\b(?:since|back in|back on) ")
 _ARRANGED_BEFORE = leading(
-    r"\b(?:(?:booked|(?:re)?scheduled|planned|set)\b[^,.!?]* for|due \w+"
+    r"\b(?:(?:booked|(?:re)?scheduled|planned|set)\b[^,.!?]* for|(?<!was )(?<!were )due \w+|is(?: now)?(?: on)?"
     r"|(?:postponed|delayed|rescheduled|extended|moved|pushed|put (?:\w+ )?off)\b[^,.!?]* (?:to|until|till)"
     r"|(?:asked|told|promised|agreed)\b[^,.!?]* by) "
     r"|(?:推迟|推遲|延期|延后|延後|提前|改)[到至]|定[在于於]|[决決]定了?"
@@ -24,8 +24,8 @@ _ARRANGED_AFTER = words(r"(?:に|へ|まで)(?:延期|延長|変更|決ま)|[^�
 _LOOKS_AHEAD = leading(r"\b(?:until|till|by|for) ")
 _CUE = words(
     r"\b(?:will|won't|shall|gonna|wanna|(?:going|need|want|hope|have|got) to|let's|see you|can't wait|plan(?:ning|s)?"
-    r"|hoping|forward|upcoming|due|can (?:you|we)|(?:are|'re) (?:you )?free|am|'m|(?:'re|is|are) \w+ing"
-    r"|starts|begins|opens|leaves|arrives|'ll)\b"
+    r"|needs?|hoping|forward|upcoming|(?<!was )(?<!were )due|can (?:you|we)|(?:are|'re) (?:you )?free|am|'m"
+    r"|(?:'re|is|are) \w+ing|starts|begins|opens|leaves|arrives|'ll)\b"
     r"|予定|つもり|ましょう|でしょう|ます|たい|打算|计划|計劃|准备|準備|[将將]|(?<![主重需只])要|[我你他她们們就][会會]"
     r"|(?P<past>\b(?:was|were|had|did|(?:was|were|had|did)n't|went|(?<!'ve )(?<!ave )got|saw|met|took|made|came"
     r"|left|bought|sold|ran|won"

@@ -15,7 +15,7 @@ _LINK = re.compile(
     r"(?:(?:is|'s)(?: (?P<now>now)| still| actually| currently)?(?: (?P<preposition>on|at)| called| named)?"
     r"|(?:(?:has|'s|was|got|is|just|now|been) )*(?:(?P<moved>move[sd]|pushed|rescheduled|postponed|brought forward)"
     r"|changed|switched|updated|raised|increased|(?:went|gone) (?:up|down))"
-    r"(?: back)?(?: from(?: \S+){1,3}?)? (?P<to>to)) "
+    r"(?: back)?(?: from(?: \S+){1,3}?)? (?P<to>to)|(?P<colon>:)) "
 )
 _MODIFIERS = (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE, Tag.ID)
 _CURRENT = word_set("new current all-time absolute")
@@ -40,6 +40,8 @@ def attribute(words: list[Word]) -> Claim | None:
     if not link:
         return None
     head = head_of(label)
+    if link["colon"] and head not in nouns.PASSWORD_NOUNS:  # "Error code: 500" labels one of many.
+        return None
     # Without "my" or "the", only news of a change or a password is sure to be about one particular thing.
     if not (owner or link["now"] or link["to"] or head in nouns.SECRET_NOUNS):
         return None

@@ -41,4 +41,5 @@ VAGUE_SUBJECTS = word_set("""answer result total price cost sum value score prob
     time date size name title subject topic winner option choice part step count balance""")
 PLACE_NOUNS = word_set("venue location address office home place headquarters room")
 DATE_NOUNS = word_set("date day deadline birthday anniversary time")
-SECRET_NOUNS = word_set("password passcode passphrase pin code username login")
+PASSWORD_NOUNS = word_set("password passcode passphrase")
+SECRET_NOUNS = PASSWORD_NOUNS | word_set("pin code username login")

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from memory_core.language.code import without_code
 from memory_core.language.sentences import sentence_spans
 
 Language = Literal["en", "ja", "zh"]
@@ -11,7 +12,6 @@ Language = Literal["en", "ja", "zh"]
 KANA = r"\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HAN = r"\u3005\u3400-\u9fff\uf900-\ufaff"
 
-_FENCED_CODE = re.compile(r"^```\w*\r?\n.*?^```", re.MULTILINE | re.DOTALL)
 _KANA = re.compile(f"[{KANA}]")
 _CJK = re.compile(f"[{KANA}{HAN}]")
 _LOWERCASE_WORD = re.compile(r"(?<![\w./-])[a-z]+(?= )", re.ASCII)
@@ -24,7 +24,7 @@ def sentences_by_language(text: str) -> tuple[tuple[Language, int, int], ...]:
 
     Fenced code is no language, and is left out.
     """
-    prose = _FENCED_CODE.sub(lambda match: " " * len(match.group()), text)
+    prose = without_code(text)
     has_kana = bool(_KANA.search(text))
     return tuple((_language(text[start:end], has_kana), start, end) for start, end in sentence_spans(prose))
 

@@ -2,6 +2,8 @@
 
 import re
 
+from memory_core.language.code import without_code
+
 _SAMPLE_CHARS = 16_000
 _OTHER_FORMAT = re.compile(
     r"""\s*(?:
@@ -12,7 +14,6 @@ _OTHER_FORMAT = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_FENCED = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
 _CODE_LINE = re.compile(
     r"""(?: [{}] | (?<![:;'-])[\[(] | [)\]][;,:] | => | \*/ )$
       | ^(?: [)\]]+$ | /\* | // | \*\s@ | </?[a-z][\w-]*(?:\s\S+=|>$|><) | \#(?:include|define|if|endif) | @[\w.]+\( )
@@ -36,7 +37,7 @@ def is_other_format(head: str) -> bool:
 
 def is_code(head: str) -> bool:
     """Source code, a stylesheet or settings. Fenced examples in a document do not count."""
-    text = _FENCED.sub("", head[: 4 * _SAMPLE_CHARS])
+    text = without_code(head[: 4 * _SAMPLE_CHARS])
     lines = [line for line in text.split("\n") if line.strip()]
     code = sum(
         len(line) < 300 and bool(_CODE_LINE.search(line.strip()) or _INDENTED_CODE.match(line)) for line in lines

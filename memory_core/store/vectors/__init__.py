@@ -14,7 +14,7 @@ from memory_core.store.scope import Scope
 
 Vectors = NDArray[np.float32]
 
-PAYLOAD_FIELDS = ("speaker", "conversation", "day")
+PAYLOAD_FIELDS = ("speaker", "conversation", "source", "day")
 
 
 class IndexUnavailable(ThreadbackError):
@@ -27,10 +27,12 @@ class Origin:
 
     speaker: str | None
     conversation_id: int
-    day: date | None
+    source_id: int
+    time: date | None
 
     def payload(self) -> dict[str, int]:
-        fields = (self.speaker and _code(self.speaker), self.conversation_id, self.day and self.day.toordinal())
+        speaker, day = self.speaker and _code(self.speaker), self.time and self.time.toordinal()
+        fields = (speaker, self.conversation_id, self.source_id, day)
         return {name: value for name, value in zip(PAYLOAD_FIELDS, fields, strict=True) if isinstance(value, int)}
 
 
@@ -62,8 +64,8 @@ class VectorCollection(Protocol):
 
 
 def allowed_values(scope: Scope) -> dict[str, list[int]]:
-    fields = {"speaker": [_code(name) for name in scope.speakers], "conversation": list(scope.conversation_ids)}
-    return {name: values for name, values in fields.items() if values}
+    fields = {"speaker": map(_code, scope.speakers), "conversation": scope.conversation_ids, "source": scope.source_ids}
+    return {name: listed for name, values in fields.items() if (listed := list(values))}
 
 
 def allowed_days(scope: Scope) -> tuple[int, int] | None:

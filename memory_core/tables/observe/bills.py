@@ -16,6 +16,7 @@ ITEM = "item"
 _TILL = re.compile(r"receipt|cashier|tax ?invoice|レシート|領収|收据|小票|收银", re.IGNORECASE)
 _ORDER = re.compile(r"\border|注文|订单|訂單", re.IGNORECASE)
 _INVOICE = re.compile(r"invoice|\bbill\b|請求書|发票|账单", re.IGNORECASE)
+_PAID_BY = re.compile(r"paid (?:in full|by|with)\b|(?:card payment|contactless|visa|mastercard|amex)\b", re.IGNORECASE)
 _COUNT = re.compile(r"(\d{1,3}) ?[x×*@] ?\D{0,3}\d|[x×] ?(\d{1,3})\Z", re.IGNORECASE)
 _CHARGES = ("subtotal", "discount", "delivery", "service", "tax")
 
@@ -47,8 +48,9 @@ def _bill(lines: list[Line], width: int, merchant: Observation | None, kind: str
     is_till_slip = day and roles and ({"cash", "change"} <= roles or any(_TILL.search(text_of(line)) for line in lines))
     total = total or (guess_total(amounts) if is_till_slip else None)
     items = list(_items(lines, amounts, total[0])) if total else []
-    # With nothing else to show for it, a total is a bill's if priced items add up to it on one day.
-    if not kind and total and items and day and not total[0].piece.text.isdigit():
+    # With nothing else to show for it, a total is a bill's if it has a day, and either items that add up or a payment.
+    is_paid = any(_PAID_BY.match(text_of(line)) for line in lines)
+    if not kind and total and (items or is_paid) and day and not total[0].piece.text.isdigit():
         kind = "receipt"
     if not kind or not (total or is_till_slip):
         return

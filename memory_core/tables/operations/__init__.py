@@ -5,10 +5,11 @@ an operation leaves out or assumes is in its result's `notes`.
 """
 
 from memory_core.tables.operations.compute import Statistic, compute, subtract
-from memory_core.tables.operations.conditions import Condition, Operator, filter_rows, has_rows
+from memory_core.tables.operations.conditions import Condition, Operator, filter_rows, has_rows, whole_of
 from memory_core.tables.operations.grouping import PERIODS
 from memory_core.tables.operations.picking import Which, lookup, rank
 from memory_core.tables.operations.result import WHEN, Figure, QueryError, Result, column_of, shown, value_of
+from memory_core.tables.operations.splitting import split
 
 __all__ = [
     "PERIODS",
@@ -27,6 +28,8 @@ __all__ = [
     "lookup",
     "rank",
     "shown",
+    "split",
     "subtract",
     "value_of",
+    "whole_of",
 ]

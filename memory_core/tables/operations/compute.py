@@ -1,6 +1,7 @@
 """Compute."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -9,12 +10,20 @@ from operator import attrgetter
 from typing import Literal
 
 from memory_core.language.wording import counted
-from memory_core.tables.operations.grouping import PERIODS, group_labels, grouping_name
-from memory_core.tables.operations.result import MEASURES, Figure, QueryError, Result, column_of, comparable
+from memory_core.tables.operations.conditions import whole_of
+from memory_core.tables.operations.grouping import (
+    PERIODS,
+    Group,
+    group_labels,
+    grouping_in_words,
+    grouping_name,
+    ungrouped,
+)
+from memory_core.tables.operations.result import MEASURES, Figure, QueryError, Result, column_with_values, comparable
 from memory_core.tables.operations.units import assumed_units, by_unit, cell_figures, noted
 from memory_core.tables.records import Value
 
-Statistic = Literal["count", "distinct", "sum", "mean", "median", "min", "max", "difference", "change"]
+Statistic = Literal["count", "share", "distinct", "sum", "mean", "median", "min", "max", "difference", "change"]
 """`difference` is the highest less the lowest, and `change` the latest less the earliest."""
 
 _TITLES: dict[Statistic, str] = {
@@ -42,9 +51,11 @@ _number: Callable[[Figure], Decimal] = attrgetter("value.number")
 def compute(source: Result, statistic: Statistic, column: str | None = None, group_by: str | None = None) -> Result:
     """With neither a column nor a grouping, works on the source's own figures, such as its monthly sums."""
     table = source.table
+    if statistic == "share":
+        return _share(source.selection(), grouping_name(table, group_by) if group_by else None)
     of_figures = source.kind != "rows" and not column and not group_by
     source = source if of_figures else source.selection()
-    start = Result(table, source.rows, source.filters, source.notes, kind="statistic")
+    start = Result(table, source.rows, source.filters, source.notes, kind="statistic", conditions=source.conditions)
     if of_figures:
         if statistic not in ("count", "distinct") and any(f.value.number is None for f in source.figures):
             raise QueryError(f"The {source.title} is not a number. Name a column of numbers.")
@@ -53,23 +64,46 @@ def compute(source: Result, statistic: Statistic, column: str | None = None, gro
         return replace(start, title=title, column=source.column, figures=figures, notes=noted(source.notes, notes))
     name = _checked_column(source, statistic, column)
     cells, notes = cell_figures(table, source.rows, name), assumed_units(table, source.rows, name) if name else ()
-    title = f"{_TITLES[statistic]} {name}" if name else "number of rows"
+    title = f"{_TITLES[statistic]} {name}" if name else f"number of {table.noun}s"
     if not group_by:
         figures, apart = _reduce(statistic, cells)
         return replace(start, title=title, column=name, figures=figures, notes=noted(source.notes, notes, apart))
     group_by = grouping_name(table, group_by)
     labels = group_labels(table, source.rows, group_by)
-    groups: dict[str, list[Figure]] = {label: [] for label in dict.fromkeys(labels.values())}
+    groups: dict[Group, list[Figure]] = {label: [] for label in dict.fromkeys(labels.values())}
     for cell in cells:
         if (label := labels.get(cell.rows[0].key)) is not None:
             groups[label].append(cell)
     reduced = {label: _reduce(statistic, members) for label, members in groups.items()}
-    figures = tuple(replace(figure, group=label) for label, (some, _) in reduced.items() for figure in some)
-    ungrouped = len(source.rows) - len(labels)
-    left_out = [f"Left out {counted(ungrouped, 'row')} with no {group_by}."] if ungrouped else []
+    figures = tuple(
+        replace(figure, group=group.label, within=group.within)
+        for group, (some, _) in reduced.items()
+        for figure in some
+    )
+    left_out = ungrouped(table, group_by, len(source.rows) - len(labels))
     undated = _undated(cells) if statistic == "change" else ()
     notes = noted(source.notes, notes, by_unit(figures)[1], left_out, undated)
-    return replace(start, title=f"{title} by {group_by}", column=name, group_by=group_by, figures=figures, notes=notes)
+    title += grouping_in_words(group_by)
+    return replace(start, title=title, column=name, group_by=group_by, figures=figures, notes=notes)
+
+
+def _share(source: Result, group_by: str | None) -> Result:
+    """A group in which no row passed has a share of 0. One with no rows at all has none."""
+    table, passed = source.table, {row.key: row for row in source.rows}
+    labelled = [column.name for column in source.labels_used()]
+    whole = [row for row in whole_of(source) if all(map(row.value, labelled))]
+    labels = group_labels(table, whole, group_by) if group_by else dict.fromkeys((r.key for r in whole), Group(None))
+    members: dict[Group, list[str]] = defaultdict(list)
+    for key, group in labels.items():
+        members[group].append(key)
+    figures = []
+    for group, keys in members.items():
+        rows = tuple(passed[key] for key in keys if key in passed)
+        percent = (Decimal(100 * len(rows)) / len(keys)).quantize(Decimal("0.1"))
+        figures.append(Figure(Value("number", str(percent), percent, "%"), rows, group.label, group.within, len(keys)))
+    notes = noted(source.notes, ungrouped(table, group_by or "", len(whole) - len(labels)))
+    title = f"share of {table.noun}s{grouping_in_words(group_by) if group_by else ''}"
+    return replace(source, title=title, group_by=group_by, figures=tuple(figures), notes=notes, kind="statistic")
 
 
 def subtract(source: Result, other: Result) -> Result:
@@ -91,7 +125,7 @@ def subtract(source: Result, other: Result) -> Result:
 
 
 def _checked_column(source: Result, statistic: Statistic, name: str | None) -> str | None:
-    column = column_of(source.table, name) if name else None
+    column = column_with_values(source.table, name) if name else None
     if statistic == "count" or (column and (statistic == "distinct" or column.type in MEASURES)):
         return column.name if column else None
     apt = ", ".join(c.name for c in source.table.columns if statistic == "distinct" or c.type in MEASURES)
@@ -111,10 +145,13 @@ def _reduce(
     if statistic == "change":
         changes = (_change(sorted(filter(_time, group), key=_moment) if by_rows else group) for group in groups)
         return tuple(filter(None, changes)), notes + _undated(figures)
+    if statistic == "difference" and any(len(group) < 2 for group in groups):
+        groups = [group for group in groups if len(group) > 1]
+        notes += ("Left out a value that has no other in its unit to differ from.",)
     reduced = []
     for group in groups:
         ordered = sorted(group, key=_number, reverse=statistic != "min")
-        if statistic == "difference" and len(ordered) > 1:
+        if statistic == "difference":
             ordered.insert(1, ordered.pop())
         reduced.append(_figure(_ARITHMETIC[statistic](list(map(_number, group))), ordered))
     return tuple(reduced), notes

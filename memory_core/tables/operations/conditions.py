@@ -4,6 +4,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from memory_core.errors import ThreadbackError
 from memory_core.language.dates.period import Period, Unit, around, days
 from memory_core.language.wording import counted, shortened
 from memory_core.tables.operations.result import (
@@ -21,6 +23,7 @@ from memory_core.tables.operations.result import (
     column_of,
     comparable,
     count_doubtful,
+    lacking,
     value_of,
 )
 from memory_core.tables.operations.units import assumed_units, noted, units_of, usual_unit
@@ -49,6 +52,9 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
     def in_words(self, table: Table) -> str:
         column = column_of(table, self.column)
         name, verb = "date" if column.name == WHEN else column.name, _WORDS.get(self.operator, self.operator)
+        if column.searched:
+            choices = (choice if '"' in choice else f"“{choice}”" for choice in self.value.split(" | "))
+            return f"{name} {'does not mention' if self.operator == '!=' else 'mentions'} {' or '.join(choices)}"
         if column.type == "date":
             return f"{name} {_DATE_WORDS.get(self.operator, verb)} {_period(self.value)}"
         if column.type in (*MEASURES, "time"):
@@ -59,23 +65,69 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
 def filter_rows(source: Result, conditions: Sequence[Condition]) -> Result:
     source = source.selection()
     table, notes = source.table, list(source.notes)
-    tests = _tests(table, conditions)
+    searches = [condition for condition in conditions if column_of(table, condition.column).searched]
+    tests = _tests(table, [condition for condition in conditions if condition not in searches])
     # A row that fails one test is out. One that cannot take it waits for the others, and is reported if none fails it.
     rows, untested = list(source.rows), dict[str, str]()
+    for search in searches:
+        rows, note = _mentioning(table, rows, search)
+        notes.append(note)
     for name, test in tests:
-        noun, verdicts = "date" if name == WHEN else name, [_verdict(row, name, test) for row in rows]
+        verdicts = [_verdict(row, name, test) for row in rows]
         for row in (row for row, verdict in zip(rows, verdicts, strict=True) if verdict is None):
-            untested.setdefault(row.key, f"its {noun} in another unit" if value_of(row, name) else f"no {noun}")
+            reason = f"with its {name} in another unit" if value_of(row, name) else lacking(table, name)
+            untested.setdefault(row.key, reason)
         rows = [row for row, verdict in zip(rows, verdicts, strict=True) if verdict is not False]
     kept = [row for row in rows if row.key not in untested]
     reasons = Counter(untested[row.key] for row in rows if row.key in untested)
-    notes += [f"Left out {counted(count, 'row')} with {why}." for why, count in reasons.items()]
+    notes += [f"Left out {counted(count, table.noun)} {why}." for why, count in reasons.items()]
+    notes += [note for search in searches for note in _said_by_bots(table, kept, search)]
     for name, _ in tests:
         notes += assumed_units(table, kept, name)
-        if doubtful := count_doubtful(source.rows, name):
+        if not table.is_census and (doubtful := count_doubtful(source.rows, name)):
             notes.append(f"The filter read {counted(doubtful, 'doubtful value')} of {name}.")
     filters = (*source.filters, *(condition.in_words(table) for condition in conditions))
-    return Result(table, tuple(kept), filters, noted(notes))
+    return Result(table, tuple(kept), filters, noted(notes), conditions=(*source.conditions, *conditions))
+
+
+def whole_of(result: Result) -> Sequence[Row]:
+    """What a share is a share of: the rows that pass the other conditions, whatever they mention or are labelled.
+
+    Where no condition is of that kind, it is the rows of the same dates.
+    """
+    tested = {condition: column_of(result.table, condition.column) for condition in result.conditions}
+    others = [condition for condition, column in tested.items() if not (column.searched or column.labelled)]
+    if len(others) == len(tested) and not result.labels_used():
+        others = [condition for condition in others if tested[condition].type == "date"]
+    return filter_rows(Result.of(result.table), others).rows if others else result.table.rows
+
+
+def _mentioning(table: Table, rows: list[Row], condition: Condition) -> tuple[list[Row], str]:
+    if table.find is None or condition.operator not in ("=", "contains", "!="):
+        raise QueryError(f"“{condition.column}” is searched by its words. Test it with contains or !=.")
+    try:
+        found = table.find(column_of(table, condition.column).name, condition.value)
+    except ThreadbackError as error:
+        raise QueryError(str(error)) from None
+    ids, kept = set(found.message_ids), []
+    for row in rows:
+        if ids.isdisjoint(row.message_ids) == (condition.operator == "!="):
+            # A conversation is cited at the message that holds the words.
+            is_single = len(row.message_ids) == 1
+            ordered = () if is_single else sorted(row.message_ids, key=ids.__contains__, reverse=True)
+            kept.append(row if is_single else replace(row, message_ids=tuple(ordered)))
+    forms = f" ({', '.join(found.forms)})" if found.forms else ""
+    return kept, f"Matched by words{forms}, not by meaning."
+
+
+def _said_by_bots(table: Table, rows: list[Row], search: Condition) -> list[str]:
+    """A greeting that names the word can outnumber all that people wrote."""
+    found = table.find(column_of(table, search.column).name, search.value) if table.find else None
+    if not found or not found.by_bots or search.operator == "!=":
+        return []
+    by_people = set(found.message_ids).difference(found.by_bots)
+    count = sum(by_people.isdisjoint(row.message_ids) for row in rows)
+    return [f"In {count:,} of these, only a bot has the words."] if count else []
 
 
 def has_rows(table: Table, conditions: Sequence[Condition]) -> bool:

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from datetime import date, time
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property, lru_cache
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from memory_core.errors import ThreadbackError
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.tables.records import Value
 from memory_core.tables.table import Column, Row, Table
 
+if TYPE_CHECKING:
+    from memory_core.tables.operations.conditions import Condition
+
 WHEN = "when"
 """The column that every table has: `Row.time`, as a day."""
+SENDER = Column("message sender", "category", note="A record counts for whoever first sent it, who may not have paid.")
+"""Every induced table has this column too: `Row.sender`."""
 MEASURES = ("money", "number")
 _MOST_DECIMALS = 3
 
@@ -28,6 +33,10 @@ class Figure:
     rows: tuple[Row, ...]
     """The rows that it rests on, the deciding one first."""
     group: str | None = None
+    within: str | None = None
+    """The period in which its group is ranked, when rows are grouped by both."""
+    out_of: int | None = None
+    """For a share, how many rows the whole is."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Result:
     """Whether there are no figures yet, or they were worked out, or each is one row's own cell."""
     among: tuple[Figure, ...] = ()
     """All the figures from which these were picked, in the order of the pick."""
+    conditions: tuple["Condition", ...] = ()
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -60,10 +70,22 @@ class Result:
     def selection(self) -> "Result":
         """The rows that a next step works on. After a ranking, those are the ones that it picked."""
         if not self.among:
-            return Result(self.table, self.rows, self.filters, self.notes)
+            return Result(self.table, self.rows, self.filters, self.notes, conditions=self.conditions)
         picked = {row.key for figure in self.figures for row in figure.rows}
         rows = tuple(row for row in self.rows if row.key in picked)
-        return Result(self.table, rows, (*self.filters, f"the row is among the {self.title}"), self.notes)
+        filters = (*self.filters, f"the row is among the {self.title}")
+        return Result(self.table, rows, filters, self.notes, conditions=self.conditions)
+
+    def columns_used(self) -> list[Column]:
+        """The one that the figures are of, then those that group the rows, then those that were tested."""
+        tested = (column_of(self.table, condition.column).name for condition in reversed(self.conditions))
+        grouped = (self.group_by, *(self.group_by or "").split(", "))
+        columns = {column.name: column for column in (SENDER, *self.table.columns)}
+        return [columns[name] for name in dict.fromkeys([self.column, *grouped, *tested]) if name and name in columns]
+
+    def labels_used(self) -> list[Column]:
+        """Those of the columns used that a scan fills."""
+        return [column for column in self.columns_used() if column.labelled]
 
     def ranked_rows(self) -> list[Row]:
         """Those that decide a figure, then the others behind the figures, then the rest."""
@@ -81,7 +103,9 @@ class Result:
 
     @cached_property
     def _coverage(self) -> str:
-        parts = [counted(len(self.rows), "row")]
+        table = self.table
+        some_of = f"{len(self.rows):,} of " if table.is_census and len(self.rows) < len(table.rows) else ""
+        parts = [some_of + counted(len(table.rows if some_of else self.rows), table.noun)]
         if self.column:
             noun = "date" if self.column == WHEN else self.column
             present = [row for row in self.rows if value_of(row, self.column)]
@@ -89,13 +113,17 @@ class Result:
                 parts.append(f"{missing:,} with no {noun}")
             if doubtful := count_doubtful(present, self.column):
                 parts.append(f"{doubtful:,} with a doubtful {noun}")
-        if repeated := sum(len(row.message_ids) > 1 for row in self.rows):
+        for column in self.labels_used():
+            if column.name != self.column and (doubtful := count_doubtful(self.rows, column.name)):
+                parts.append(f"{doubtful:,} with a doubtful {column.name}")
+        if not table.is_census and (repeated := sum(len(row.message_ids) > 1 for row in self.rows)):
             parts.append(f"{repeated:,} seen more than once and counted once")
-        return " ".join([f"{', '.join(parts)}.", *self.notes])
+        definitions = dict.fromkeys(column.note for column in self.columns_used() if column.note)
+        return " ".join([f"{', '.join(parts)}.", *self.notes, *definitions])
 
 
 def column_of(table: Table, name: str) -> Column:
-    columns = [*table.columns, Column(WHEN, "date")]
+    columns = [*table.columns, Column(WHEN, "date"), *[SENDER] * (not table.is_census)]
     wanted = name.strip().casefold()
     named = [column for column in columns if column.name == name]
     named += [column for column in columns if column.name.casefold() == wanted]
@@ -106,11 +134,26 @@ def column_of(table: Table, name: str) -> Column:
     return named[0]
 
 
+def column_with_values(table: Table, name: str) -> Column:
+    column = column_of(table, name)
+    if column.searched:
+        raise QueryError(f"“{column.name}” can only be filtered by its words. A result's rows show it.")
+    return column
+
+
+def lacking(table: Table, name: str) -> str:
+    """Completes "Left out 3 rows"."""
+    if any(column.labelled and column.name == name for column in table.columns):
+        return f"not yet scanned for {name}"
+    return f"with no {'date' if name == WHEN else name}"
+
+
 def value_of(row: Row, column: str) -> Value | None:
     if column == WHEN and WHEN not in row.cells:
         return _day_value(row.time.date()) if row.time else None
-    cell = row.cells.get(column)
-    return cell.value if cell else None
+    if cell := row.cells.get(column):
+        return cell.value
+    return Value("text", row.sender) if column == SENDER.name and row.sender else None
 
 
 @lru_cache(maxsize=20_000)
@@ -146,4 +189,4 @@ def shown(value: Value) -> str:
     elif value.type == "money" and decimals:
         decimals = max(decimals, 2)
     rounded = number.scaleb(decimals).to_integral_value(ROUND_HALF_UP).scaleb(-decimals)
-    return " ".join(filter(None, [f"{rounded:,.{decimals}f}", value.unit]))
+    return ("" if value.unit == "%" else " ").join(filter(None, [f"{rounded:,.{decimals}f}", value.unit]))

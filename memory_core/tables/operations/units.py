@@ -10,9 +10,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from memory_core.language.wording import counted
-from memory_core.tables.operations.result import Figure, value_of
+from memory_core.tables.operations.result import MEASURES, Figure, value_of
 from memory_core.tables.records import Value
 from memory_core.tables.table import Row, Table
+from memory_core.tables.values.currencies import rules_out
 from memory_core.tables.views import view
 
 USUAL_SHARE = Fraction(2, 3)
@@ -26,8 +27,17 @@ def units_of(table: Table, column: str) -> Counter[str | None]:
 
 def usual_unit(table: Table, column: str) -> str | None:
     """Judged over the whole table, so that a filter cannot change what a row is taken to be."""
+    if all(other.name != column or other.type not in MEASURES for other in table.columns):
+        return None
     known = Counter({unit: count for unit, count in units_of(table, column).items() if unit})
-    return next((unit for unit, count in known.most_common(1) if count >= USUAL_SHARE * known.total()), None)
+    usual = next((unit for unit, count in known.most_common(1) if count >= USUAL_SHARE * known.total()), None)
+    return None if usual and _is_ruled_out(table, column, usual) else usual
+
+
+@view
+def _is_ruled_out(table: Table, column: str, unit: str) -> bool:
+    values = (value_of(row, column) for row in table.rows) if None in units_of(table, column) else ()
+    return any(rules_out(value.written, unit) for value in values if value and value.type == "money" and not value.unit)
 
 
 def cell_figures(table: Table, rows: Iterable[Row], column: str | None) -> list[Figure]:

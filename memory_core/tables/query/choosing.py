@@ -21,6 +21,8 @@ class Interpretation:
     """The table that a question for arithmetic seemed to be about, although it gave no query."""
     rivals: tuple[str, ...] = ()
     """Other tables that the question fits as well, and that have rows for it."""
+    suggestion: Query | None = None
+    """What it would ask without the words that were not understood. Only the user can say that they do not matter."""
 
 
 def interpret(question: str, tables: Sequence[Table], today: date | None = None) -> Interpretation:
@@ -39,7 +41,7 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
         except (Unclear, QueryError) as error:
             problems.append(str(error))
     if not read:
-        return Interpretation(problem=problems[0], table=parses[0].table.name if parses[0].computational else None)
+        return _declined(parses[0], problems[0])
     read.sort(
         key=lambda item: (
             -item[0].anchors,
@@ -52,6 +54,15 @@ def interpret(question: str, tables: Sequence[Table], today: date | None = None)
     # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
     rivals = [parse.table for parse, _, rows in others if rows and parse.anchors == best.anchors]
     return Interpretation(query, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
+
+
+def _declined(parse: Parse, problem: str) -> Interpretation:
+    if not parse.computational:
+        return Interpretation(problem=problem)
+    try:
+        return Interpretation(problem=problem, table=parse.table.name, suggestion=parse.query_of_the_rest())
+    except (Unclear, QueryError):
+        return Interpretation(problem=problem, table=parse.table.name)
 
 
 @view

@@ -1,4 +1,4 @@
-"""Reads a question's filters: values, thresholds and dates."""
+"""Reads a question's parts that any table may have: values, thresholds, dates, periods and a top few."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +12,23 @@ from memory_core.language.dates import Period, read_question_time
 from memory_core.language.dates.period import DAY, MONTH_NAMES, days
 from memory_core.language.terms import query_terms
 from memory_core.tables.operations import Condition, Operator
-from memory_core.tables.query.vocabulary import BOUNDS_AFTER, BOUNDS_BEFORE, FILLER, NEVER_A_VALUE, ROWS, SIGNS
+from memory_core.tables.query.vocabulary import (
+    BOUNDS_AFTER,
+    BOUNDS_BEFORE,
+    EACH_AFTER,
+    EACH_BEFORE,
+    EXTREMES,
+    FILLER,
+    NEVER_A_VALUE,
+    PERIOD_WORDS,
+    PERIODIC,
+    ROWS,
+    SIGNS,
+    WHICH_BEFORE,
+)
 from memory_core.tables.query.words import TAKEN, Span, Words, phrase
 from memory_core.tables.table import Table
 from memory_core.tables.values import parse_value
-from memory_core.tables.views import days_of
 
 _POSSESSIVE = "'s"
 _SCALES = {"k": 1000, "千": 1000, "万": 10_000, "萬": 10_000}
@@ -25,6 +37,9 @@ _SPOKEN_UNITS = {"dollar": "$", "ドル": "$", "美元": "USD", "euro": "EUR", "
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)"
 _AMOUNT = rf"(?P<before>[a-z]{{0,2}}\p{{Sc}}|[a-z]{{2,3}} ?)?(?P<number>{_NUMBER})(?P<scale>k(?![a-z])|[千万萬])?"
 _UNIT = r"(?: ?(?P<after>[a-z°]+|[%\p{Sc}]|\p{Katakana}+|[美欧日]元|块钱|[円元块歩步]))"
+_SMALL_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
+_COUNT = rf"[1-9]\d?|{'|'.join(_SMALL_NUMBERS)}"
+_SUPERLATIVE = "|".join(SIGNS[sign] for sign in EXTREMES)
 _KNOWN = "|".join([*SIGNS.values(), FILLER, ROWS, NEVER_A_VALUE])
 
 
@@ -124,9 +139,10 @@ def _take_threshold(words: Words, operator: Operator, match: regex.Match[str], u
     return Threshold(span, operator, number, unit, is_money)
 
 
-def take_dates(words: Words, table: Table, today: date | None) -> tuple[list[Span], list[tuple[Operator, str]]]:
+def take_dates(
+    words: Words, dates: Sequence[date], today: date | None
+) -> tuple[list[Span], list[tuple[Operator, str]]]:
     """The words that give a time, and its bounds. Times that do not join into one stretch are left unread."""
-    dates = days_of(table)
     last = today or max(dates, default=date.today())
     text = "".join("~" if left == TAKEN else written for left, written in zip(words.left, words.question, strict=True))
     first = min([*dates, last])
@@ -159,3 +175,24 @@ def _bound(period: Period) -> tuple[Operator, str]:
     if period.end == date.max:
         return ">=", str(period.start)
     return "=", str(period.start) if period.start == period.end else f"{period.start}..{period.end}"
+
+
+def take_top(words: Words) -> int:
+    """How many of the highest or lowest are wanted."""
+    tops = words.take(
+        rf"(?<=top )(?:{_COUNT})|(?:{_COUNT})(?= (?:{_SUPERLATIVE}))"
+        rf"|(?<=^(?:which|what) )(?:{_COUNT})(?= .*\b(?:{_SUPERLATIVE})\b)"
+        rf"|(?<=[?.] (?:give|show) me )(?:{_COUNT})(?=[,.]|$)"
+    )
+    return int(_SMALL_NUMBERS.get(tops[0][0], tops[0][0])) if tops else 1
+
+
+def take_periods(words: Words) -> tuple[list[str], list[str]]:
+    """The units in "per month", and those in "which month"."""
+    each, which = [], []
+    for unit, noun in PERIOD_WORDS.items():
+        repeated = rf"(?:{noun}) (?:by|on|to) (?:{noun})"
+        periodic = rf"{repeated}|(?:{EACH_BEFORE})(?:{noun})|(?:{noun})(?:{EACH_AFTER})|{PERIODIC[unit]}"
+        each += [unit for _ in words.take(periodic)]
+        which += [unit for _ in words.take(rf"(?:{WHICH_BEFORE})(?:{noun})")]
+    return each, which

@@ -5,17 +5,15 @@ from datetime import date
 from typing import cast
 
 from memory_core.tables.operations import WHEN, Condition
-from memory_core.tables.operations.result import MEASURES
+from memory_core.tables.operations.result import MEASURES, SENDER
 from memory_core.tables.query import filters, naming
 from memory_core.tables.query import vocabulary as known
 from memory_core.tables.query.structure import Extreme, Operation, Query
 from memory_core.tables.query.words import Span, Words, name_pattern, phrase
 from memory_core.tables.table import Column, Table
+from memory_core.tables.views import days_of
 
 _AUXILIARY = r"did|do|does|have|has|had|were|was|are|is"
-_SMALL_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
-_COUNT = rf"[1-9]\d?|{'|'.join(_SMALL_NUMBERS)}"
-_SUPERLATIVE = "|".join(known.SIGNS[sign] for sign in known.EXTREMES)
 _BOUND = "|".join(known.BOUNDS_BEFORE.values())
 _SECOND_REQUEST = rf"(?:and |[と和])(?:the )?(?:what|which|{'|'.join(known.SIGNS.values())})(?! (?:{_BOUND}))"
 _LINK = r" ?(?:of|was|is|were|are|[がはの在])? ?"
@@ -25,6 +23,10 @@ _SEVERAL = "It asks for several calculations. Ask for one at a time."
 
 class Unclear(Exception):
     """Why a question gives no query, in words for the user."""
+
+
+def not_understood(unread: list[str]) -> str:
+    return f"These words were not understood: {', '.join(f'“{text}”' for text in unread)}."
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,10 @@ class Parse:
         self._values = filters.take_whole_values(words, values, {name for name, _ in self._names})
         self._take_names(several_words=True)
         self._thresholds = filters.take_thresholds(words, table)
-        self._date_words, self._dates = filters.take_dates(words, table, today)
-        tops = words.take(rf"(?<=top )(?:{_COUNT})|(?:{_COUNT})(?= (?:{_SUPERLATIVE}))")
-        self._top = int(_SMALL_NUMBERS.get(tops[0][0], tops[0][0])) if tops else 1
-        self._each, self._which = self._take_periods()
+        self._date_words, self._dates = filters.take_dates(words, days_of(table), today)
+        self._top = filters.take_top(words)
+        self._each, self._which = filters.take_periods(words)
+        self._each += [SENDER.name for _ in words.take(known.EACH_SENDER)]
         self._signs = {sign: found[0].span() for sign, pattern in known.SIGNS.items() if (found := words.take(pattern))}
         self._take_names(several_words=False)
         self._take_groupings()
@@ -70,7 +72,7 @@ class Parse:
             2 * bool(self._row_words)
             + bool(self._mentions)
             + bool(self._values)
-            + ("spend" in self._signs and naming.records_spending(table))
+            + (bool(self._signs.keys() & {"spend", "split"}) and naming.records_spending(table))
             + ("total" in self._signs and self._total is not None)
         )
         """How firmly the question points at this table."""
@@ -78,10 +80,14 @@ class Parse:
 
     def query(self) -> Query:
         if self.unread:
-            raise Unclear(f"These words were not understood: {', '.join(f'“{text}”' for text in self.unread)}.")
+            raise Unclear(not_understood(self.unread))
+        return self.query_of_the_rest()
+
+    def query_of_the_rest(self) -> Query:
+        """As if the unread words were not there."""
         if self._words.says(_SECOND_REQUEST):
             raise Unclear(_SEVERAL)
-        if "spend" in self._signs and not naming.records_spending(self.table):
+        if self._signs.keys() & {"spend", "split"} and not naming.records_spending(self.table):
             raise Unclear(f"“{self.table.name}” does not look like a record of spending.")
         conditions = (*self._value_conditions(), *self._threshold_conditions(), *self._date_conditions())
         measures = list(dict.fromkeys(m.column for m in self._mentions if m.column.type in MEASURES))
@@ -122,14 +128,6 @@ class Parse:
                     self._row_words.append(match.span())
                 if column and (not names_rows or column.type in MEASURES):
                     self._mentions.append(Mention(match.span(), column))
-
-    def _take_periods(self) -> tuple[list[str], list[str]]:
-        each, which = [], []
-        for unit, noun in known.PERIOD_WORDS.items():
-            periodic = rf"(?:{known.EACH_BEFORE})(?:{noun})|(?:{noun})(?:{known.EACH_AFTER})|{known.PERIODIC[unit]}"
-            each += [unit for _ in self._words.take(periodic)]
-            which += [unit for _ in self._words.take(rf"(?:{known.WHICH_BEFORE})(?:{noun})")]
-        return each, which
 
     def _take_groupings(self) -> None:
         for mention in [m for m in self._mentions if m.column.type not in MEASURES]:
@@ -203,6 +201,8 @@ class Parse:
 
     def _calculation(self, measure: Column | None, other: Column | None) -> dict[str, str | None]:
         signs = self._signs.keys()
+        if "split" in signs:
+            return self._split(measure, other)
         extremes = {known.EXTREMES[sign] for sign in signs & known.EXTREMES}
         statistics = signs & {"mean", "median", "change"}
         in_time = signs & {"latest", "earliest", "now"}
@@ -226,6 +226,12 @@ class Parse:
         if statistic == "mean" and group_by in known.PERIOD_WORDS:
             raise Unclear(f"An average per {group_by} may be one figure or one for each {group_by}.")
         return {"operation": statistic or "sum", "column": self._measure(measure), "group_by": group_by}
+
+    def _split(self, measure: Column | None, other: Column | None) -> dict[str, str | None]:
+        if self._signs.keys() - {"split", "total", "spend", "much"} or other or self._each or self._which:
+            raise Unclear(_SEVERAL)
+        payers = (column.name for column in self.table.columns if column.name.casefold() in ("payer", "paid by"))
+        return {"operation": "split", "column": self._measure(measure), "group_by": next(payers, SENDER.name)}
 
     def _asks_for_count(self, other: Column | None) -> bool:
         """ "How many cups did I order?" has the word for a row, but does not count rows."""

@@ -7,6 +7,9 @@ from memory_core.tables.operations import Operator
 
 # In the order in which they are taken, so that "most recent" is not read as "most".
 SIGNS = {
+    "split": r"(?:work out )?(?:who owes (?:whom?|what|how much)(?: (?:what|how much|to whom?))?"
+    r"|(?:how (?:do |should |can )?we )?settle up)|split(?: (?:it|them|the costs?))? (?:evenly|equally)"
+    r"|割り勘|[谁誰]欠[谁誰]",
     "latest": r"most recent(?:ly)?|latest|newest|last|最新|最後|最后|直近|最近一[次笔筆个個]|上一?次",
     "earliest": r"earliest|oldest|first|最初|最早|第一[次笔筆个個]|一番古い",
     "now": r"current(?:ly)?|now|現在|现在|目前|今(?=の)",
@@ -36,12 +39,14 @@ EXTREMES = {"dearest": "highest", "most": "highest", "highest": "highest"} | dic
     ("cheapest", "least", "lowest"), "lowest"
 )
 # Words that mark a question as one for arithmetic, even when the rest of it is not understood.
-COMPUTING = (*EXTREMES, "mean", "median", "total", "times", "much", "many")
+COMPUTING = (*EXTREMES, "split", "mean", "median", "total", "times", "much", "many")
 
 PERIOD_WORDS = {"day": "days?|dates?|[日天]", "week": "weeks?|[週周]|星期", "month": "months?|月", "year": "years?|年"}
 PERIODIC = {"day": "daily", "week": "weekly", "month": "monthly", "year": "yearly|annual(?:ly)?"}
 EACH_BEFORE = r"(?:per|by|each|every) |[每毎各按][个個一]?"
 EACH_AFTER = r"ごと|別|毎"
+# Not "per person", which asks for a share of one bill.
+EACH_SENDER = r"(?:per|by|each) sender|(?<=(?:did|has) )each (?:person|of us)"
 WHICH_BEFORE = r"(?:which|what) |どの|哪一?[个個家]?|[几幾何](?=月)"
 
 # Longer forms first: "no more than" holds "more than".

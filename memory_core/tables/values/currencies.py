@@ -66,3 +66,9 @@ def currency_of(sign: str, local: str | None = None) -> str | None:
         default, possible = _SHARED[sign.lower()]
         return local if local in possible else default
     return sign if sign in CODES else _SIGNS.get(sign.casefold())
+
+
+def rules_out(written: str, currency: str) -> bool:
+    """Whether an amount's sign, though it names no one currency, cannot be this one: ¥300 is not in euros."""
+    signs = re.findall(rf"(?<![a-z])(?:{any_of(map(re.escape, _SHARED))})(?![a-z])", written.lower().replace("￥", "¥"))
+    return any(currency not in _SHARED[sign][1] for sign in signs)

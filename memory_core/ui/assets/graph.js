@@ -2,6 +2,7 @@
 // the canvas, `textContent`, or vis's tooltips, which set `innerText`.
 
 const FADED = 0.12;
+const REPLAY_MILLISECONDS = 1600;
 
 function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -9,11 +10,13 @@ function element(tag, className, text = "") {
 
 function stepper(captions, show) {
   const bar = element("div", "tb-graph-bar");
-  const [back, next, all] = ["Back", "Next hop", "All"].map((label) => element("button", "", label));
+  const [replay, back, next, all] = ["Replay", "Back", "Next hop", "All"].map((label) => element("button", "", label));
   const caption = element("span", "tb-graph-caption");
   caption.setAttribute("aria-live", "polite");
   let current = null;
+  let timer;
   const go = (step) => {
+    clearTimeout(timer);
     current = step;
     back.disabled = step === null || step === 0;
     next.disabled = step === captions.length - 1;
@@ -21,10 +24,15 @@ function stepper(captions, show) {
     caption.textContent = step === null ? "Step through the hops, or click a node to read it." : captions[step];
     show(step);
   };
+  const play = (step) => {
+    go(step < captions.length && bar.isConnected ? step : null);
+    if (current !== null) timer = setTimeout(() => play(step + 1), REPLAY_MILLISECONDS);
+  };
+  replay.onclick = () => play(0);
   back.onclick = () => go(current - 1);
   next.onclick = () => go(current === null ? 0 : current + 1);
   all.onclick = () => go(null);
-  bar.append(back, next, all, caption);
+  bar.append(replay, back, next, all, caption);
   go(null);
   return bar;
 }

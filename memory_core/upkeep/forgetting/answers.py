@@ -11,7 +11,22 @@ from memory_core.store.models import LedgerEntry, Question
 from memory_core.store.run_models import Run, Trial
 from memory_core.upkeep.forgetting.words import LostWords
 
-_WORDED = {"answer", "reading", "query", "computations", "evidence", "steps", "nodes", "notices", "error"}
+_WORDED = {
+    "follow_up",
+    "filters",
+    "coverage",
+    "scan",
+    "answer",
+    "reading",
+    "query",
+    "suggestion",
+    "computations",
+    "evidence",
+    "steps",
+    "nodes",
+    "notices",
+    "error",
+}
 
 
 def scrub_traces(session: Session, lost: LostWords, doomed: set[int], images: set[str], since: datetime | None) -> int:

@@ -12,10 +12,10 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from memory_core.errors import ThreadbackError
 from memory_core.language.wording import counted, shortened
+from memory_core.store.batches import rows_among
 from memory_core.store.messages import load_messages
 from memory_core.store.models import Conversation, ImportJob, Message, Source
 from memory_core.text import clean
-from memory_core.upkeep.forgetting.batches import rows_among
 
 LARGEST_ID = 2**31 - 1
 NAMED_FILES = 5
@@ -29,7 +29,7 @@ class NothingMatches(ThreadbackError):
 class Wish:
     source: str | os.PathLike[str] | None = None
     conversation: str | None = None
-    message: int | None = None
+    message: int | Sequence[int] | None = None
     import_id: int | None = None
 
     def __post_init__(self) -> None:
@@ -42,15 +42,15 @@ class Targets(BaseModel):
 
     sources: list[int] = []
     conversation: int | None = None
-    message: int | None = None
+    messages: list[int] = []
     job: int | None = None
 
     def message_ids(self, session: Session) -> set[int]:
         ids = select(Message.id)
         if self.conversation:
             return set(session.exec(ids.where(Message.conversation_id == self.conversation)))
-        if self.message:
-            return set(session.exec(ids.where(Message.id == self.message)))
+        if self.messages:
+            return set(rows_among(session, ids, Message.id, self.messages))
         return set(rows_among(session, ids, Message.source_id, self.sources))
 
 
@@ -71,12 +71,17 @@ def choose(session: Session, wish: Wish) -> Choice:
             raise NothingMatches(f"No conversation is called “{name}”. Use a name as answers show it.")
         targets = Targets(conversation=chat)
         return Choice(targets, f"the conversation “{name}”, with {_size(session, targets)}")
+    if isinstance(wish.message, Sequence):
+        targets = Targets(messages=[id_ for id_ in wish.message if 0 < id_ <= LARGEST_ID])
+        if not targets.message_ids(session):
+            raise NothingMatches("None of those messages is in the archive. Search for them again.")
+        return Choice(targets, _size(session, targets))
     if wish.message is not None:
         found = load_messages(session, [wish.message]) if 0 < wish.message <= LARGEST_ID else {}
         if not (message := found.get(wish.message)):
             raise NothingMatches(f"There is no message {wish.message}. Use the `id` that an answer's evidence gives.")
         words = shortened(message.spoken(message.text or ", ".join(message.images)), 100)
-        return Choice(Targets(message=message.id), f"the message “{words}”")
+        return Choice(Targets(messages=[message.id]), f"the message “{words}”")
     if not 0 < (wish.import_id or 0) <= LARGEST_ID or not session.get(ImportJob, wish.import_id):
         raise NothingMatches(f"There is no import {wish.import_id}. Use the `id` that its report gives.")
     sources = session.exec(select(Source).where(Source.job_id == wish.import_id)).all()

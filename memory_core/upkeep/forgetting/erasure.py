@@ -9,6 +9,8 @@ from sqlmodel import Session, col, select
 
 from memory_core.ingest import queue
 from memory_core.language.wording import counted
+from memory_core.store.batches import batches, delete_among, rows_among
+from memory_core.store.census_models import StoredScan
 from memory_core.store.messages import load_messages
 from memory_core.store.models import (
     Attachment,
@@ -23,8 +25,7 @@ from memory_core.store.models import (
 )
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
 from memory_core.timeline.topics import refresh_topics
-from memory_core.upkeep.forgetting import answers, edits, model_notes, reports
-from memory_core.upkeep.forgetting.batches import batches, delete_among, rows_among
+from memory_core.upkeep.forgetting import answers, edits, model_notes, reports, scans
 from memory_core.upkeep.forgetting.choice import Targets
 from memory_core.upkeep.forgetting.labels import Labels
 from memory_core.upkeep.forgetting.names import rename_conversations
@@ -57,7 +58,13 @@ class Erasure:
         self._chats = self._of_doomed(Message.conversation_id)
         self._sources = self._of_doomed(Message.source_id) | set(targets.sources)
         self._episodes = self._of_doomed(Message.episode_id) - {None}
-        self._words = Words([*session.exec(select(Question.text)), *answers.comparison_questions(session)])
+        self._words = Words(
+            [
+                *session.exec(select(Question.text)),
+                *session.exec(select(StoredScan.question)),
+                *answers.comparison_questions(session),
+            ]
+        )
         self._labels = Labels(session)
         self._titles: set[str] = set()
         self._unplaced: set[int] = set()
@@ -90,6 +97,8 @@ class Erasure:
         self._requeue_neighbours()
 
         result.notes = [f"A conversation's name held forgotten words, so it is now “{name}”." for name in renamed]
+        result.notes += scans.scrub_scans(session, lost, self._chats)
+        scans.scrub_roles(session)
         if unread := unread | echoing:
             result.notes.append(
                 f"A model's notes on {counted(len(unread), 'other message')} could repeat the words, so they went "

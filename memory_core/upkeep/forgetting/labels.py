@@ -9,9 +9,9 @@ from sqlmodel import Session, col, select
 from memory_core.graph.aliases import guess_aliases
 from memory_core.graph.draft import DraftCue, key_of, named_cue
 from memory_core.graph.local_builder import draft_locally
+from memory_core.store.batches import batches, delete_among, rows_among
 from memory_core.store.messages import load_messages
 from memory_core.store.models import Alias, Cue, Fact, Link, Message, Tag, Topic, TopicEvent
-from memory_core.upkeep.forgetting.batches import batches, delete_among, rows_among
 
 _CUE_USES: tuple[Any, ...] = (Link.cue_id, Fact.cue_id, Alias.cue_id, Alias.person_id)
 _TAG_USE: Any = Link.tag_id

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import func, or_, update
 from sqlmodel import Session, col, select
 
-from memory_core.ingest.model_plan import LEAST_TOKENS_PER_CALL
+from memory_core.ingest.model_batches import LEAST_TOKENS_PER_CALL
+from memory_core.store.batches import batches, delete_among, rows_among
 from memory_core.store.models import (
     Alias,
     Attachment,
@@ -23,7 +24,6 @@ from memory_core.store.models import (
     TopicEvent,
 )
 from memory_core.store.table_models import ModelObserved, StoredObservation, StoredRecord
-from memory_core.upkeep.forgetting.batches import batches, delete_among, rows_among
 from memory_core.upkeep.forgetting.words import LostWords
 
 MOST_CHARACTERS_PER_TOKEN = 4

@@ -8,8 +8,8 @@ from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from memory_core.graph.draft import chat_cue
+from memory_core.store.batches import rows_among
 from memory_core.store.models import Conversation, Cue, Message, Source
-from memory_core.upkeep.forgetting.batches import rows_among
 from memory_core.upkeep.forgetting.words import LostWords
 
 

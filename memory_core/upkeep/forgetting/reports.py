@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import exists
 from sqlmodel import Session, col, select
 
+from memory_core.store.batches import delete_among, rows_among
 from memory_core.store.models import ImportJob, Message, Source, now
-from memory_core.upkeep.forgetting.batches import delete_among, rows_among
 from memory_core.upkeep.forgetting.words import LostWords
 
 REMOVED = "Part of this file was forgotten, and with it the notes and skipped records that could quote it."

@@ -7,9 +7,9 @@ from sqlmodel import SQLModel, col, select
 
 from memory_core.ingest import jobs
 from memory_core.store.archive import IMAGES, PASSAGES, Archive
+from memory_core.store.batches import batches
 from memory_core.store.models import Image, Passage, Question
 from memory_core.store.timeline_models import EmbeddedImage
-from memory_core.upkeep.forgetting.batches import batches
 
 
 def sweep_images(archive: Archive) -> None:

@@ -1,18 +1,21 @@
-"""What the Browse page reads. Every query is limited."""
+"""What the Browse page and the filters read."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
 
 from PIL import ImageOps
-from sqlalchemy import func
+from sqlalchemy import func, tuple_
 from sqlmodel import col, select
 
+from memory_core.census.catalogue import Census
+from memory_core.census.filters import Filters, scope_of, source_names
+from memory_core.census.overview import Overview, ScanSummary, overview_of, scan_summaries
 from memory_core.encoders import Encoders
 from memory_core.pictures import open_picture
 from memory_core.store.archive import Archive
-from memory_core.store.messages import Message, load_messages
-from memory_core.store.models import Attachment
+from memory_core.store.messages import Message, in_order, load_messages, main_speakers
+from memory_core.store.models import Attachment, Conversation, Source
 from memory_core.store.models import Message as MessageRow
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
@@ -20,6 +23,8 @@ from memory_core.timeline.episodes import Episode, find_episodes, load_episodes
 from memory_core.timeline.images import ImageHit, ImageResults, search_images
 
 THUMBNAIL_SIDE = 360
+OFFERED = 1000
+"""The most names in a list to choose from. Any other can be typed."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,55 @@ class Browser:
     def __init__(self, archive: Archive, encoders: Encoders) -> None:
         self._archive = archive
         self._encoders = encoders
+
+    def overview(self) -> Overview:
+        with self._archive.session() as session:
+            return overview_of(Census(self._archive, session, Scope()))
+
+    def scan_summaries(self) -> list[ScanSummary]:
+        with self._archive.session() as session:
+            return scan_summaries(Census(self._archive, session, Scope()))
+
+    def filter_choices(self) -> dict[str, list[str]]:
+        with self._archive.session() as session:
+            speakers, sources = main_speakers(session, OFFERED), source_names(session, OFFERED)
+        return {"speakers": speakers, "conversations": self.conversation_names(), "sources": sources}
+
+    def conversation_names(self) -> list[str]:
+        """The newest."""
+        with self._archive.session() as session:
+            return list(session.exec(select(Conversation.name).order_by(col(Conversation.id).desc()).limit(OFFERED)))
+
+    def file_names(self) -> list[str]:
+        """The newest, each after the zip or folder that it came in."""
+        with self._archive.session() as session:
+            paths = session.exec(select(Source.path).order_by(col(Source.id).desc()).limit(OFFERED)).all()
+        return list(dict.fromkeys(name for path in paths for name in (path.partition("/")[0], path)))
+
+    def about_conversation(self, name: str) -> tuple[int, str | None]:
+        """Its size, and whose messages go on the right: those of an AI's user, or else of whoever wrote most."""
+        with self._archive.session() as session:
+            own = scope_of(session, Filters(conversations=(name,))).conditions()
+            counts = dict(
+                session.exec(
+                    select(MessageRow.speaker, func.count()).where(*own).group_by(col(MessageRow.speaker))
+                ).all()
+            )
+        return sum(counts.values()), "user" if "user" in counts else max(counts, key=counts.__getitem__, default=None)
+
+    def turns(self, name: str, offset: int, limit: int) -> list[Message]:
+        with self._archive.session() as session:
+            own = select(MessageRow.id).where(*scope_of(session, Filters(conversations=(name,))).conditions())
+            return list(load_messages(session, session.exec(in_order(own).offset(offset).limit(limit)).all()).values())
+
+    def place_of(self, message_id: int) -> tuple[str, int] | None:
+        """Its conversation, and how many messages come before it there."""
+        with self._archive.session() as session:
+            if not (row := session.get(MessageRow, message_id)):
+                return None
+            earlier = tuple_(col(MessageRow.order_time), col(MessageRow.id)) < (row.order_time, row.id)
+            before = select(func.count()).where(MessageRow.conversation_id == row.conversation_id, earlier)
+            return session.get_one(Conversation, row.conversation_id).name, session.exec(before).one()
 
     def count_topics(self) -> int:
         with self._archive.session() as session:

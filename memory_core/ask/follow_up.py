@@ -1,0 +1,141 @@
+"""Makes a follow-up such as "and in April?" into a whole question, by rules. The trace shows what it was read as."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+
+import regex
+
+from memory_core.ask.trace import Trace
+from memory_core.census.questions.names import Names
+from memory_core.language.dates import read_question_time
+from memory_core.language.dates.period import MONTH_NAMES
+from memory_core.language.phrases import find_phrases
+from memory_core.tables.query.vocabulary import SIGNS
+from memory_core.tables.query.words import Span, folded, name_pattern, phrase
+
+_WHOLE_QUESTION = r"(?:who|whose|what|when|where|why|how|which|did|does|do|is|was|are|were|has|have|can|will)\b"
+_CONTINUES = regex.compile(
+    rf"(?:(?:and|but|so|ok|okay|now),? )?(?:what|how) about (?P<part>.+)|and,? (?!{_WHOLE_QUESTION})(?P<part>.+)"
+    r"|(?:では|じゃあ)、?(?P<part>.+?)(?:は|なら)|那[么麼]?(?P<part>.+)呢",
+    regex.IGNORECASE,
+)
+_FRAGMENT = regex.compile(
+    r"(?:only |just )?(?P<part>(?:in|on|by|per|for|from|since|before|after|last|this) \S+(?: \S+){0,3})"
+    r"|(?:only|just) (?P<part>.+)|(?P<part>[^の ]{1,10}?)(?:では|は|呢)",
+    regex.IGNORECASE,
+)
+_PREPOSITION = r"(?:in|on|during|for|from|by|with|at) "
+_GROUPING = regex.compile(r"\b(?:by|per|each) \w+|\b(?:dai|week|month|year)ly\b", regex.IGNORECASE)
+_CALCULATIONS = "|".join(
+    SIGNS[sign]
+    for sign in ("latest", "earliest", "dearest", "cheapest", "most", "least", "highest", "lowest", "mean", "median")
+)
+_PERSON = regex.compile(r"\b(?:he|she|him|her|his)\b|彼女|彼(?!ら)|(?<!其)[他她](?![们們の])", regex.IGNORECASE)
+_THING = regex.compile(r"\b(?:it|its|they|them|their|(?:that|this|those|these)(?=\W*$))\b|それ|它", regex.IGNORECASE)
+_ASKS_WHO = regex.compile(r"\bwho\b|誰|谁", regex.IGNORECASE)
+_ENDING = "?？.。! "
+_ANY_YEAR = date(2000, 1, 1), date(2000, 12, 31)
+
+
+def continues(question: str) -> bool:
+    """Whether it can only be a follow-up."""
+    return _CONTINUES.fullmatch(question.strip(_ENDING)) is not None
+
+
+def whole_question(typed: str, earlier: Trace, names: Names, computes: Callable[[str], bool]) -> str:
+    """`computes` says whether a question can be worked out over a table. One that stands alone is left as it is."""
+    bare = typed.strip(_ENDING)
+    if match := _CONTINUES.fullmatch(bare) or _FRAGMENT.fullmatch(bare):
+        candidates = list(dict.fromkeys(_with_part(earlier, match["part"].strip(), names)))
+        return next(filter(computes, candidates if earlier.query or earlier.scan else ()), candidates[0])
+    return _without_pronouns(regex.sub(r"(?i)^(?:and|but|so),? ", "", typed), earlier)
+
+
+def _with_part(earlier: Trace, part: str, names: Names) -> Iterator[str]:
+    """The earlier question with the new part in the place of one of its own, or added. The likeliest first."""
+    question = earlier.question
+    bare = regex.sub(rf"(?i)^(?:{_PREPOSITION})?(?:the )?", "", part)
+    when = f"in {bare}" if bare.capitalize() in MONTH_NAMES or regex.fullmatch(r"(19|20)\d\d", bare) else part
+    if read_question_time(when, *_ANY_YEAR).spans:
+        yield _replaced(question, next(_dates(question), None), when)
+    elif names.speaker(bare):
+        yield from (_replaced(question, span, bare) for span in _speakers(question, names))
+        yield from (_replaced(question, span, bare) for span in _values(earlier) if part == bare)
+        yield _replaced(question, None, f"from {bare}" if bare.isascii() else bare)
+    elif _GROUPING.fullmatch(part):
+        grouping = _GROUPING.search(question)
+        yield _replaced(question, grouping.span() if grouping else None, part)
+    else:
+        if phrase(_CALCULATIONS).fullmatch(folded(bare)):
+            yield from (_replaced(question, m.span(), bare) for m in phrase(_CALCULATIONS).finditer(folded(question)))
+        nouns = [(found.start, found.end) for found in reversed(find_phrases(question))]
+        places = [*_values(earlier), *(span for span in nouns if span not in _speakers(question, names))]
+        yield from (_replaced(question, span, bare) for span in places)
+        yield _replaced(question, None, part)
+
+
+def _replaced(question: str, span: Span | None, words: str) -> str:
+    if span:
+        return question[: span[0]] + words + question[span[1] :]
+    if not question.isascii() and " " not in question:
+        return words + ("の" if regex.search(r"\p{Hiragana}", question) else "") + question
+    # A second clause, such as "and how many of each", stays last.
+    end = len(regex.sub(r", and .*", "", question).rstrip(_ENDING))
+    return f"{question[:end]} {words}{question[end:]}"
+
+
+def _dates(question: str) -> Iterator[Span]:
+    for start, end in read_question_time(question, *_ANY_YEAR).spans:
+        lead = regex.search(rf"(?i)\b{_PREPOSITION}$", question[:start])
+        yield lead.start() if lead else start, end
+
+
+def _speakers(question: str, names: Names) -> list[Span]:
+    runs = regex.finditer(r"\p{Lu}[\w-]*(?: \p{Lu}[\w-]*)*|(?<=the )\w+|\p{Han}{2,4}", question)
+    return [run.span() for run in runs if run[0] != "I" and names.speaker(run[0])]
+
+
+def _values(earlier: Trace) -> Iterator[Span]:
+    """Where the question names what its query filters by, and then the column that it measures."""
+    query = earlier.query
+    values = [condition.value.strip('"').replace(" | ", " or ") for condition in query.filters] if query else []
+    for value in reversed([*filter(None, [query.column if query else None]), *values]):
+        if match := phrase(name_pattern(value)).search(folded(earlier.question)):
+            yield match.span()
+
+
+def _without_pronouns(question: str, earlier: Trace) -> str:
+    for pronoun, meant in ((_PERSON, _person), (_THING, _thing)):
+        if (match := pronoun.search(question)) and not _is_explained(question[: match.start()], pronoun):
+            words = meant(earlier)
+            owns = match[0].lower() in ("his", "its", "their") or regex.match(r"(?i)her \w", question[match.start() :])
+            if words:
+                question = _replaced(question, match.span(), words + "'s" * bool(owns))
+    return question
+
+
+def _is_explained(before: str, pronoun: regex.Pattern[str]) -> bool:
+    """ "When did Noor get her dog?" says itself who is meant."""
+    return any((found.kind == "name") == (pronoun is _PERSON) for found in find_phrases(before))
+
+
+def _person(earlier: Trace) -> str | None:
+    """Whoever the question named or, if it asked who, whoever the answer does."""
+    cited = [earlier.evidence[number - 1] for number in earlier.citations]
+    asked = [found.text for found in find_phrases(earlier.question) if found.kind == "name"]
+    told = [found.text for found in find_phrases(earlier.answer) if found.kind == "name" and found.text not in asked]
+    speakers = [item.speaker for item in cited if item.speaker]
+    if earlier.answer_kind == "computed":
+        told = speakers
+    told.sort(key=lambda name: name not in speakers)  # Any other name may be a firm's or a town's.
+    answered = [*told, *speakers] if earlier.found else []
+    return next(iter([*answered, *asked] if _ASKS_WHO.search(earlier.question) else [*asked, *answered]), None)
+
+
+def _thing(earlier: Trace) -> str | None:
+    question = earlier.question
+    things = [(found.start, found.end) for found in reversed(find_phrases(question)) if found.kind != "name"]
+    if span := next(iter([*_values(earlier), *things]), None):
+        article = regex.search(r"(?i)\b(?:the|an?|my|our) $", question[: span[0]])
+        return "the " * bool(article) + question[span[0] : span[1]]
+    return None

@@ -1,0 +1,58 @@
+"""An answer as Markdown. Text from the archive is escaped or fenced, so that no viewer takes it for markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from memory_core.ask.trace import Trace
+from memory_core.reports import wording
+from memory_core.reports.drawing import paths_in_words
+
+_MARKUP = re.compile(
+    r"[\\`*_{}<>#|~$&!]|\](?=[(\[:])|\[(?!\d+\])|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|:(?=//)|(?<=www)\."
+)
+
+
+def as_markdown(trace: Trace) -> str:
+    return "\n\n".join(filter(None, _blocks(trace))) + "\n"
+
+
+def _blocks(trace: Trace) -> Iterator[str]:
+    yield f"# {_inline(trace.question)}"
+    for start, end, code in wording.answer_parts(trace):
+        yield _fenced(code["code"]) if code else "  \n".join(map(_inline, trace.answer[start:end].splitlines()))
+    yield _inline(f"{trace.coverage} {wording.provenance(trace)}. Asked {trace.asked:%d %b %Y, %H:%M %Z}.")
+    yield from (f"> {_inline(warning)}" for warning in wording.warnings(trace))
+    for computation in trace.computations:
+        yield "## Rows"
+        yield _inline(f"{computation.title}. Covers {computation.coverage} {computation.cut()}")
+        yield _table(computation.columns, (row.cells for row in computation.rows))
+    yield "## Evidence" if trace.evidence else ""
+    for number, item in enumerate(trace.evidence, 1):
+        yield f"### {_inline(f'[{number}] {wording.byline(item)}')}"
+        yield _fenced(item.text)
+        for image in item.attachments:
+            yield from (_inline(f"Image: {image.name}"), _fenced(image.text or ""))
+        yield _inline(". ".join([wording.origin(item), *(f"Since changed: {change}" for change in item.superseded)]))
+    yield "## Tool chain"
+    for number, step in enumerate(trace.steps, 1):
+        yield f"### {_inline(f'Step {number}, {step.tool}: {step.summary}')}"
+        yield _inline(f"{step.reason} ({wording.step_facts(step)})")
+        yield _fenced(wording.arguments(step))
+        yield "\n".join(f"- {_inline(path)}" for path in paths_in_words(trace, step))
+    yield "## Cost"
+    for rows in wording.cost_tables(trace):
+        yield _table(list(rows[0]), (row.values() for row in rows))
+
+
+def _inline(text: object) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str("" if text is None else text).split()))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}" if text else ""
+
+
+def _table(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [map(_inline, headings), ["---"] * len(headings), *(map(_inline, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,110 @@
+"""An answer as one HTML file. It holds no script and may load nothing, so it opens offline and tells no one."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
+from importlib.resources import files
+
+from memory_core.ask.trace import Computation, Evidence, Trace
+from memory_core.errors import ThreadbackError
+from memory_core.pictures import as_jpeg
+from memory_core.reports import wording
+from memory_core.reports.drawing import STYLES
+from memory_core.reports.figures import chart_svg, graph_svg
+
+LONGEST_SIDE = 1400
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+LoadImage = Callable[[str], bytes] | None
+
+
+def as_page(trace: Trace, load_image: LoadImage) -> str:
+    style = files("memory_core.reports").joinpath("page.css").read_text("utf-8")
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(trace.question)}</title><style>{style}</style></head>\n<body>\n"
+        + "\n".join(_sections(trace, load_image))
+        + "\n</body></html>\n"
+    )
+
+
+def _sections(trace: Trace, load_image: LoadImage) -> Iterator[str]:
+    yield _tag("p", f"Threadback · asked {trace.asked:%d %b %Y, %H:%M %Z}", "muted")
+    yield _tag("h1", trace.question)
+    yield _picture(trace.image_hash, "The image that came with the question", load_image)
+    answer = wording.answer_html(trace, lambda number: f'<a class="cite" href="#evidence-{number}">{number}</a>')
+    yield f'<div class="card"><p class="answer">{answer}</p>{_tag("p", trace.coverage, "coverage")}'
+    yield _tag("p", wording.provenance(trace), "muted") + "</div>"
+    yield from (_tag("p", warning, "warning") for warning in wording.warnings(trace))
+    for computation in trace.computations:
+        yield from _computation(computation)
+    if graph := graph_svg(trace):
+        kinds = (style for kind, style in STYLES.items() if any(node.kind == kind for node in trace.nodes))
+        legend = " ".join(f'<span style="color:{colour}">●</span> {name}' for name, colour in kinds)
+        yield f'<h2>How it was found</h2>{graph}<p class="muted">{legend}</p>'
+    yield _tag("h2", "Evidence" if trace.found else "Closest messages") if trace.evidence else ""
+    for number, item in enumerate(trace.evidence, 1):
+        yield f'<div class="card" id="evidence-{number}">{"".join(_evidence(number, item, load_image))}</div>'
+    yield "<h2>Tool chain</h2>"
+    steps = [
+        (n, s.tool, s.reason, wording.arguments(s), s.summary, wording.step_facts(s))
+        for n, s in enumerate(trace.steps, 1)
+    ]
+    yield _table(["Step", "Tool", "Why", "Arguments", "Result", "Took"], steps)
+    yield "<h2>Cost</h2>"
+    for rows in wording.cost_tables(trace):
+        yield _table(rows[0], (row.values() for row in rows))
+
+
+def _computation(computation: Computation) -> Iterator[str]:
+    yield _tag("h2", computation.title) + _tag("p", f"Covers {computation.coverage}", "muted")
+    for chart in computation.charts:
+        yield _tag("p", chart.title) + chart_svg(chart) + _tag("p", chart.note, "muted")
+    filled = [place for place in range(len(computation.columns)) if any(row.cells[place] for row in computation.rows)]
+    rows = ([row.day, *(row.cells[place] for place in filled), "; ".join(row.doubts)] for row in computation.rows)
+    table = _table(["when", *(computation.columns[place] for place in filled), "doubt"], rows)
+    yield f"<details><summary>The rows</summary>{table}{_tag('p', computation.cut(), 'muted')}</details>"
+
+
+def _evidence(number: int, item: Evidence, load_image: LoadImage) -> Iterator[str]:
+    yield f'<p class="muted"><span class="cite">{number}</span> {escape(wording.byline(item))}</p>'
+    yield _marked(item, None)
+    for image in item.attachments:
+        yield _tag("p", f"Image: {image.name}" + ("" if image.hash else " (not in the export)"), "muted")
+        if image.hash:
+            yield f'<div class="beside">{_picture(image.hash, image.name, load_image)}{_marked(item, image.hash)}</div>'
+    yield from (_tag("p", f"Since changed: {change}", "warning") for change in item.superseded)
+    yield _tag("p", wording.origin(item), "muted")
+
+
+def _marked(item: Evidence, image_hash: str | None) -> str:
+    text, quote = item.texts().get(image_hash, ""), item.quote
+    if not quote or quote.image_hash != image_hash or quote.end - quote.start >= len(text):
+        return _tag("p", text, "said")
+    before, marked, after = map(escape, (text[: quote.start], text[quote.start : quote.end], text[quote.end :]))
+    return f'<p class="said">{before}<mark>{marked}</mark>{after}</p>'
+
+
+def _picture(image_hash: str | None, name: str, load_image: LoadImage) -> str:
+    if not image_hash or not load_image:
+        return ""
+    try:
+        data = b64encode(as_jpeg(load_image(image_hash), LONGEST_SIDE)).decode()
+    except ThreadbackError as error:
+        return _tag("p", str(error), "warning")
+    return f'<img alt="{escape(name)}" src="data:image/jpeg;base64,{data}">'
+
+
+def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    def line(cells: Iterable[object], tag: str) -> str:
+        return (
+            "<tr>" + "".join(f"<{tag}>{escape('' if cell is None else str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        )
+
+    return f'<div class="wide"><table>{line(headings, "th")}{"".join(line(row, "td") for row in rows)}</table></div>'
+
+
+def _tag(name: str, text: str, style: str = "") -> str:
+    return f'<{name} class="{style}">{escape(text)}</{name}>' if text else ""

@@ -1,0 +1,48 @@
+"""Blacks out words in what is exported. Every character keeps its place, so quotations still line up."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from memory_core.language.matching import Span, Word
+
+M = TypeVar("M", bound=BaseModel)
+
+BLOCK = "█"
+SHORTEST_FRAGMENT = 2
+# Ours, and not from any message. Blacking them out would only break the file.
+_STRUCTURAL = {"kind", "answer_kind", "method", "operation", "operator", "pick", "per", "hash", "image_hash", "tool"}
+
+
+def redacted(value: M, words: Sequence[str]) -> M:
+    hidden = [Word(" ".join(word.split()), None) for word in words if word.strip()]
+    result: M = _scrubbed(value, hidden) if hidden else value
+    return result
+
+
+def _scrubbed(value: Any, hidden: list[Word]) -> Any:
+    if isinstance(value, str):
+        return _blacked_out(value, hidden)
+    if isinstance(value, BaseModel):
+        fields = {name: _scrubbed(field, hidden) for name, field in value if name not in _STRUCTURAL}
+        return value.model_copy(update=fields)
+    if isinstance(value, dict):
+        return {key: _scrubbed(item, hidden) for key, item in value.items()}
+    return type(value)(_scrubbed(item, hidden) for item in value) if isinstance(value, list | tuple) else value
+
+
+def _blacked_out(text: str, hidden: list[Word]) -> str:
+    characters = list(text)
+    for word in hidden:
+        for start, end in (*word.spans(text), *_cut_off(text, word.text)):
+            characters[start:end] = BLOCK * (end - start)
+    return "".join(characters)
+
+
+def _cut_off(text: str, word: str) -> list[Span]:
+    """Labels and excerpts are shortened, which can leave the start or the end of a word beside the dots."""
+    sizes, lower, word = range(SHORTEST_FRAGMENT, len(word)), text.lower(), word.lower()
+    dots = [place for place, character in enumerate(text) if character == "…"]
+    starts = [(at - size, at) for at in dots for size in sizes if lower.endswith(word[:size], 0, at)]
+    return starts + [(at + 1, at + 1 + size) for at in dots for size in sizes if lower.startswith(word[-size:], at + 1)]

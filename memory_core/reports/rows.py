@@ -1,0 +1,37 @@
+"""Every row behind an answer, or of a whole table, as CSV."""
+
+from collections.abc import Sequence
+
+from memory_core.ask.computation import stored
+from memory_core.ask.revision import every_row
+from memory_core.ask.trace import Computation, Trace
+from memory_core.census.catalogue import Census
+from memory_core.encoders import Encoders
+from memory_core.reports.redaction import redacted
+from memory_core.reports.sheets import row_sheet
+from memory_core.store.archive import Archive
+from memory_core.store.batches import batches
+from memory_core.store.messages import load_messages
+from memory_core.store.scope import Scope
+from memory_core.tables.operations import Result, lookup
+
+
+def computed_rows(archive: Archive, encoders: Encoders, trace: Trace, number: int, redact: Sequence[str] = ()) -> bytes:
+    computation = trace.computations[number]
+    if trace.query and computation.cut():
+        computation = every_row(archive, encoders, trace, trace.query)
+    return _with_sources(archive, computation, redact)
+
+
+def census_rows(archive: Archive, table: str, column: str | None = None) -> bytes:
+    """Each row comes with the message behind its `column` or, with none, its first."""
+    with archive.session() as session:
+        result = Result.of(Census(archive, session, Scope()).table(table))
+        return _with_sources(archive, stored(lookup(result, column) if column else result, None))
+
+
+def _with_sources(archive: Archive, computation: Computation, redact: Sequence[str] = ()) -> bytes:
+    with archive.session() as session:
+        loaded = (load_messages(session, ids) for ids in batches({row.message_id for row in computation.rows}))
+        sources = {id_: redacted(message, redact) for some in loaded for id_, message in some.items()}
+    return row_sheet(redacted(computation, redact), sources)

@@ -1,0 +1,100 @@
+"""What the page and the reports both say of an answer."""
+
+import html
+import json
+import re
+from collections.abc import Callable, Iterable
+
+from memory_core.ask.trace import Evidence, Step, Trace
+from memory_core.language.code import prose_and_code
+from memory_core.language.wording import day_in_words, dollars
+from memory_core.store.messages import Message
+
+
+def byline(message: Message) -> str:
+    said = f"{day_in_words(message.time)}, {message.time:%H:%M %Z}".strip() if message.time else None
+    return " · ".join(filter(None, [message.author, said, message.conversation, message.reply_to and "a reply"]))
+
+
+def origin(message: Message) -> str:
+    return f"From {message.file}" + (f", line {message.line}" if message.line else "")
+
+
+def provenance(trace: Trace) -> str:
+    """Who or what gave the answer."""
+    by_model = trace.model and trace.calls and not trace.error
+    if trace.answer_kind == "estimate":
+        author = "An estimate: no model read the archive"
+    elif trace.query:
+        author = f"Computed without a model{', from a changed reading' if trace.revises else ''}"
+    elif trace.found:
+        author = f"Written by {trace.model}" if by_model else "A quotation, chosen without a model"
+    else:
+        author = f"Checked by {trace.model}" if by_model else "Checked without a model"
+    if trace.answer_kind == "quotation" and any(map(_is_from_image, (trace.evidence[n - 1] for n in trace.citations))):
+        author += " · read from an image, so check the characters"
+    as_of = f"as of {day_in_words(trace.as_of)}" if trace.as_of else None
+    return " · ".join(filter(None, [author, as_of, f"only messages {trace.filters}" if trace.filters else None]))
+
+
+def _is_from_image(item: Evidence) -> bool:
+    return bool(item.quote and item.quote.image_hash)
+
+
+def answer_parts(trace: Trace) -> Iterable[tuple[int, int, re.Match[str] | None]]:
+    """Its prose and its code. A fence within a quotation is only part of what is quoted."""
+    may_hold_code = trace.answer_kind == "model" or trace.answer.startswith("```")
+    return prose_and_code(trace.answer) if may_hold_code else [(0, len(trace.answer), None)]
+
+
+def warnings(trace: Trace) -> list[str]:
+    failure = [f"The model gave no answer. {trace.error} This one was found without it."] if trace.error else []
+    return [*failure, *trace.notices]
+
+
+def totals(trace: Trace) -> dict[str, str]:
+    usage = trace.usage
+    return {
+        "Cost": dollars(usage.cost_usd),
+        "Tokens": f"{usage.input_tokens + usage.output_tokens:,}",
+        "Model calls": str(usage.calls),
+        "Time": f"{trace.seconds:.1f} s",
+    }
+
+
+def cost_tables(trace: Trace) -> list[list[dict[str, object]]]:
+    overall: dict[str, object] = {**totals(trace)}
+    return [[overall], calls_table(trace)] if trace.calls else [[overall]]
+
+
+def calls_table(trace: Trace) -> list[dict[str, object]]:
+    return [
+        {"Call": number, "Model": call.model, "Cost": dollars(call.cost_usd), "Seconds": round(call.seconds, 2)}
+        | {name: getattr(call.usage, f"{name.lower()}_tokens") for name in ("Input", "Cached", "Output", "Reasoning")}
+        | {"Error": call.error or ""}
+        for number, call in enumerate(trace.calls, 1)
+    ]
+
+
+def arguments(step: Step) -> str:
+    return json.dumps(step.arguments, ensure_ascii=False)
+
+
+def step_facts(step: Step) -> str:
+    facts = [f"{step.seconds * 1000:,.0f} ms"]
+    if step.call is None:
+        return " · ".join([*facts, "run locally", "no tokens"])
+    return " · ".join(
+        [*facts, f"asked for in model call {step.call + 1}", f"result about {step.result_tokens:,} tokens"]
+    )
+
+
+def answer_html(trace: Trace, citation: Callable[[int], str]) -> str:
+    """Escaped, with `citation`'s markup for each of its citations."""
+    # A quotation's own "[1]" is just text; its citation is the one that ends its line.
+    patterns = {"quotation": r"(?m)\[(\d{1,4})\]$", "computed": r"(?m)\[(\d{1,4})\](?=(?:\[\d+\])*$)"}
+    return re.sub(
+        patterns.get(trace.answer_kind, r"\[(\d{1,4})\]"),
+        lambda mark: citation(int(mark[1])) if int(mark[1]) in trace.citations else mark[0],
+        html.escape(trace.answer),
+    )

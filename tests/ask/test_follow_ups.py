@@ -1,0 +1,76 @@
+import pytest
+
+from memory_core import Filters, ThreadbackError
+from tests.archives import FLAT
+from tests.scripted import ScriptedModel
+
+ORDERS = [
+    ("2025-03-01T10:00", "Noor", "Shop: Keel\nOrder: K-1\nTotal: €10.00"),
+    ("2025-04-01T10:00", "Noor", "Shop: Oarhouse\nOrder: O-2\nTotal: €20.00"),
+    ("2025-04-09T10:00", "Noor", "Shop: Keel\nOrder: K-3\nTotal: €5.00"),
+]
+READINGS = [
+    ("How much did I spend in March?", "and in April?", "How much did I spend in April?"),
+    ("How much did I spend in March?", "What about April", "How much did I spend in April?"),
+    ("How much did I spend?", "in April?", "How much did I spend in April?"),
+    ("How much did I spend?", "and by shop?", "How much did I spend by shop?"),
+    ("How much did I spend per month?", "by shop", "How much did I spend by shop?"),
+    ("How much did I spend at Keel in April?", "and Oarhouse?", "How much did I spend at Oarhouse in April?"),
+    ("How much did I spend?", "and at Keel?", "How much did I spend at Keel?"),
+    ("Which order had the highest total?", "and the lowest?", "Which order had the lowest total?"),
+    ("How many messages did Marek send in May?", "and Noor?", "How many messages did Noor send in May?"),
+    ("How many messages mention wifi?", "and from Marek?", "How many messages mention wifi from Marek?"),
+    ("How many messages mention wifi in May?", "how about boiler?", "How many messages mention boiler in May?"),
+    ("How many messages mention wifi?", "Who mentions it most?", "Who mentions wifi most?"),
+    ("3月の合計はいくら？", "4月は？", "4月の合計はいくら？"),
+    ("三月一共花了多少钱？", "那四月呢？", "四月一共花了多少钱？"),
+    ("Who repaired the boiler?", "Where did he retire to?", "Where did Yusuf retire to?"),
+    ("Who repaired the boiler?", "and how much did it cost?", "how much did the boiler cost?"),
+    ("Who repaired the boiler?", "and the kettle?", "Who repaired the kettle?"),
+    ("Where does Ines Rocha live?", "What is her kitten called?", "What is Ines Rocha's kitten called?"),
+    ("Who repaired the boiler?", "When did Noor adopt her greyhound?", "When did Noor adopt her greyhound?"),
+    ("Who repaired the boiler?", "What is the wifi password?", "What is the wifi password?"),
+]
+
+
+@pytest.fixture
+def flat(memory, add):
+    add(*FLAT)
+    add(*ORDERS, conversation="Shop")
+    return memory
+
+
+def test_a_follow_up_is_read_as_a_whole_question(flat):
+    read = [(first, typed, flat.ask(typed, follows=flat.ask(first).id).question) for first, typed, _ in READINGS]
+    assert read == READINGS
+
+
+def test_follow_ups_build_on_each_other_and_keep_their_filters(flat):
+    first = flat.ask("How much did I spend in March?", filters=Filters(conversations="Shop"))
+    second = flat.ask("and in April?", follows=first.id)
+    third = flat.ask("and at Keel?", follows=second.id)
+    assert [trace.value for trace in (first, second, third)] == [10, 25, 5]
+    assert (flat.trace(third.id).follow_up, third.follows, third.filters) == ("and at Keel?", second.id, first.filters)
+    assert not flat.ask("and in March?", follows=third.id, filters=Filters()).filters
+
+
+def test_a_model_sees_the_earlier_exchange_its_evidence_and_what_was_typed(flat):
+    first = flat.ask("Who repaired the boiler?", model=ScriptedModel("Yusuf [m4]."))
+    flat.ask("Where did he retire to?", follows=first.id, model=(model := ScriptedModel("Tavira [m8].")))
+    prompt = model.requests[0].turns[0].text
+    assert 'Asked "Who repaired the boiler?", answered "Yusuf."' in prompt
+    assert ("[m4]" in prompt, prompt.endswith("Question: Where did he retire to?")) == (True, True)
+
+
+def test_a_forgotten_or_unknown_question_gives_no_context(flat):
+    first = flat.ask("Who repaired the boiler?")
+    flat.forget(message=4)
+    assert flat.ask("Where did he retire to?", follows=first.id).question == "Where did he retire to?"
+    with pytest.raises(ThreadbackError, match="no question"):
+        flat.ask("and?", follows=10**20)
+
+
+def test_a_pronoun_goes_to_a_person_before_another_name(flat):
+    (noor,) = flat.search("retired").ids
+    first = flat.ask("Who told us of Yusuf?", model=ScriptedModel(f"The news of Tavira came from Noor [m{noor}]."))
+    assert flat.ask("What did she adopt?", follows=first.id).question == "What did Noor adopt?"
