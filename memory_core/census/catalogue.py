@@ -123,13 +123,16 @@ class Census:
     def _find(self, column: str, words: str) -> Mentions:
         if (column, words) not in self._found:
             finder, wanted = Finder(self.session, images_only=column == IMAGE_TEXT), Keywords.parse(words)
-            ids = finder.matching(wanted)
-            ids = ids if self._in_scope is None else ids & self._in_scope
+            mentions = finder.matching(wanted)
+            ids = self._within_scope(mentions)
             forms = finder.forms(wanted, ids)
-            if column == ANSWER_TOPIC:
-                ids = answers_among(self.session, self.conversations, ids)
+            if column == ANSWER_TOPIC:  # An answer counts even if the filters leave out its question.
+                ids = self._within_scope(answers_among(self.session, self.conversations, mentions))
             self._found[column, words] = Mentions(ids, forms, ids & self._current.by_bots)
         return self._found[column, words]
+
+    def _within_scope(self, ids: set[int]) -> set[int]:
+        return ids if self._in_scope is None else ids & self._in_scope
 
     def _label_columns(self, per: Per) -> list[Column]:
         columns = []

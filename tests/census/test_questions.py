@@ -239,6 +239,7 @@ def test_whoever_answers_knows_more_than_whoever_asks(memory, tmp_path):
     memory.ingest(tmp_path / "team.jsonl")
     for question in ("Who knows most about billing?", "Who is our expert on billing?"):
         assert lines(memory.ask(question)) == ["Mei: 2", "Raj: 1"]
+        assert lines(memory.ask(question, filters=Filters(speakers=("Mei", "Raj")))) == ["Mei: 2", "Raj: 1"]
 
 
 @pytest.mark.parametrize(
