@@ -81,8 +81,12 @@ def show_saved(memory: Memory, summary: ScanSummary, filters: Filters, *, may_ch
 
 def _show_changes(memory: Memory, scan: Scan, labels: list[str]) -> None:
     if labels:
-        with st.popover("Correct a label", icon=":material/edit:", key=f"correcting {scan.name}"):
-            _show_correction(memory, scan, labels)
+        correcting = st.popover(
+            "Correct a label", icon=":material/edit:", key=f"correcting {scan.name}", on_change="rerun"
+        )
+        if correcting.open:  # It loads a thousand messages.
+            with correcting:
+                _show_correction(memory, scan, labels)
     if len(labels) > 1 and not scan.labels:
         with (
             st.popover("Merge labels", icon=":material/merge:", key=f"merging {scan.name}"),

@@ -30,6 +30,24 @@ def test_a_computed_answer_shows_its_rows_and_runs_again_as_changed(shop):
     assert len(shop.history()) == 2
 
 
+def test_someone_who_paid_nothing_can_be_added_to_a_split():
+    memory = shell.open_archive(DEFAULT_ARCHIVE)
+    bills = [
+        ("07-10", "Ana", "Ferry", "$90.00"),
+        ("07-11", "Ben", "Diner", "$10.00"),
+        ("07-12", "Ben", "Zoo", "$20.00"),
+    ]
+    turns = [
+        (f"2025-{day}T10:00", who, f"Receipt number: R-{day}\nShop: {at}\nTotal: {sum_}")
+        for day, who, at, sum_ in bills
+    ]
+    memory.upload([("trip.jsonl", chat_bytes(turns))])
+    wait_until_idle(memory)
+    app = ask(visit(), "Who owes whom?")
+    named(app.multiselect, "Also sharing, without having paid").set_value(["Cy"])
+    assert "Cy owes Ana: 40.00 USD" in shown(press(app, "Run again"))
+
+
 def test_a_reading_that_cannot_be_run_gets_a_message(shop):
     app = ask(visit(), "How much did I spend in March?")
     named(app.selectbox, "Column").set_value("shop")

@@ -2,7 +2,7 @@ import pytest
 
 from memory_core import Filters, Scan
 from memory_core.locations import DEFAULT_ARCHIVE, READ_ONLY, home
-from memory_core.ui import preferences, shell
+from memory_core.ui import preferences, shell, tour
 from tests.archives import chat_bytes, wait_until_idle
 from tests.dashboard import ask, named, press, ran, shown, visit
 from tests.desk import labeller, write_desk
@@ -84,13 +84,31 @@ def test_a_scan_is_written_extended_merged_and_deleted_on_its_page(desk, model):
     wait_until_idle(desk)
     assert "30 of 30" in shown(press(ran(app), "Merge"))
     assert len(desk._browser.scan_summaries()[0].counts) == 3
-    ran(named(app.selectbox, "Labelled").set_value("late delivery"))
-    ran(named(app.selectbox, "Conversation").select_index(0))
-    ran(named(app.selectbox, "Should be").set_value("none"))
-    assert "A user corrected 1 label." in shown(press(app, "Correct"))
+
+    def while_correcting(thing):
+        app.session_state["correcting <b>why"] = True  # AppTest does not keep a popover open.
+        return ran(thing)
+
+    assert "Labelled" not in [box.label for box in app.selectbox]
+    while_correcting(app)
+    while_correcting(named(app.selectbox, "Labelled").set_value("late delivery"))
+    while_correcting(named(app.selectbox, "Conversation").select_index(0))
+    while_correcting(named(app.selectbox, "Should be").set_value("none"))
+    assert "A user corrected 1 label." in shown(while_correcting(named(app.button, "Correct").click()))
     assert "late delivery: 19" in desk.ask("How many tickets per <b>why?").answer
     press(app, "Delete this scan")
     assert desk.scans() == []
+
+
+def test_visitors_to_the_tour_share_one_comparison_until_the_archive_changes(desk):
+    def compared():
+        return tour._compared(desk, "Who asked for a refund?").id
+
+    first = compared()
+    assert compared() == first
+    desk.upload([("orders.jsonl", chat_bytes(PURCHASES, "Orders"))])
+    wait_until_idle(desk)
+    assert compared() != first
 
 
 def test_read_only_draws_nothing_that_changes_an_archive_or_a_setting(desk, model, monkeypatch):
