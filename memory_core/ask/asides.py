@@ -17,6 +17,8 @@ def beside(inquiry: Inquiry, best: Evidence) -> dict[int, str]:
     others = [(number, item) for number, item in enumerate(evidence, 1) if item is not best]
     if intent.latest:
         return {} if any(item.superseded for item in evidence) else _later(inquiry, best, others)
+    if intent.scheduled:
+        return _later(inquiry, best, [(n, item) for n, item in others if item.happened and not _image_of(item)])
     if intent.amount and not (best.quote and best.quote.image_hash):
         return _receipts(others[: LEADING - 1])
     return {}

@@ -4,6 +4,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.census.filters import Filters
 from memory_core.census.scans import Scan
 from memory_core.language.wording import counted
+from memory_core.store.messages import count_missing_images
 from memory_core.tables.operations import Result, whole_of
 
 
@@ -28,6 +29,14 @@ def state_coverage(inquiry: Inquiry) -> None:
         trace.coverage = f"Read a selection: {trace.messages_read:,} of {total}."
     else:
         trace.coverage = f"Read none of {total}."
+
+
+def note_missing_images(inquiry: Inquiry) -> None:
+    """Only where one of them could overturn the answer, since many exports lack some."""
+    intent = inquiry.reading.intent
+    could_matter = inquiry.trace.answer_kind == "not_found" or intent.outcome or intent.picture
+    if could_matter and (missing := count_missing_images(inquiry.session, inquiry.scope)):
+        inquiry.notice(f"Not read, since they are named but not in the exports: {counted(missing, 'image')}.")
 
 
 def offer(inquiry: Inquiry, scan: Scan) -> None:

@@ -8,7 +8,7 @@ from memory_core.ask import baselines, prompts
 from memory_core.ask.acceptance import accept
 from memory_core.ask.briefing import OPENING_MESSAGES, Briefing
 from memory_core.ask.calculation import answer_from, read_query, run_query
-from memory_core.ask.coverage import offer, propose, state_coverage
+from memory_core.ask.coverage import note_missing_images, offer, propose, state_coverage
 from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.loop import Budget, Dialogue, first_request
@@ -46,6 +46,7 @@ def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budg
             trace.error, trace.error_kind = str(error), error.kind
             local.answer()
     state_coverage(inquiry)
+    note_missing_images(inquiry)
     if scan := local.scan_offered:
         offer(inquiry, scan)
     inquiry.draw_hops([item.id for item in trace.evidence])

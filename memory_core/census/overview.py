@@ -12,7 +12,9 @@ from memory_core.census.catalogue import TABLE_OF, Census
 from memory_core.census.message_table import MESSAGES
 from memory_core.census.scans import Scan
 from memory_core.census.turns import Turn
-from memory_core.store.models import Attachment, Message, Source
+from memory_core.store.messages import count_missing_images
+from memory_core.store.models import Message, Source
+from memory_core.store.scope import Scope
 from memory_core.tables.operations import Result, column_of
 
 Listing = list[dict[str, object]]
@@ -46,7 +48,7 @@ def overview_of(census: Census) -> Overview:
         messages=Result.of(census.table(MESSAGES)),
         span=_span(turns),
         undated=sum(turn.time is None for turn in turns),
-        missing_images=census.session.exec(select(func.count()).where(col(Attachment.image_hash).is_(None))).one(),
+        missing_images=count_missing_images(census.session, Scope()),
         speakers=[{"Speaker": name, "Messages": n, "Role": census.roles[name]} for name, n in said.most_common()],
         conversations=[
             {"Conversation": own[0].conversation, "Messages": len(own)}

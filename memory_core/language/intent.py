@@ -20,6 +20,7 @@ _CODE = re.compile(
     re.IGNORECASE,
 )
 _OUTCOME = re.compile(r"\bnever\b|^did .+ ever ", re.IGNORECASE)
+_SCHEDULED = re.compile(r"^\W*when(['’]s| is| are| do| does| will)\b", re.IGNORECASE)
 _DAY = re.compile(r"\bthe day (of|that|when|i|we|he|she|they)\b", re.IGNORECASE)
 _DESCRIPTION = re.compile(
     rf"\b(the|our|my) (\w+ ){{1,3}}(who|whose|that|which|where) |{_DAY.pattern}"
@@ -41,8 +42,10 @@ class Intent:
     code: bool
     outcome: bool
     """It asks whether something ever happened, or what never did."""
+    scheduled: bool
+    """It asks when something is or will be, and such a date may have been moved."""
 
 
 def read_intent(question: str) -> Intent:
-    patterns = (_NAME, _AMOUNT, _LATEST, _DESCRIPTION, _DAY, _PICTURE, _CODE, _OUTCOME)
+    patterns = (_NAME, _AMOUNT, _LATEST, _DESCRIPTION, _DAY, _PICTURE, _CODE, _OUTCOME, _SCHEDULED)
     return Intent(asks_when(question), *(bool(pattern.search(question)) for pattern in patterns))

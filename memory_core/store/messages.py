@@ -163,6 +163,12 @@ def count_messages(session: Session, scope: Scope) -> int:
     return session.exec(select(func.count()).select_from(models.Message).where(*scope.conditions())).one()
 
 
+def count_missing_images(session: Session, scope: Scope) -> int:
+    """Those that a message names and its export does not hold."""
+    is_missing = col(models.Attachment.image_hash).is_(None)
+    return session.exec(select(func.count()).where(is_missing, *scope.holds(models.Attachment.message_id))).one()
+
+
 def moment_of(time: datetime, utc_offset: int | None) -> float:
     """Seconds by which messages of different zones can be ordered and subtracted. No zone counts as UTC."""
     return (time - datetime.min).total_seconds() - (utc_offset or 0)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memory_core import ThreadbackError
+from memory_core import Filters, ThreadbackError
 from memory_core.reports.wording import provenance
 from tests.archives import FLAT, screenshot, texts, write_chat
 from tests.readers.samples import conversation, turn
@@ -333,7 +333,10 @@ def test_a_receipt_stands_beside_an_estimate_and_a_later_photograph_beside_a_typ
     assert code.answer.splitlines()[1:] == ["In a later image, of 1 Mar 2025: “Gate / heron” [2]"]
 
 
-def test_a_question_for_a_photo_is_answered_with_one_and_its_chat(memory, tmp_path):
+@pytest.mark.parametrize("sees", [True, False])
+def test_a_question_for_a_photo_is_answered_with_one_and_its_chat(memory, tmp_path, monkeypatch, sees):
+    if not sees:
+        monkeypatch.setenv("THREADBACK_IMAGE_MODEL", "off")
     (folder := tmp_path / "in").mkdir()
     write_chat(folder / "a.jsonl", [("2025-01-01T10:00", "Ana", "I fear whiteboard interviews.")], "Jobs")
     write_chat(folder / "b.jsonl", [("2025-02-01T10:00", "Ana", "From our meeting", "a.png")], "Sprint")
@@ -341,6 +344,8 @@ def test_a_question_for_a_photo_is_answered_with_one_and_its_chat(memory, tmp_pa
     memory.ingest(folder)
     trace = memory.ask("Which chat had my whiteboard photo?")
     assert trace.answer.startswith("In “Sprint”: “From our meeting”")
+    assert any("only a guess" in notice for notice in trace.notices) is not sees
+    assert not any("only a guess" in notice for notice in memory.ask("Which photo says Friday?").notices)
 
 
 def test_later_statements_on_the_same_thing_stand_beside_an_old_one(memory, add):
@@ -356,6 +361,34 @@ def test_later_statements_on_the_same_thing_stand_beside_an_old_one(memory, add)
         "Said later, on 16 Sep 2025: “After all that, Atlas goes live on 27 October.”",
         "Said later, on 21 Jul 2025: “We are moving Atlas to 6 October.”",
     ]
+
+
+def test_a_date_that_was_moved_stands_beside_the_first_one(memory, add):
+    add(
+        ("2025-03-09T10:00", "Nora", "Launch date for Atlas is 15 September."),
+        ("2025-07-21T10:00", "Nora", "We are moving Atlas to 6 October."),
+        ("2025-08-18T10:00", "Jo", "Atlas has a new logo."),
+        ("2025-09-28T10:00", "Jo", "The newsletter is out on 12 October."),
+    )
+    assert memory.ask("When is the launch date for Atlas?").answer.splitlines()[1:] == [
+        "Said later, on 21 Jul 2025: “We are moving Atlas to 6 October.” [2]"
+    ]
+
+
+def test_an_answer_that_an_image_could_overturn_counts_the_missing_ones(memory, tmp_path):
+    turns = [
+        ("2025-01-01T10:00", "Dec", "I will pay my half on Friday."),
+        ("2025-01-03T10:00", "Dec", "There", "lost.png"),
+        ("2025-01-04T10:00", "Ana", "Lovely day", "gone.png"),
+    ]
+    memory.ingest(write_chat(tmp_path / "chat.jsonl", turns))
+
+    def missing(question, **options):
+        return [notice for notice in memory.ask(question, **options).notices if "not in the exports" in notice]
+
+    assert missing("Did Dec ever pay his half?") == ["Not read, since they are named but not in the exports: 2 images."]
+    assert "1 image." in missing("What became of order 77120?", filters=Filters(speakers="Ana"))[0]
+    assert missing("What will Dec pay?") == []
 
 
 def test_a_question_without_its_mark_is_no_answer(memory, add):
