@@ -39,7 +39,7 @@ def reason_to_doubt(inquiry: Inquiry, walked: Walked) -> str | None:
         return f"Nothing is dated {periods[-1]}."
     # A question that took two hops is not expected to resemble any one message.
     if not walked.leads and _nothing_fits(inquiry, walked):
-        return "No message comes close."
+        return "No message comes close in its wording, though one may say it in other words."
     if verb := _done_by_no_one(inquiry):
         return f"The closest message only asks, and none has the word “{verb}”."
     if other := _someone_else(inquiry, walked):

@@ -126,6 +126,10 @@ def test_not_found_says_what_was_searched(flat, question):
     assert f"Searched 11 messages for “{question}”" in trace.answer
 
 
+def test_not_found_by_wording_alone_says_so(flat):
+    assert "may say it in other words" in flat.ask("Which opera premiered in Vienna?").answer
+
+
 def test_what_one_person_did_is_no_answer_about_another(flat):
     trace = flat.ask("When did Marek adopt a greyhound?")
     assert not trace.found
