@@ -11,6 +11,7 @@ from memory_core.ask.calculation import answer_from, read_query, run_query
 from memory_core.ask.coverage import note_missing_images, offer, propose, state_coverage
 from memory_core.ask.finding import Computed, ToolError
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.lookalikes import note_lookalikes
 from memory_core.ask.loop import Budget, Dialogue, first_request
 from memory_core.ask.metadata import about_messages, describe_episodes, describe_tables, matching_tables
 from memory_core.ask.plan import plan_in_words
@@ -47,6 +48,7 @@ def answer(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budg
             local.answer()
     state_coverage(inquiry)
     note_missing_images(inquiry)
+    note_lookalikes(inquiry)
     if scan := local.scan_offered:
         offer(inquiry, scan)
     inquiry.draw_hops([item.id for item in trace.evidence])
