@@ -108,6 +108,11 @@ MESSAGES = """
     The fair was postponed until [March 9] | 9 March 2023
     She asked me to pay by [June 30] | 30 June 2023
     I moved to Leeds in [November] | November 2022
+    As discussed we move out on [30 June] | 30 June 2023
+    Like I said, the fair runs on [Friday] | 12 May 2023
+    We move out on [30 June], as previously agreed | 30 June 2023
+    As planned, we left on [30 June] | 30 June 2022
+    Here it is, as discussed on [Friday] | 5 May 2023
     [3月]に引っ越す予定 | March 2024
     [昨天]和[前天]都下雨 | 9 May 2023; 8 May 2023
     [上周六]去爬山了 | 6 May 2023

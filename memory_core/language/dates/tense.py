@@ -22,6 +22,11 @@ _ARRANGED_BEFORE = leading(
 )
 _ARRANGED_AFTER = words(r"(?:に|へ|まで)(?:延期|延長|変更|決ま)|[^、]*?(?:ことに(?:し|なり|なっ|決め)|予約)")
 _LOOKS_AHEAD = leading(r"\b(?:until|till|by|for) ")
+# "As discussed, we move on 30 June" does not look back. "As discussed on 30 June" does.
+_REMINDER = words(
+    r"\b(?:as|like) (?:(?:I|we|you|he|she|they) )?(?:\w+ly )?(?:discussed|agreed|promised|planned|arranged|mentioned"
+    r"|requested|expected|explained|noted|said|told you)\b(?! (?:on |in )?$)"
+)
 _CUE = words(
     r"\b(?:will|won't|shall|gonna|wanna|(?:going|need|want|hope|have|got) to|let's|see you|can't wait|plan(?:ning|s)?"
     r"|needs?|hoping|forward|upcoming|(?<!was )(?<!were )due|can (?:you|we)|(?:are|'re) (?:you )?free|am|'m"
@@ -44,6 +49,7 @@ def tense(text: str, start: int, end: int) -> Tense | None:
     follow_up = _SENTENCE_END.split(text[end : end + _REACH])[0]
     if before(_ARRANGED_BEFORE, text, start) or _ARRANGED_AFTER.match(follow_up):
         return "arranged"
+    lead_up, follow_up = _REMINDER.sub(" ", lead_up), _REMINDER.sub(" ", follow_up)
     earlier, later = list(_CUE.finditer(lead_up))[-1:], list(_CUE.finditer(follow_up))[:1]
     # The verb usually precedes the time in English, and follows it in Japanese and Chinese.
     cues = later + earlier if not follow_up[:1].isascii() else earlier + later
