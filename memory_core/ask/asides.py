@@ -40,7 +40,8 @@ def _later(inquiry: Inquiry, best: Evidence, others: list[tuple[int, Evidence]])
 
     def bears_on_it(number: int, item: Evidence) -> bool:
         if _image_of(item):
-            return number <= LEADING
+            shares_a_word = not set(inquiry.reading.terms).isdisjoint(index_terms(" ".join(item.texts().values())))
+            return number <= LEADING and (shares_a_word or item.conversation == best.conversation)
         terms = set(index_terms(item.text))
         return not only_asks(item) and any(subject and subject <= terms for subject in subjects)
 

@@ -337,6 +337,18 @@ def test_a_receipt_stands_beside_an_estimate_and_a_later_photograph_beside_a_typ
     assert code.answer.splitlines()[1:] == ["In a later image, of 1 Mar 2025: “Gate / heron” [2]"]
 
 
+@pytest.mark.parametrize(("shown", "is_quoted"), [("Order not placed", False), ("Gate heron", True)])
+def test_a_later_image_of_another_chat_must_share_a_word_with_the_question(memory, tmp_path, shown, is_quoted):
+    (folder := tmp_path / "in").mkdir()
+    write_chat(folder / "house.jsonl", [("2025-02-01T10:00", "Ben", "The gate code is now the word otter.")], "House")
+    write_chat(folder / "shop.jsonl", [("2025-03-01T10:00", "Ana", "Look at this", "card.png")], "Shop")
+    (folder / "card.png").write_bytes(screenshot(shown))
+    memory.ingest(folder)
+    trace = memory.ask("What is the current gate code?")
+    assert len(trace.evidence) == 2
+    assert (shown in trace.answer) == is_quoted
+
+
 @pytest.mark.parametrize("sees", [True, False])
 def test_a_question_for_a_photo_is_answered_with_one_and_its_chat(memory, tmp_path, monkeypatch, sees):
     if not sees:
