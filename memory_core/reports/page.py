@@ -80,11 +80,9 @@ def _evidence(number: int, item: Evidence, load_image: LoadImage) -> Iterator[st
 
 
 def _marked(item: Evidence, image_hash: str | None) -> str:
-    text, quote = item.texts().get(image_hash, ""), item.quote
-    if not quote or quote.image_hash != image_hash or quote.end - quote.start >= len(text):
-        return _tag("p", text, "said")
-    before, marked, after = map(escape, (text[: quote.start], text[quote.start : quote.end], text[quote.end :]))
-    return f'<p class="said">{before}<mark>{marked}</mark>{after}</p>'
+    text = item.texts().get(image_hash, "")
+    marked = wording.highlighted(text, wording.quoted_spans(text, item.quote, image_hash))
+    return f'<p class="said">{marked}</p>' if text else ""
 
 
 def _picture(image_hash: str | None, name: str, load_image: LoadImage) -> str:

@@ -5,8 +5,9 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from memory_core.ask.trace import Evidence, Step, Trace
+from memory_core.ask.trace import Evidence, Quote, Step, Trace
 from memory_core.language.code import prose_and_code
+from memory_core.language.matching import Span
 from memory_core.language.wording import day_in_words, dollars
 from memory_core.store.messages import Message
 
@@ -14,6 +15,21 @@ from memory_core.store.messages import Message
 def byline(message: Message) -> str:
     said = f"{day_in_words(message.time)}, {message.time:%H:%M %Z}".strip() if message.time else None
     return " · ".join(filter(None, [message.author, said, message.conversation, message.reply_to and "a reply"]))
+
+
+def quoted_spans(text: str, quote: Quote | None, image_hash: str | None) -> list[Span]:
+    """None where the quotation is of another part of the message, or of all this text."""
+    is_part = quote and quote.image_hash == image_hash and quote.end - quote.start < len(text)
+    return [(quote.start, quote.end)] if quote and is_part else []
+
+
+def highlighted(text: str, spans: Iterable[Span]) -> str:
+    """As escaped HTML."""
+    content, place = "", 0
+    for start, end in spans:
+        content += f"{html.escape(text[place:start])}<mark>{html.escape(text[start:end])}</mark>"
+        place = end
+    return content + html.escape(text[place:])
 
 
 def origin(message: Message) -> str:

@@ -7,7 +7,7 @@ import streamlit as st
 from memory_core import Memory
 from memory_core.ask.trace import Evidence, Quote
 from memory_core.pictures import open_picture
-from memory_core.reports.wording import byline, origin
+from memory_core.reports.wording import byline, origin, quoted_spans
 from memory_core.store.messages import AttachedImage, Message
 from memory_core.ui import chat, plain, shell
 from memory_core.ui.forgetting import offer_to_forget_messages
@@ -54,7 +54,7 @@ def open_message(memory: Memory, message_id: int, quote: Quote | None = None) ->
             continue
         with st.container(border=True):
             plain.text(byline(turn), "muted strong")
-            chat.show_text(turn.text, _marks(turn.text, quote, None))
+            chat.show_text(turn.text, quoted_spans(turn.text, quote, None))
             for image in turn.attachments:
                 _show_image(memory, image, quote)
             plain.text(origin(turn), "muted")
@@ -73,11 +73,6 @@ def open_list(title: str, explanation: str, messages: Sequence[Message]) -> None
         st.container(border=True).html(card(message))
 
 
-def _marks(text: str, quote: Quote | None, image_hash: str | None) -> list[tuple[int, int]]:
-    partial = quote and quote.image_hash == image_hash and quote.end - quote.start < len(text)
-    return [(quote.start, quote.end)] if quote and partial else []
-
-
 def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None) -> None:
     if image.hash is None:
         plain.text(f"{image.name} is named here, but the export did not include it.", "muted")
@@ -88,7 +83,7 @@ def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None) -> No
         st.image(open_picture(memory.image(image.hash)))
     missing = "Its text has not been read yet." if image.text is None else "No text was found in it."
     content = (
-        plain.block(image.text, highlights=_marks(image.text, quote, image.hash))
+        plain.block(image.text, highlights=quoted_spans(image.text, quote, image.hash))
         if image.text
         else plain.block(missing, "muted")
     )

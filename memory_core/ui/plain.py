@@ -4,12 +4,13 @@ Streamlit reads nearly every string as Markdown, where a chat could load a remot
 formula. So anything that came from an archive, a file name or a model goes through this module.
 """
 
-import html
 import re
 from collections.abc import Sequence
 from typing import Literal
 
 import streamlit as st
+
+from memory_core.reports.wording import highlighted
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji and arrows are found after escapes are undone, and only an invisible character keeps them apart.
@@ -24,13 +25,8 @@ def label(text: str) -> str:
 
 def block(text: str, style: str = "", highlights: Sequence[tuple[int, int]] = ()) -> str:
     """HTML for `st.html`. `style` holds the names of classes in style.css, without their prefix."""
-    content, place = "", 0
-    for start, end in highlights:
-        content += f"{html.escape(text[place:start])}<mark>{html.escape(text[start:end])}</mark>"
-        place = end
-    content += html.escape(text[place:])
     classes = " ".join(f"tb-{name}" for name in ["text", *style.split()])
-    return f'<div class="{classes}">{content}</div>'
+    return f'<div class="{classes}">{highlighted(text, highlights)}</div>'
 
 
 def text(content: str, style: str = "") -> None:
