@@ -12,12 +12,15 @@ _MIXED_WITH_A_LOOKALIKE = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*[0O1lI]")
 
 def note_lookalikes(inquiry: Inquiry) -> None:
     trace = inquiry.trace
+    given = dict.fromkeys(codes_in(trace.answer))
+    if not given:
+        return
     typed = set(codes_in(trace.question))
     read: set[str] = set()
     for source in trace.evidence:
         for image_hash, text in source.texts().items():
             (read if image_hash else typed).update(codes_in(text))
-    if doubtful := [code for code in dict.fromkeys(codes_in(trace.answer)) if code in read - typed]:
+    if doubtful := [code for code in given if code in read and code not in typed]:
         inquiry.notice(
             f"Check against the image, since OCR can confuse 0 with O, and 1 with l or I: {', '.join(doubtful)}."
         )

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from memory_core.language.matching import Keywords, Word
 from memory_core.language.terms import index_terms
 from memory_core.store import keywords
-from memory_core.store.batches import batches, rows_among
+from memory_core.store.batches import rows_among
 from memory_core.store.messages import moment_of
 from memory_core.store.models import Attachment, Image, Message, Work
 from memory_core.store.scope import Scope
@@ -27,7 +27,10 @@ class Finder:
     """Looks in the text read from images, and not in the messages' own."""
 
     def matching(self, wanted: Keywords) -> set[int]:
-        return set().union(*(set.intersection(*map(self._holding, group)) for group in wanted.alternatives))
+        # What an import has not indexed yet is read directly.
+        waiting = set(self.session.exec(select(Work.message_id).where(Work.stage == keywords.STAGE)))
+        groups = ([self._holding(word, waiting) for word in group] for group in wanted.alternatives)
+        return set().union(*(set.intersection(*group) for group in groups))
 
     def forms(self, wanted: Keywords, ids: Collection[int]) -> list[str]:
         """The commonest ways in which these messages write the words, so that a stem's reach can be seen."""
@@ -35,10 +38,8 @@ class Finder:
         counts = Counter(wanted.forms_in(text for _, text in self._texts(sample)))
         return [form for form, _ in counts.most_common(MOST_FORMS)]
 
-    def _holding(self, word: Word) -> set[int]:
+    def _holding(self, word: Word, unsure: set[int]) -> set[int]:
         indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
-        # What an import has not indexed yet is read directly.
-        unsure = set(self.session.exec(select(Work.message_id).where(Work.stage == keywords.STAGE)))
         if word.stem is None:
             indexed, unsure = set(), unsure | indexed | self._containing(word)
         return indexed | {id_ for id_, text in self._texts(unsure) if any(word.spans(text))}
@@ -60,6 +61,6 @@ class Finder:
 def in_order_of_time(session: Session, ids: Iterable[int], scope: Scope) -> list[int]:
     """Those in scope, oldest first and undated last. Times in different zones go by the moment."""
     query = select(Message.id, Message.time, Message.utc_offset).where(*scope.conditions())
-    rows = [row for batch in batches(set(ids)) for row in session.exec(query.where(col(Message.id).in_(batch)))]
+    rows = list(rows_among(session, query, Message.id, set(ids)))
     dated = sorted((moment_of(time, offset), id_) for id_, time, offset in rows if time)
     return [*(id_ for _, id_ in dated), *sorted(id_ for id_, time, _ in rows if not time)]
