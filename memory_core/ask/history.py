@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
 from memory_core.store.archive import Archive
-from memory_core.store.models import Question, Setting, now
+from memory_core.store.models import LARGEST_ID, Question, Setting, now
 
 FORGOTTEN_QUESTION = "(forgotten)"
 FORGOTTEN_ANSWER = "This answer was forgotten, because it may have quoted a forgotten message. Ask again."
@@ -75,7 +75,7 @@ def trust_new_answers(archive: Archive) -> None:
 
 def load_trace(archive: Archive, trace_id: int) -> Trace:
     with archive.session() as session:
-        row = session.get(Question, trace_id) if 0 < trace_id < 2**31 else None
+        row = session.get(Question, trace_id) if 0 < trace_id <= LARGEST_ID else None
     if row is None:
         raise ThreadbackError(f"This archive has no question {trace_id}. Pick one from its history.")
     return Trace.model_validate(row.trace | {"id": row.id})

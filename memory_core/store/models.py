@@ -19,6 +19,7 @@ SQLModel.metadata.naming_convention = {
 }
 # Vectors and saved traces refer to ids from outside the database, so a deleted id must never be given out again.
 FRESH_IDS = {"sqlite_autoincrement": True}
+LARGEST_ID = 2**31 - 1
 
 
 def now() -> datetime:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from memory_core import Memory
 from memory_core.ask.charts import over_time
-from memory_core.census.browsing import Browser
+from memory_core.census.browsing import OFFERED, Browser
 from memory_core.census.conversation_table import CONVERSATIONS
 from memory_core.census.overview import Overview
 from memory_core.census.roles import Role
@@ -62,7 +62,7 @@ def _show_speakers(memory: Memory, overview: Overview) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Speakers", anchor=False, width="stretch")
         if overview.speakers and not access.is_read_only():
-            _role_form(memory, [str(row["Speaker"]) for row in overview.speakers[: 5 * LISTED]])
+            _role_form(memory, [str(row["Speaker"]) for row in overview.speakers[:OFFERED]])
     _grid(overview.speakers, "speaker")
 
 

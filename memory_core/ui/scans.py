@@ -6,6 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from memory_core import Filters, Memory, Scan, Trace
+from memory_core.ask.charts import MOST_BARS
 from memory_core.ask.trace import Chart, Point
 from memory_core.census.catalogue import TABLE_OF
 from memory_core.census.overview import ScanSummary
@@ -16,7 +17,6 @@ from memory_core.reports.rows import census_rows
 from memory_core.ui import access, asking, model_task, plain, shell
 from memory_core.ui.computed import show_chart
 
-LABELS_CHARTED = 15
 ROWS_OFFERED = 1000
 
 
@@ -65,9 +65,7 @@ def show_saved(memory: Memory, summary: ScanSummary, filters: Filters, *, may_ch
     plain.text(f"{summary.note} {done:,} of {counted(summary.rows, scan.per)} are labelled.", "muted")
     points = [Point(label=label, number=count, deciding=False) for label, count in counts.items()]
     if points:
-        show_chart(
-            Chart(kind="bars", unit=None, points=points[:LABELS_CHARTED], total=len(points)), f"scan {scan.name}"
-        )
+        show_chart(Chart(kind="bars", unit=None, points=points[:MOST_BARS], total=len(points)), f"scan {scan.name}")
     with st.container(horizontal=True, gap="xsmall"):
         rows = partial(census_rows, memory._archive, TABLE_OF[scan.per], scan.name)
         st.download_button("CSV", rows, "labels.csv", "text/csv", f"csv {scan.name}", icon=":material/download:")

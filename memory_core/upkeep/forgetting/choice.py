@@ -14,10 +14,9 @@ from memory_core.errors import ThreadbackError
 from memory_core.language.wording import counted, shortened
 from memory_core.store.batches import rows_among
 from memory_core.store.messages import load_messages
-from memory_core.store.models import Conversation, ImportJob, Message, Source
+from memory_core.store.models import LARGEST_ID, Conversation, ImportJob, Message, Source
 from memory_core.text import clean
 
-LARGEST_ID = 2**31 - 1
 NAMED_FILES = 5
 
 
