@@ -167,12 +167,16 @@ def _interpret(binding: Binding, built_in: BuiltInTables | None) -> Interpretati
     if "timeline" in signs and names_a_day and not binding.of("negation"):
         combined.tests = [test for test in combined.tests if test.condition.operator != "contains"]
         return Interpretation(query_for(combined), notices=(*lexicon.notices, _WHOLE_DAY))
-    query = query_for(combined)
+    query, scan = query_for(combined), None
     if (kind or binding.of("subject")) and not (lexicon.labels or binding.of("negation") or signs & EXTREMES):
         with suppress(ThreadbackError):  # A topic such as "length" cannot name a column.
             scan = propose_scan(binding, conditions, lexicon.built_in)
-            return Interpretation(query, scan=scan, notices=(*lexicon.notices, _OTHER_WORDS))
-    return Interpretation(query, notices=tuple(lexicon.notices))
+    if topic := next(
+        (part.text for part in binding.of("words", "subject") if lexicon.is_put_otherwise(part.text)), None
+    ):
+        problem = f"No message has all the words of “{topic}”, but some have part of them. Ask for the telling word."
+        return Interpretation(None, problem, query.table, suggestion=query, scan=scan)
+    return Interpretation(query, scan=scan, notices=(*lexicon.notices, *[_OTHER_WORDS] * bool(scan)))
 
 
 def _declined(binding: Binding, problem: str, built_in: BuiltInTables | None) -> Interpretation:

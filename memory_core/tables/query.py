@@ -58,6 +58,8 @@ class Query(BaseModel, frozen=True):
     """Keeps only the highest or lowest of the groups."""
     top: int = Field(default=1, ge=1)
     """How many are kept, of the highest or lowest."""
+    unit: str | None = None
+    """That in which to give lengths of time, where it is not the column's own."""
     among: tuple[str, ...] = ()
     """For a split, those who share the cost although they paid nothing."""
 

@@ -15,6 +15,7 @@ from memory_core.language.sentences import status_bar_end
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.question.figure import Interpretation
 from memory_core.tables.operations import PERIODS, WHEN, Condition, Figure, Result
+from memory_core.tables.operations.units import in_unit
 from memory_core.tables.query import Query
 from memory_core.tools import Compute, Filter, Lookup, Rank, Tool
 from memory_core.tools.analytic import MOST_TOP
@@ -54,9 +55,10 @@ def run_query(inquiry: Caller, query: Query) -> Computed:
     if query.sides and query.operation == "split":
         raise ToolError("A split cannot be compared. Remove the comparison, or choose another calculation.")
     try:
-        return _run(inquiry, query)
+        computed = _run(inquiry, query)
     except ValidationError:
         raise ToolError("There are too many filters or people in this calculation. Remove some.") from None
+    return replace(computed, result=in_unit(computed.result, query.unit)) if query.unit else computed
 
 
 def _run(inquiry: Caller, query: Query) -> Computed:

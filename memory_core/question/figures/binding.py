@@ -103,7 +103,7 @@ class Binding:
         words.take(f"{WORDS['determiner']}|{WORDS['beside_a_value']}s?$")
         content = words.unread()
         firm = (link for _, link in sorted(self.lexicon.firm_links(words), key=lambda item: item[0]))
-        found = (link for link in (*firm, *self.lexicon.loose_links(words)))
+        found = (link for link in (*firm, *self.lexicon.loose_links(words), *self.lexicon.named_measures(words)))
         whole = (link for link in found if all(link.span[0] <= a and b <= link.span[1] for a, b in content))
         return next((replace(link, span=span) for link in whole), None)
 

@@ -10,6 +10,7 @@ import regex
 from memory_core.labels.columns import TABLE_OF, BuiltInTables
 from memory_core.labels.scans import NONE, label_counts
 from memory_core.language.phrases.english_lexicon import base_forms
+from memory_core.language.terms import query_terms
 from memory_core.question.crossing_out import Span, Words, name_pattern, phrase, plain
 from memory_core.question.figures import headings, values
 from memory_core.question.figures.lexicon import COMMON_NAME, OWN_NAME, PERSON, VALUE, Lexicon
@@ -96,6 +97,15 @@ class BuiltInLexicon(Lexicon):
         column = ANSWER_TOPIC if self.parts.has("knows") else IMAGE_TEXT if self.parts.says(WORDS["image"]) else TEXT
         choices = " | ".join(names_to_search(topic, self.built_in.main_names))
         return Condition(column=column, operator="contains", value=choices)
+
+    def is_put_otherwise(self, topic: str) -> bool:
+        """Whether a count of none would only show that people word the thing differently."""
+
+        def is_held(words: str) -> bool:
+            return len(self.rows_passing([self.search(words)])) > 0
+
+        words = [word for word in topic.split() if query_terms(f"{word} zz") != ["zz"]]
+        return len(words) > 1 and '"' not in topic and not is_held(topic) and any(map(is_held, words))
 
     def firm_links(self, words: Words) -> Iterator[tuple[int, Link]]:
         yield from ((OWN_NAME, link) for link in self.labels if words.written(link.span).strip())

@@ -6,14 +6,15 @@ from memory_core.question.figures import headings
 from memory_core.question.figures.combining import Combined
 from memory_core.question.figures.draft import NOTHING, SEVERAL, SEVERAL_COLUMNS, Draft, Step, only
 from memory_core.question.figures.lexicon import month_column, tally_column
-from memory_core.question.figures.pieces import Unclear
+from memory_core.question.figures.pieces import Threshold, Unclear
 from memory_core.question.figures.ranking import ranking
 from memory_core.question.figures.statistic import statistic
-from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, STATISTICS, WORDS
-from memory_core.tables.operations import PERIODS
+from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, STATISTICS, TIME_UNITS, WORDS, pattern
+from memory_core.tables.operations import PERIODS, column_of
 from memory_core.tables.query import Query
 from memory_core.tables.spending import payer_column, records_spending, spent_column
 from memory_core.tables.table import SENDER, WHEN
+from memory_core.tables.values.quantities import SECONDS_IN
 
 SURE_OF_NO_FIGURE, SURE_OF_A_TREND = 0.5, 0.8
 LONGEST_BY_WEEK = 62
@@ -27,7 +28,9 @@ def query_for(combined: Combined) -> Query:
     """Raises `Unclear` unless it has a use for every sign and column that the question names."""
     draft = Draft(combined)
     signs, table, (kind, chance) = draft.signs, draft.table, draft.binding.asked
-    is_measured = draft.measure if table.is_built_in else draft.named_measures
+    thresholds = [part for part in draft.binding.parts if isinstance(part, Threshold)]
+    is_measured: object = draft.measure if table.is_built_in else draft.named_measures
+    is_measured = is_measured or (table.is_built_in and any(one.is_money for one in thresholds))
     if signs & {"spend", "split"} and not records_spending(table) and not is_measured:
         raise Unclear(f"“{table.name}” does not look like a record of spending.")
     is_plain = signs & {"compare", "more", *COUNTING, *EXTREMES, *_LISTS} or _is_terse(draft)
@@ -50,7 +53,17 @@ def query_for(combined: Combined) -> Query:
         then=draft.then,
         pick=draft.pick,
         top=draft.top,
+        unit=_unit_asked(draft, step),
     )
+
+
+def _unit_asked(draft: Draft, step: Step) -> str | None:
+    """ "How many hours?" is answered in hours, although the column has minutes."""
+    operation, name = step
+    units = column_of(draft.table, name).units if name and operation in ("sum", "mean", "median") else ()
+    asked = (unit for unit, words in TIME_UNITS.items() if draft.words.says(pattern("$asks_in(?:$noun)", noun=words)))
+    unit = next(asked, None)
+    return unit if unit not in units and not SECONDS_IN.keys().isdisjoint(units) and draft.then != "count" else None
 
 
 def _step(draft: Draft) -> Step:
@@ -88,13 +101,13 @@ def _are_few(draft: Draft) -> bool:
 
 
 def _groups_that_pass(draft: Draft) -> Step:
-    """ "How many customers wrote more than once?", and "Which days had over ten tickets?"."""
+    """ "How many customers wrote more than once?", and "Which days took over $500 in total?"."""
     counted = "day" if draft.binding.of("days") else draft.counted
     if draft.signs & {"share", *EXTREMES, *STATISTICS} or not (name := counted or only(draft.asked)):
         raise Unclear("It is not clear what must have that many rows. Name a column, as in “How many agents…”.")
     draft.groups.append(name)
     draft.then = "count" if counted else None
-    return "count", None
+    return draft.tested
 
 
 def _over_time(draft: Draft) -> Step:
@@ -115,8 +128,13 @@ def _over_time(draft: Draft) -> Step:
     if day and (step[0] not in ("count", "sum") or "compare" in signs):
         draft.groups.append(day)
     elif not has_period:
-        draft.groups.append("week" if _is_a_short_time(draft) else "month")
+        draft.groups.append(_unit_of_the_ends(draft) or ("week" if _is_a_short_time(draft) else "month"))
     return step
+
+
+def _unit_of_the_ends(draft: Draft) -> str | None:
+    """A change from one quarter or year to another goes by those."""
+    return next((unit for unit in ("quarter", "year") if draft.words.says(WORDS[f"{unit}_to_{unit}"])), None)
 
 
 def _is_a_short_time(draft: Draft) -> bool:

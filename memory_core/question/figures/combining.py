@@ -25,7 +25,7 @@ class Combined:
         self._conditions, self.binding = conditions, conditions.binding
         self._words, self._table, self._signs = self.binding.words, self.binding.table, self.binding.signs.keys()
         self.tests, self.mentions = list(conditions.tests), dict(conditions.mentions)
-        self.having, self.counts_rows = conditions.having, conditions.counts_rows
+        self.having, self.tested, self.counts_rows = conditions.having, conditions.tested, conditions.counts_rows
         self.sides: list[Condition] = []
         self.either: list[Condition] = []
         self.apart: list[str] = []
@@ -142,7 +142,11 @@ class Combined:
         if self._is_set_against(run, self._ors):
             return False
         # "Pro and Free" cannot both hold of one row, so each is given. "March and April" are one stretch.
-        is_one = column.searched or column.type == "date" or binding.lexicon.has_several(column)
+        is_one = (
+            column.searched
+            or (column.type == "date" and not self._words.says(WORDS["several_figures"]))
+            or binding.lexicon.has_several(column)
+        )
         is_one = is_one or self._words.says(WORDS["together"]) or bool(self._signs & {"share", "rate", "list"})
         return not is_one or self._words.says(WORDS["apart"])
 

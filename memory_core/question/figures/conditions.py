@@ -11,11 +11,13 @@ from memory_core.question.figures import headings
 from memory_core.question.figures.binding import Binding
 from memory_core.question.figures.headings import fits_unit, has_quality
 from memory_core.question.figures.pieces import Link, Threshold, Time, Unclear, any_between, is_of_number, one_of
+from memory_core.question.figures.thresholds import is_of_a_total
 from memory_core.question.vocabulary import CUES, STATISTICS, WORDS
 from memory_core.tables.builtin.fields import NO, YES
 from memory_core.tables.builtin.message_table import HOUR
 from memory_core.tables.operations import Condition, Operator, column_of
 from memory_core.tables.operations.conditions import FIGURE
+from memory_core.tables.query import Operation
 from memory_core.tables.spending import total_column
 from memory_core.tables.table import MEASURES, WEEKDAY, WHEN, Column
 
@@ -46,7 +48,9 @@ class Conditions:
         """The columns that it names for something other than a test."""
         self.tests: list[Test] = []
         self.having: Condition | None = None
-        """What a group's number of rows must pass."""
+        """What each group's figure must pass."""
+        self.tested: tuple[Operation, str | None] = "count", None
+        """Which figure that is."""
         self._take_values()
         self._take_thresholds()
         self._take_numbers()
@@ -62,6 +66,8 @@ class Conditions:
         head, signs = self.binding.head, self._signs
         if "times" in signs and not signs & STATISTICS:
             return True
+        if "share" in signs and "much" in signs and any(column.type in MEASURES for column in self.mentions.values()):
+            return False
         if "many" in signs and any(
             self._words.joins(self.binding.signs["many"], p.span) for p in self.binding.of("wait")
         ):
@@ -209,20 +215,43 @@ class Conditions:
             noun = self.binding.link_within(threshold.noun) if threshold.noun else None
             if noun and noun.rows == "message" and self._table.noun == "conversation":  # "8 posts or more"
                 noun = Link(noun.span, (column_of(self._table, "messages"),))
+            of_groups = Condition(column=FIGURE, operator=threshold.operator, value=threshold.text)
             if self._is_of_a_group(threshold) or (noun and noun.rows and not noun.columns):
-                self.having = Condition(column=FIGURE, operator=threshold.operator, value=threshold.text)
+                self._test_groups(of_groups, "count", None)
                 continue
-            if any(self._words.joins(threshold.span, at) for at, c in self.mentions.items() if c.of_people):
-                raise Unclear("The number of different people in each cannot be tested. Group by them instead.")
+            if people := [
+                c for at, c in self.mentions.items() if c.of_people and self._words.joins(threshold.span, at)
+            ]:
+                if float(threshold.text.split()[0]) > len(self._lexicon.rows.counts(people[0].name)):
+                    raise Unclear("Fewer people than that wrote at all. Name the column that counts them.")
+                self._test_groups(of_groups, "distinct", people[0])
+                continue
             if threshold.noun and (not noun or len(noun.columns) != 1):
                 raise Unclear(f"These words were not understood: “{self._words.written(threshold.noun)}”.")
             column = noun.columns[0] if noun else self._column_beside(threshold) or self._column_implied(threshold)
             may_add_up = has_quality(column, "price") or self._words.says(WORDS["together"])
             if may_add_up and self._lexicon.has_several(column):
                 raise Unclear(f"One {self._table.noun} has several of “{column.name}”. Ask for the total of each.")
+            if is_of_a_total(self._words, threshold) and self._names_groups():
+                self._test_groups(of_groups, "sum", column)
+                continue
             self._add(threshold.span, Condition(column=column.name, operator=threshold.operator, value=threshold.text))
             tested.append(column)
         self._use_up(tested)
+
+    def _test_groups(self, condition: Condition, operation: Operation, column: Column | None) -> None:
+        if self.having or (column and self._table.noun == "conversation" and self._lexicon.has_several(column)):
+            raise Unclear("It is not clear what is tested of each. Ask for each one's figure instead.")
+        self.having, self.tested = condition, (operation, column.name if column else None)
+        self.mentions = {at: named for at, named in self.mentions.items() if named != column}
+
+    def _names_groups(self) -> bool:
+        """As "how many customers" and "which shops" do."""
+        head, binding = self.binding.head, self.binding
+        named = (at for at, column in self.mentions.items() if column.type not in MEASURES)
+        return bool(binding.of("which", "who")) or any(
+            binding.is_asked(at) or (head and at == head.span) for at in named
+        )
 
     def _is_of_a_group(self, threshold: Threshold) -> bool:
         """As "more than three tickets" and "more than once" are."""
@@ -298,12 +327,14 @@ class Conditions:
 
         for column in set(tested) if "share" in self._signs else ():
             spans = sorted(at for at, named in self.mentions.items() if named == column)
-            if len(spans) > 1 and not is_tested(spans[0]):  # "Of those that were rated, what share scored 4?"
+            is_the_whole = len(spans) > 1 or (spans and not self.binding.rows and self._words.is_plural(spans[0]))
+            if is_the_whole and not is_tested(spans[0]):  # "Of the ratings, what share were 4 or more?"
                 self._add(spans[0], Condition(column=column.name, operator="filled"))
         others = [column for column in self.mentions.values() if column.type in MEASURES and column not in tested]
         head, signs = self.binding.head, self._signs
-        is_money = head and any(has_quality(column, "price") for column in head.columns)  # "How many invoices"
-        adds_up = signs & {"total", *["many"] * (not is_money)} and head and head.columns and not is_tested(head.span)
+        is_price = head and any(has_quality(column, "price") for column in head.columns)  # "How many invoices"
+        is_counted = is_price or (head and self._words.are(WORDS["measurements"], head.span))
+        adds_up = signs & {"total", *["many"] * (not is_counted)} and head and head.columns and not is_tested(head.span)
         if others or not (signs & _ASKS_FOR_AN_AMOUNT or adds_up) or signs & {"share", "rate"}:
             groups = [at for at in self.mentions if self._words.follows(WORDS["each"], at) and not is_tested(at)]
             self.mentions = {at: column for at, column in self.mentions.items() if column not in tested or at in groups}
@@ -364,7 +395,8 @@ class Conditions:
         if column.type not in MEASURES:
             return counts_rows and is_had
         if binding.head and binding.head.span == span and "many" in self._signs and column.kept:
-            return column.type == "money" or has_quality(column, "score")  # "How many refunds?" is no sum of money.
+            # "How many refunds?" is no sum of money.
+            return column.type == "money" or has_quality(column, "score") or words.are(WORDS["measurements"], span)
         if counts_rows and not self._signs & STATISTICS and not binding.of("words"):
             return True
         has_another = any(other.type in MEASURES and other != column for other in self.mentions.values())

@@ -28,6 +28,7 @@ class Draft:
         self.signs, self.kind = binding.signs.keys(), binding.asked[0]
         self.tests, self.sides, self.either = combined.tests, combined.sides, combined.either
         self.having, self.counts_rows, self.mentions = combined.having, combined.counts_rows, combined.mentions
+        self.tested: Step = combined.tested
         self.qualities = {part.quality for part in binding.parts if part.quality}
         self.groups = [part.text for part in binding.of("each")] + combined.apart
         self.asked = [part.text for part in binding.of("which")]
@@ -43,6 +44,9 @@ class Draft:
         for span, column in sorted(self.mentions.items()):
             (self._place_measure if column.type in MEASURES else self._place_category)(span, column)
         self._place_who()
+        # In "between rush and non-rush", the second names the other group of the first.
+        flags = {column.name for column in self.mentions.values() if self.lexicon.is_flag(column)} & {*self.groups}
+        self.tests = [test for test in self.tests if test.condition.column not in flags]
         self.others = [name for name in dict.fromkeys(self.others) if name not in (*self.groups, *self.asked)]
         self.measure = only(self.named_measures) or self._implied_measure()
 
@@ -88,7 +92,8 @@ class Draft:
         is_alone = sum(other.type in MEASURES for other in set(self.mentions.values())) == 1
         is_ranked_by = signs & EXTREMES and is_alone and self.words.follows(WORDS["ranked_by"], span)
         is_each = self._is_each(span) and not (is_alone and self.words.tail(WORDS["as_regards"], span))
-        is_spread = "breakdown" in signs and len(self.mentions) == 1 and not self.groups and column.type == "number"
+        is_undivided = len(self.mentions) == 1 and not (self.groups or self.sides)
+        is_spread = "breakdown" in signs and is_undivided and column.type == "number"
         if (is_each and not is_ranked_by and span not in self.binding.rows) or (
             is_spread and not signs & {"total", "much", *STATISTICS}
         ):
@@ -160,7 +165,7 @@ class Draft:
     def _implied_measure(self) -> Column | None:
         """By an adjective, or by a word such as "money"."""
         signs, table, qualities = self.signs, self.table, sorted(self.qualities - {"any", "count"})
-        if (self.counts_rows or self.counted) and not qualities:
+        if (self.counts_rows or self.counted or self.having) and not qualities:
             return None
         is_money = signs & {"spend", "money"} or ("much" in signs and table.is_built_in and not self.sides)
         qualities += ["wait"] * ("wait" in signs) + ["price"] * bool(is_money)

@@ -14,12 +14,13 @@ from memory_core.question.figures.headings import Key, has_quality, key_of, runs
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.pieces import Link, Part, Threshold, Unclear
 from memory_core.question.figures.values import LONGEST_VALUE, Values, by_every_name
-from memory_core.question.vocabulary import COUNTING, EXTREMES, SIGNS, WORDS, pattern
+from memory_core.question.vocabulary import COUNTING, EXTREMES, HEADINGS, SIGNS, WORDS, pattern
 from memory_core.tables.operations import Condition, Result, filter_rows
 from memory_core.tables.people import main_name
 from memory_core.tables.rows import Rows, rows_of
 from memory_core.tables.spending import SPENT, payer_column, price_column, records_spending, records_whole_purchases
 from memory_core.tables.table import MEASURES, SENDER, Column, Table
+from memory_core.tables.values.quantities import SECONDS_IN, UNITS
 from memory_core.tables.views import days_of, texts_of, view
 
 # Of two readings of the same words, the one of lower rank is taken.
@@ -131,6 +132,16 @@ class Lexicon:
                     and (link := self._leftover(words, at, piece))
                 ):
                     yield link
+        yield from self.named_measures(words)
+
+    def named_measures(self, words: Words) -> Iterator[Link]:
+        """Whatever their headings, "kilos" are the columns in kg, and "ratings" those that hold scores."""
+        for token in (token for token in words.tokens if words.is_left(token.span)):
+            qualities = [one for one in ("score", "weight") if regex.fullmatch(HEADINGS[one], token.key)]
+            units = {UNITS.get(token.text)} - {None, *SECONDS_IN}
+            measures = (column for column in self.columns if column.type in MEASURES)
+            if own := [c for c in measures if units & {*c.units} or any(has_quality(c, one) for one in qualities)]:
+                yield Link(token.span, tuple(own))
 
     def about_the_rows(self, words: Words) -> list[Span]:
         """Where the rows are bookings, "booked" narrows nothing."""

@@ -46,7 +46,10 @@ def _operation(draft: Draft, measure: Column) -> Operation:
     if any(words.follows(WORDS["per"], span) for span in draft.binding.rows):
         return "mean"
     asks_how_much = signs & {"many", "much"} and not (is_score or draft.sides or words.says(WORDS["taking"]))
-    if signs & {"total", "spend"} or asks_how_much or not draft.table.is_built_in or words.says(WORDS["takings"]):
+    is_shared_out = words.says(WORDS["shared_out"]) and not is_score
+    if signs & {"total", "spend"} or is_shared_out or asks_how_much or words.says(WORDS["takings"]):
+        return "sum"
+    if not draft.table.is_built_in:
         return "sum"
     if not measure.kept and measure.name != "images":
         return "median"  # A few very long waits or messages would swamp an average.

@@ -6,6 +6,7 @@ from memory_core.question.crossing_out import Words
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.pieces import Link, head_of
 from memory_core.question.figures.row_names import RowNames
+from memory_core.question.figures.thresholds import is_of_a_total
 from memory_core.question.vocabulary import EXTREMES, STATISTICS, WORDS, pattern
 from memory_core.tables.builtin.conversation_table import CONVERSATIONS, FIRST_RESPONSE
 from memory_core.tables.builtin.message_table import MESSAGES, REPLY_DELAY
@@ -63,6 +64,8 @@ def _counts_conversations(parts: Parts, links: Sequence[Link], words: Words, row
     has, head = parts.has, head_of(links, parts.found, words)
     tests = [part.span for part in parts.found if part.kind in ("threshold", "number")]
     untested = [link for link in links if not any(words.adjoin(link.span, at, WORDS["link"]) for at in tests)]
+    if _tests_their_messages(parts, links, words):
+        return False
     measures = [column for link in untested for column in link.columns if column.kept and column.type in MEASURES]
     if measures and not (head and head.rows and has("many", "share")):
         return measures[0].of_conversation
@@ -91,6 +94,17 @@ def _counts_conversations(parts: Parts, links: Sequence[Link], words: Words, row
     if parts.says(WORDS["activity"]) and not _columns_in(links):
         return False
     return has("handling") or row_names.belong_to_conversations(_columns_in(links))
+
+
+def _tests_their_messages(parts: Parts, links: Sequence[Link], words: Words) -> bool:
+    """What a conversation's messages add up to, and how many people wrote them, only the messages can tell."""
+    measures = [column for link in links for column in link.columns if column.type in MEASURES]
+    return any(
+        (is_of_a_total(words, part) and any(column.kept and not column.of_conversation for column in measures))
+        or any(link.person and words.joins(part.span, link.span) for link in links)
+        for part in parts.found
+        if part.kind == "threshold"
+    )
 
 
 def _columns_in(links: Sequence[Link]) -> set[str]:

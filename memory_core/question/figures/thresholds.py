@@ -9,7 +9,7 @@ import regex
 
 from memory_core.question import vocabulary as known
 from memory_core.question.crossing_out import Span, Words, phrase
-from memory_core.question.figures.pieces import Threshold
+from memory_core.question.figures.pieces import Part, Threshold
 from memory_core.question.vocabulary import WORDS, graded, meaning_of, pattern
 from memory_core.tables.operations import Operator
 from memory_core.tables.values import parse_value
@@ -37,6 +37,11 @@ def take_thresholds(words: Words, dates: Sequence[Span]) -> Iterator[Threshold]:
                 readings = list(_readings(words, match, cast(Operator, test)))
                 words.cross_out(readings[-1].span if readings else (0, 0))
                 yield from readings
+
+
+def is_of_a_total(words: Words, threshold: Part) -> bool:
+    """As "over $100 in total" and "a combined cost above $100" are."""
+    return bool(words.tail(WORDS["then_together"], threshold.span) or words.lead(WORDS["a_total_of"], threshold.span))
 
 
 def number_in(written: str) -> Decimal:

@@ -129,7 +129,7 @@ def _unit_in(words: str, kind: ValueType) -> tuple[ValueType, str | None]:
 def _candidates(words: str) -> Iterator[str]:
     first, *rest = words.split() or [""]
     yield from rest[-1:]
-    if first in ("days", "hours", "hrs", "minutes", "mins", "seconds"):
+    if first in ("days", "hours", "hrs", "minutes", "mins", "seconds", "kg", "km", "miles", "litres", "liters"):
         yield first
 
 

@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.language.wording import counted
-from memory_core.tables.operations.result import Cells, Figure, comparable
+from memory_core.tables.operations.result import Cells, Figure, Result, comparable
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Coded, Ints, Rows
 from memory_core.tables.table import MEASURES
 from memory_core.tables.values.currencies import rules_out
+from memory_core.tables.values.quantities import SECONDS_IN
 from memory_core.tables.views import view
 
 USUAL_SHARE = Fraction(2, 3)
@@ -112,6 +113,21 @@ def by_unit(figures: Sequence[Figure]) -> list[list[Figure]]:
         groups[figure.value.unit].append(figure)
     units = sorted(groups, key=lambda unit: (-sum(len(figure.rows) for figure in groups[unit]), unit or "~"))
     return [groups[unit] for unit in units]
+
+
+def in_unit(result: Result, unit: str) -> Result:
+    """With the lengths of time that were worked out given in another unit. Cells stay as they were written."""
+
+    def converted(figure: Figure) -> Figure:
+        value = figure.value
+        if value.number is None or value.unit not in SECONDS_IN or unit not in SECONDS_IN:
+            return figure
+        number = value.number * SECONDS_IN[value.unit] / SECONDS_IN[unit]
+        return replace(figure, value=replace(value, number=number, unit=unit))
+
+    if result.kind == "cells":
+        return result
+    return replace(result, figures=tuple(map(converted, result.figures)), among=tuple(map(converted, result.among)))
 
 
 def kept_apart(figures: Iterable[Figure]) -> tuple[str, ...]:
