@@ -22,6 +22,7 @@ def case(number, chance):
             "Labour (min)": chance.randrange(5, 90),
             "Parts cost (GBP)": chance.randrange(1, 200),
             "kg_lifted": 3 * number + step,
+            "incident_travel_cost": number,
             "Visit score": (number + step) % 6 or None,
         }
 
@@ -86,3 +87,7 @@ def test_a_figure_for_each_group(cases, question):
 def test_a_count_of_none_that_shows_only_a_misreading_is_not_stated(cases, question):
     trace = cases.ask(question)
     assert (trace.found, trace.value) == (False, None), trace.answer
+
+
+def test_what_a_column_is_the_amount_of_is_not_counted_by_adding_it_up(cases):
+    assert cases.ask("How many incidents in Leeds?").value is None

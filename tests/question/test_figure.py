@@ -211,6 +211,9 @@ def test_a_line_of_several_does_not_give_the_price_of_one():
     tables = [table("Items", columns, ("2025-03-02", "Twine", "4", "$8"), ("2025-03-02", "Trowel", "1", "$9"))]
     assert "not for one" in read("How much does twine cost?", tables)
     assert read("How much does a trowel cost?", tables) == "lookup line price, item = Trowel"
+    assert "not for one" in read("price of twine", tables)
+    assert read("How many trowels did we buy?", tables) == "sum quantity, item = Trowel"
+    assert "asks when" in read("By when did the March twine have to be paid?", tables)
 
 
 def test_rows_labelled_with_months_are_not_dated_by_their_message():

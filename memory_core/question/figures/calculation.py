@@ -13,7 +13,7 @@ from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, STATISTICS
 from memory_core.tables.operations import PERIODS, column_of
 from memory_core.tables.query import Query
 from memory_core.tables.spending import payer_column, records_spending, spent_column
-from memory_core.tables.table import SENDER, WHEN
+from memory_core.tables.table import SENDER, WHEN, Column
 from memory_core.tables.values.quantities import SECONDS_IN
 
 SURE_OF_NO_FIGURE, SURE_OF_A_TREND = 0.5, 0.8
@@ -40,6 +40,8 @@ def query_for(combined: Combined) -> Query:
     groups = sorted(dict.fromkeys(draft.groups), key=lambda name: (name in draft.asked, name not in PERIODS))
     _check_signs(draft, step, groups)
     _check_columns(draft, step, groups)
+    if step[0] in ("lookup", "sum") and step[1] and "total" not in signs:
+        _check_it_is_of_one(draft, column_of(table, step[1]))
     return Query(
         table=table.name,
         operation=step[0],
@@ -179,16 +181,15 @@ def _rows(draft: Draft) -> Step:
     if draft.is_of_amounts() or ((lists or asks_which) and not wants_date and binding.of("threshold")):
         if words.says(WORDS["no_amount"]) and not (signs & {"much", "list"} or asks_which):
             raise Unclear("It does not ask for an amount.")
-        _check_it_is_of_one(draft)
         return "lookup", draft.measured().name
     if binding.rows and (wants_date or lists):
         return "lookup", WHEN
     raise Unclear(NOTHING)
 
 
-def _check_it_is_of_one(draft: Draft) -> None:
+def _check_it_is_of_one(draft: Draft, column: Column) -> None:
     """What a thing costs is not what a line with several of it came to."""
-    column, tally = draft.measured(), tally_column(draft.table)
+    tally = tally_column(draft.table)
     if (
         tally
         and column.type == "money"
@@ -222,6 +223,8 @@ def _check_signs(draft: Draft, step: Step, groups: list[str]) -> None:
     is_uncounted = draft.counts_rows and step[0] not in ("count", "distinct", "share")
     if is_second or is_mixed or is_uncounted or (draft.top > 1 and not signs & EXTREMES):
         raise Unclear(SEVERAL)
+    if words.says(WORDS["asks_when"]) and step[0] in ("sum", "mean", "median", "count") and not groups:
+        raise Unclear("It asks when, which no total says.")
     has_sides = draft.sides or binding.of("divide")
     if signs & {"compare", "more"} and not has_sides and (not groups or words.says(WORDS["than"])):
         raise Unclear("It is not clear what to compare. Name two people, two values or two periods.")

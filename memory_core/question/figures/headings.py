@@ -158,7 +158,9 @@ def named_in_part(
         if whom and what and is_a_flag(heading.column) and not any(word.text in what for word in held):
             continue  # "Parents" does not say "Seen by parent".
         is_told = set(heading.telling) <= set(held)
-        is_loose = heading.column.type in MEASURES or is_a_flag(heading.column)
+        # "Incident parts cost" is a cost of incidents, and no number of them.
+        names_its_rows = len(held) == 1 and held[0].text == held[0].key and all(one.text != one.key for one in own)
+        is_loose = (heading.column.type in MEASURES and not names_its_rows) or is_a_flag(heading.column)
         if is_told or heading.words[-1] in held or (is_loose and set(heading.telling) & set(held)):
             for token in own:
                 fit = len(set(held) & set(heading.telling)), len(held), is_told

@@ -144,8 +144,9 @@ class Lexicon:
                 yield Link(token.span, tuple(own))
 
     def about_the_rows(self, words: Words) -> list[Span]:
-        """Where the rows are bookings, "booked" narrows nothing."""
-        return []
+        """Where the rows are bookings, "booked" narrows nothing. Nor does "bought", where they are purchases."""
+        bought = phrase(WORDS["buying"]).finditer(words.whole) if records_spending(self.table) else ()
+        return [match.span() for match in bought]
 
     def settle(self, links: list[Link], parts: Sequence[Part], words: Words) -> list[Link]:
         """Chooses among the tables that the links may be about."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memory_core.question.crossing_out import Span, phrase
 from memory_core.question.figures.conditions import Test
 from memory_core.question.figures.draft import NOTHING, Draft, Step, only
-from memory_core.question.figures.headings import has_quality
+from memory_core.question.figures.headings import has_quality, key_of
 from memory_core.question.figures.lexicon import tally_column
 from memory_core.question.figures.pieces import Unclear
 from memory_core.question.vocabulary import EXTREMES, STATISTICS, WORDS
@@ -76,6 +76,8 @@ def _count(draft: Draft, *, has_groups: bool) -> Step:
             raise Unclear(f"It may mean the rows, or the different values of “{draft.counted}”.")
         _check_negation(draft, draft.counted)
         return "distinct", draft.counted
+    if tally := _tally_asked_for(draft):
+        return "sum", tally
     goes_without_saying = table.is_built_in or any(map(draft.words.is_plural, binding.rows))
     is_of_something_else = "many" in draft.signs and not (table.is_built_in and has_groups)
     if not draft.counts_rows and (is_of_something_else or not goes_without_saying):
@@ -86,6 +88,14 @@ def _count(draft: Draft, *, has_groups: bool) -> Step:
     if binding.head and binding.head.rows and not table.is_built_in and (tally := tally_column(table)):
         raise Unclear(f"It may mean the rows or their “{tally}”. Ask how many rows, or for the total {tally}.")
     return "count", None
+
+
+def _tally_asked_for(draft: Draft) -> str | None:
+    """ "How many gift tins?" adds up a quantity, where a row stands for several of just that thing."""
+    many, words = draft.binding.signs.get("many"), draft.words
+    things = (test for test in draft.tests if many and words.joins(many, test.span))
+    is_named = any(key_of(words.written(test.span)) == key_of(test.condition.value) for test in things)
+    return tally_column(draft.table) if is_named and not draft.table.is_built_in else None
 
 
 def _check_negation(draft: Draft, counted: str) -> None:

@@ -128,6 +128,7 @@ _WRITER = re.compile(
     r"reviewer|commenter|member|guest|diner|resident|tenant|patient|player|applicant|volunteer|reporter|requester|buyer"
     r"|(?:(?:post|writt|enter|logg|submitt|report|rais|add)e[dn]|comment|note|entry) by"
 )
+_ACCOUNTS = ("handle", "screenname", "username", "login")
 _NOT_A_PERSON = frozenset(_keys("category type label status tag topic subject sentiment intent priority to recipient"))
 
 
@@ -172,7 +173,7 @@ def names_a_role(heading: str) -> bool:
 def names_a_person(heading: str) -> bool:
     """As "Reviewer name", "Posted by" and "Guest" do."""
     words = [word for word in _words(heading) if word not in ("name", "id", "handle", "username", "screen")]
-    return bool(_WRITER.fullmatch(" ".join(words))) or key(heading).endswith(("handle", "screenname", "login"))
+    return bool(_WRITER.fullmatch(" ".join(words))) or key(heading).endswith(_ACCOUNTS)
 
 
 def names_an_id(heading: str) -> bool:
