@@ -21,7 +21,6 @@ from scipy.optimize import minimize
 from benchmarks.harness import CHATS, Bench
 from memory_core.ask.local.candidates import Candidate
 from memory_core.ask.local.confidence import SURE, WEIGHTS, Way, choose
-from memory_core.ask.local.features import second_opinion
 from memory_core.ask.local.judging import judge_words
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.evaluation.datasets import UNANSWERABLE, Case
@@ -54,7 +53,7 @@ def main(files: tuple[Path, ...], work: Path, write: bool) -> None:
     bench = Bench([*files, *sorted(CHATS.glob("*.json"))], work)
     _borrow_questions([case for case, _ in bench.cases if case.dataset == "LoCoMo"])
     examples = list(_examples(bench))
-    ways: tuple[Way, ...] = ("unread", "read", "checked")
+    ways: tuple[Way, ...] = ("unread", "read")
     fitted = {way: fit(examples, way) for way in ways}
     for way in ways:
         report(f"{way}, fitted to all", examples, way, dict.fromkeys(range(len(bench.cases)), fitted[way]))
@@ -80,11 +79,9 @@ def _examples(bench: Bench) -> Iterator[Example]:
     for case, question, inquiry in bench.inquiries(unanswerable=True):
         walked, reading = walk(inquiry), inquiry.reading
         ways: dict[Way, Walked] = {"unread": replace(walked, closeness={})}
-        ways |= {"checked": walked} if walked.closeness else {}
+        ways |= {"read": walked} if walked.closeness else {}
         is_read = reading.asks not in ("figure", "summary")
         candidates = {way: judge_words(inquiry, one).candidates if is_read else [] for way, one in ways.items()}
-        if "checked" in candidates:
-            candidates["read"] = candidates["checked"]
         right = {one for some in candidates.values() for one in some if _is_right(case, question, reading, one)}
         group = case.dataset if case.dataset == "LoCoMo" else "Invented" + ("" if walked.closeness else ", not English")
         yield Example(numbers[id(case)], group, reading, not question.unanswerable, candidates, right)
@@ -104,7 +101,7 @@ def _is_right(case: Case, question: Item, reading: Reading, candidate: Candidate
 def fit(examples: Sequence[Example], way: Way) -> dict[str, float]:
     """Makes it likely that a right candidate is chosen, or none where none is right."""
     rows = [(n, one, one in e.right) for n, e in enumerate(examples) for one in e.candidates.get(way, ())]
-    described = [one.features | (second_opinion(one) if way == "checked" else {}) for _, one, _ in rows]
+    described = [one.features for _, one, _ in rows]
     names = sorted({name for one in described for name in one})
     features = np.array([[one.get(name, 0) for name in names] for one in described])
     question, right = np.array([row[0] for row in rows]), np.array([row[2] for row in rows], dtype=float)

@@ -13,8 +13,9 @@ from memory_core import Memory, Trace
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.encoders import Encoders
-from memory_core.encoders.reader import CHECKER_MODEL, READER_MODEL, Excerpt, Marked
+from memory_core.encoders.reader import READER_MODEL, Excerpt, Marked
 from memory_core.encoders.text import RERANKER_MODEL
+from memory_core.encoders.torch_model import ADAPTER
 from memory_core.evaluation.datasets import Case, read_cases
 from memory_core.evaluation.plan import Item
 from memory_core.store.archive import Archive
@@ -67,7 +68,8 @@ class Bench:
         self._saved.execute("PRAGMA synchronous = OFF")
         self._saved.execute("PRAGMA journal_mode = WAL")
         self._saved.execute("CREATE TABLE IF NOT EXISTS saved (key TEXT PRIMARY KEY, value TEXT)")
-        self.encoders = Encoders(reranker=lambda: self._rerank, reader=lambda: self._read, checker=lambda: self._check)
+        self._reader = f"{READER_MODEL} {hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:12]}"
+        self.encoders = Encoders(reranker=lambda: self._rerank, reader=lambda: self._read)
         self.cases = [(_measurable(case), _imported(case, work)) for file in files for case in _cases(file)]
 
     def inquiries(self, *, unanswerable: bool = False) -> Iterator[tuple[Case, Item, Inquiry]]:
@@ -87,11 +89,8 @@ class Bench:
         return self._once(RERANKER_MODEL, Encoders().reranker, question, passages)
 
     def _read(self, question: str, excerpts: Sequence[Excerpt]) -> list[list[Marked | None]]:
-        found = self._once(READER_MODEL, Encoders().reader, question, excerpts)
+        found = self._once(self._reader, Encoders().reader, question, excerpts)
         return [[marked and Marked(*marked) for marked in parts] for parts in found]
-
-    def _check(self, question: str, texts: Sequence[str]) -> list[float]:
-        return self._once(CHECKER_MODEL, Encoders().checker, question, texts)
 
     def _once(self, name: str, load: Callable[[], Any], question: str, items: Sequence[Any]) -> list[Any]:
         keys = [json.dumps([name, question, item]) for item in items]
@@ -104,7 +103,7 @@ class Bench:
 
 
 def _cases(file: Path) -> Iterable[Case]:
-    if file.resolve().parent != CHATS:
+    if not file.resolve().is_relative_to(CHATS):
         return read_cases(file)
     chat, case = json.loads(file.read_bytes()), Case(file.stem)
     for label, conversation, speaker, time, text in chat["messages"]:

@@ -71,7 +71,9 @@ def read(question, excerpts):
     """Marks what a part's best sentence says beyond the question, the more surely the more of its words that has."""
     asked = set(query_terms(question))
 
-    def mark(text, start, end, lead_in):
+    def mark(text, label, end, lead_in):
+        start = text.index(": ", label) + 2
+
         def share(span):
             return len(asked.intersection(index_terms(text[start + span[0] : start + span[1]]))) / max(len(asked), 1)
 
@@ -80,6 +82,8 @@ def read(question, excerpts):
             return None
         words = list(re.compile(r"[\w£$]+(?:[-.,:']\w+)*").finditer(text, start + best[0], start + best[1]))
         new = [list(run) for is_new, run in groupby(words, lambda word: is_telling(word[0])) if is_new]
+        if not new and "when" in question.lower():
+            return Marked(start + best[0], start + best[1], -10 + 20 * share(best))
         if not new or text[start + best[1] - 1] == "?":
             return Marked(start + best[0], start + best[1], -8)
         run = max(
@@ -92,22 +96,13 @@ def read(question, excerpts):
 
     def lead_in(text, part):
         """A reply has the words of the question before it."""
-        before = text[slice(*part)] if part else ""
+        before = text[part[0] : part[1] + 1].rstrip() if part else ""
         return len(asked.intersection(index_terms(before))) / max(len(asked), 1) if before.endswith("?") else 0
 
     return [
         [mark(text, *part, lead_in(text, before)) for before, part in pairwise([None, *parts])]
         for text, parts in excerpts
     ]
-
-
-def check(question, texts):
-    asked = set(query_terms(question))
-
-    def most_in_one_sentence(text):
-        return max(len(asked.intersection(index_terms(text[slice(*span)]))) for span in sentence_spans(text))
-
-    return [-3 + 9 * (most_in_one_sentence(text) / max(len(asked), 1)) ** 2 for text in texts]
 
 
 def read_printed(picture):
@@ -123,7 +118,6 @@ ENCODERS = Encoders(
     text=lambda name: WordCounts(),
     reranker=lambda: rerank,
     reader=lambda: read,
-    checker=lambda: check,
     ocr=read_printed,
     image=lambda name: Colours(),
 )

@@ -70,6 +70,5 @@ def search_models():
         Encoders().text(ENGLISH_MODEL)
         Encoders().reranker()
         Encoders().reader()
-        Encoders().checker()
     except ModelUnavailable as error:
         pytest.skip(str(error))

@@ -69,3 +69,27 @@ print(*sys.modules)
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "onnxruntime" in loaded
     assert not {"torch", "transformers"} & set(loaded)
+
+
+@pytest.mark.usefixtures("search_models")
+def test_the_reader_has_learnt_how_chat_tells_things(tmp_path):
+    turns = [
+        ("2025-03-03T09:00", "Ana", "who has the spare key"),
+        ("2025-03-03T09:02", "Ben", "me, it's on my bike lock"),
+        ("2025-03-10T18:00", "Ana", "window cleaner came. wanted 40 but took 35 cash"),
+        ("2025-03-20T12:00", "Ben", "passed my driving test!!"),
+        ("2025-03-24T10:00", "Mum", "My appointment is next Tuesday."),
+        ("2025-03-28T12:00", "Ana", "Reminder that I'm away next month from the 6th to the 17th"),
+    ]
+    with Memory(tmp_path / "archive") as memory:
+        memory.ingest(write_chat(tmp_path / "chat.jsonl", turns))
+
+        def words(question):
+            return [statement.words for statement in memory.ask(question).statements[:1]]
+
+        assert words("Who has the spare key?") == ["Ben"]
+        assert words("How much did the window cleaner take in the end?")[0].startswith("35")
+        assert words("When did Ben pass his driving test?") == ["Said on 20 March 2025"]
+        assert "6th to the 17th" in words("When is Ana away?")[0]
+        assert words("Mum said her appointment was next Tuesday. When is that?") == ["1 April 2025"]
+        assert words("What is the window cleaner called?") == []

@@ -8,7 +8,7 @@ from PIL.Image import Image
 from memory_core.encoders.hub import ModelUnavailable
 from memory_core.encoders.image import ImageEncoder, choose_image_model, load_image_encoder
 from memory_core.encoders.ocr import TextPiece, read_text
-from memory_core.encoders.reader import Checker, Reader, load_checker, load_reader
+from memory_core.encoders.reader import Reader, load_reader
 from memory_core.encoders.text import Reranker, TextEncoder, load_reranker, load_text_encoder
 
 __all__ = [
@@ -30,6 +30,5 @@ class Encoders:
     text: Callable[[str], TextEncoder] = load_text_encoder
     reranker: Callable[[], Reranker] = load_reranker
     reader: Callable[[], Reader] = load_reader
-    checker: Callable[[], Checker] = load_checker
     ocr: Callable[[Image], list[TextPiece]] = read_text
     image: Callable[[str], ImageEncoder] = load_image_encoder

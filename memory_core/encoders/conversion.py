@@ -13,14 +13,12 @@ import numpy as np
 from filelock import FileLock
 
 from memory_core.encoders.quantised import GRAPH, PROMPTS, REFUSAL, TOKENIZER, QuantisedModel
-from memory_core.encoders.reader import checking_prompt
-from memory_core.encoders.torch_model import Kind, Role, TorchModel, TorchNetwork
+from memory_core.encoders.torch_model import Kind, Role, TorchModel, TorchReader
 
 LEAST_COSINE = 0.99
-MOST_LOG_ODDS_APART = {"reranker": 0.5, "checker": 2.0}
+MOST_LOG_ODDS_APART = 0.5
 LEAST_CORRELATION = 0.97
 
-_BARE: tuple[Kind, ...] = ("reader", "checker")
 _PLAIN_MODULES = {"Transformer", "Pooling", "Normalize"}
 _ROLES: tuple[Role, ...] = ("query", "document")
 _QUESTION = "When is the plumber coming?"
@@ -45,7 +43,8 @@ def convert(folder: Path, name: str, kind: Kind, **hub_options: Any) -> None:
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if folder.exists():
             return
-        model = (TorchNetwork if kind in _BARE else TorchModel)(name, kind, device="cpu", **hub_options)
+        options = {"device": "cpu", **hub_options}
+        model = TorchReader(name, **options) if kind == "reader" else TorchModel(name, kind, **options)
         _empty(draft)
         try:
             _write_copy_or_refusal(model, kind, draft)
@@ -62,10 +61,10 @@ def _empty(folder: Path) -> None:
     folder.mkdir()
 
 
-def _write_copy_or_refusal(model: TorchModel | TorchNetwork, kind: Kind, folder: Path) -> None:
+def _write_copy_or_refusal(model: TorchModel | TorchReader, kind: Kind, folder: Path) -> None:
     try:
-        if isinstance(model, TorchNetwork):
-            _write_network(model, kind, folder)
+        if isinstance(model, TorchReader):
+            _write_reader(model, folder)
         else:
             _write_copy(model, kind, folder)
     except (OSError, MemoryError):
@@ -94,21 +93,18 @@ def _write_copy(model: TorchModel, kind: Kind, folder: Path) -> None:
     _check(expected, _probe(QuantisedModel(folder), kind), kind)
 
 
-def _write_network(model: TorchNetwork, kind: Kind, folder: Path) -> None:
+def _write_reader(model: TorchReader, folder: Path) -> None:
     import torch
 
-    def item(text: str) -> tuple[str, ...]:
-        return (_QUESTION, text) if kind == "reader" else (checking_prompt(_QUESTION, text),)
-
-    def probe(network: TorchNetwork | QuantisedModel) -> Any:
-        return np.concatenate([output.logits.ravel() for output in network.outputs(list(map(item, _PROBES)))])
+    def probe(reader: TorchReader | QuantisedModel) -> Any:
+        return np.concatenate([one.logits.ravel() for one in reader.outputs([(_QUESTION, text) for text in _PROBES])])
 
     expected = probe(model)
     (folder / PROMPTS).write_text("{}", "utf-8")
     (folder / TOKENIZER).write_text(model.tokenizer.to_str(), "utf-8")
-    samples = [{"input_ids": torch.tensor([model.tokenizer.encode(*item(text)).ids])} for text in _SAMPLES]
+    samples = [{"input_ids": torch.tensor([model.tokenizer.encode(_QUESTION, text).ids])} for text in _SAMPLES]
     _write_graph(model.network.float(), samples, "logits", folder)
-    _check(expected, probe(QuantisedModel(folder)), kind)
+    _check(expected, probe(QuantisedModel(folder)), "reader")
 
 
 def _write_graph(network: Any, samples: list[Any], output: str, folder: Path) -> None:
@@ -145,8 +141,8 @@ def _probe(model: TorchModel | QuantisedModel, kind: Kind) -> Any:
 
 
 def _check(expected: Any, found: Any, kind: Kind) -> None:
-    if kind in MOST_LOG_ODDS_APART:
-        np.testing.assert_allclose(found, expected, atol=MOST_LOG_ODDS_APART[kind], equal_nan=False)
+    if kind == "reranker":
+        np.testing.assert_allclose(found, expected, atol=MOST_LOG_ODDS_APART, equal_nan=False)
     elif kind == "reader":
         if not (correlation := np.corrcoef(expected, found)[0, 1]) >= LEAST_CORRELATION:
             raise ValueError(f"The copy's scores stray from the model's, to a correlation of {correlation:.3f}.")

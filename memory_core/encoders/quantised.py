@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from memory_core.encoders.devices import cpu_threads
-from memory_core.encoders.torch_model import Kind, Output, Role
+from memory_core.encoders.torch_model import ADAPTER, Kind, Output, Role
 
 RECIPE = 1
 """Part of each copy's name. Raise it when conversion.py changes what it writes."""
@@ -91,7 +91,8 @@ def cache_folder() -> Path:
 def load_quantised(name: str, kind: Kind, *, local_files_only: bool) -> QuantisedModel | None:
     """None when the model has to run in torch."""
     revision = _revision(name, local_files_only=local_files_only)
-    key = hashlib.sha256(f"{name} {kind} {revision} {RECIPE}".encode()).hexdigest()[:16]
+    adapter = ADAPTER.read_bytes() if kind == "reader" else b""
+    key = hashlib.sha256(f"{name} {kind} {revision} {RECIPE}".encode() + adapter).hexdigest()[:16]
     folder = cache_folder() / f"{Path(name).name}-{key}"
     try:
         if not folder.exists():

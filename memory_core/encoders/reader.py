@@ -1,17 +1,17 @@
-"""The reader marks the words that answer a question. The checker, a model of another kind, says whether any do."""
+"""The reader marks the words that answer a question, and says how likely it is that they do."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory_core.encoders.devices import choose_device
 from memory_core.encoders.hub import load_pretrained
 from memory_core.encoders.quantised import QuantisedModel, load_quantised
-from memory_core.encoders.torch_model import Kind, Output, TorchNetwork
+from memory_core.encoders.torch_model import Output, TorchReader
 
 READER_MODEL = "deepset/roberta-base-squad2"
-CHECKER_MODEL = "google/flan-t5-base"
 LONGEST_ANSWER_TOKENS = 30
 
 
@@ -33,13 +33,8 @@ class Reader(Protocol):
         """The best words in each part of each excerpt. None for a part that it could not read."""
 
 
-class Checker(Protocol):
-    def __call__(self, question: str, texts: Sequence[str]) -> list[float]:
-        """For each text, the log-odds that it answers the question at all."""
-
-
 def load_reader() -> Reader:
-    model = _load(READER_MODEL, "reader")
+    model: QuantisedModel | TorchReader = load_pretrained(READER_MODEL, _load)
 
     def read(question: str, excerpts: Sequence[Excerpt]) -> list[list[Marked | None]]:
         scored = model.outputs([(question, excerpt.text) for excerpt in excerpts])
@@ -48,39 +43,27 @@ def load_reader() -> Reader:
     return read
 
 
-def load_checker() -> Checker:
-    model = _load(CHECKER_MODEL, "checker")
-
-    def check(question: str, texts: Sequence[str]) -> list[float]:
-        return [float(one.logits[0]) for one in model.outputs([(checking_prompt(question, text),) for text in texts])]
-
-    return check
+def _load(name: str, *, local_files_only: bool) -> QuantisedModel | TorchReader:
+    device = choose_device()
+    quantised = load_quantised(name, "reader", local_files_only=local_files_only) if device == "cpu" else None
+    return quantised or TorchReader(name, device=device, local_files_only=local_files_only)
 
 
-def checking_prompt(question: str, text: str) -> str:
-    """In the form on which the model was trained to decline."""
-    return f'Read this and answer the question. If the question is unanswerable, say "unanswerable". {text} {question}'
-
-
-def _load(name: str, kind: Kind) -> QuantisedModel | TorchNetwork:
-    def load(name: str, *, local_files_only: bool) -> QuantisedModel | TorchNetwork:
-        device = choose_device()
-        quantised = load_quantised(name, kind, local_files_only=local_files_only) if device == "cpu" else None
-        return quantised or TorchNetwork(name, kind, device=device, local_files_only=local_files_only)
-
-    model: QuantisedModel | TorchNetwork = load_pretrained(name, load)
-    return model
+def possible_answers(encoding: Any, start: int, end: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and the last token of every run that lies between two places in the excerpt."""
+    ends = np.array(encoding.offsets)[:, 1]
+    (inside,) = np.nonzero((np.array(encoding.sequence_ids) == 1) & (ends > start) & (ends <= end))
+    lengths = inside[None, :] - inside[:, None]
+    firsts, lasts = np.nonzero((lengths >= 0) & (lengths < LONGEST_ANSWER_TOKENS))
+    return inside[firsts], inside[lasts]
 
 
 def best_words(tokens: Output, start: int, end: int) -> Marked | None:
-    offsets = np.array(tokens.encoding.offsets)
-    in_text = np.array(tokens.encoding.sequence_ids) == 1
-    (inside,) = np.nonzero(in_text & (offsets[:, 1] > start) & (offsets[:, 1] <= end))
-    if not len(inside):
+    firsts, lasts = possible_answers(tokens.encoding, start, end)
+    if not len(firsts):
         return None
-    lengths = inside[None, :] - inside[:, None]
-    scores = tokens.logits[inside, 0][:, None] + tokens.logits[inside, 1][None, :]
-    scores[(lengths < 0) | (lengths >= LONGEST_ANSWER_TOKENS)] = -np.inf
-    first, last = np.unravel_index(scores.argmax(), scores.shape)
-    margin = float(scores[first, last] - tokens.logits[0].sum())  # The first token stands for "no answer".
-    return Marked(max(int(offsets[inside[first], 0]), start), int(offsets[inside[last], 1]), margin)
+    margins = tokens.logits[firsts, 0] + tokens.logits[lasts, 1] - tokens.logits[0].sum()  # The first is "no answer".
+    first, last, offsets = firsts[margins.argmax()], lasts[margins.argmax()], tokens.encoding.offsets
+    # Doubt about where the answer ends is no doubt about the answer.
+    margin = np.logaddexp.reduce(margins[(firsts <= last) & (first <= lasts)])
+    return Marked(max(offsets[first][0], start), offsets[last][1], float(margin))

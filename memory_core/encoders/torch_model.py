@@ -3,17 +3,20 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = Literal["encoder", "reranker", "reader", "checker"]
+Kind = Literal["encoder", "reranker", "reader"]
 Role = Literal["query", "document"]
 
 CPU_BATCH = 8
 GPU_BATCH = 64
 MOST_TOKENS = 512
+ADAPTER = Path(__file__).with_name("reader_adapter.safetensors")
+"""What `python -m benchmarks.reader` has taught the reader about chat, as low-rank changes to its weights."""
 
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
@@ -66,22 +69,18 @@ class Output(NamedTuple):
     logits: NDArray[np.float32]
 
 
-class TorchNetwork:
-    """A model that sentence-transformers cannot load. tracing.py says what each kind gives."""
+class TorchReader:
+    """sentence-transformers cannot load it."""
 
-    def __init__(self, name: str, kind: Kind, *, device: str, **hub_options: Any) -> None:
+    def __init__(self, name: str, *, device: str, **hub_options: Any) -> None:
         from transformers import AutoTokenizer
 
-        from memory_core.encoders.tracing import AnswerScorer, SpanScorer
+        from memory_core.encoders.tracing import SpanScorer
 
         self.tokenizer = AutoTokenizer.from_pretrained(name, **hub_options).backend_tokenizer
         self.tokenizer.no_padding()
-        # The checker's question comes last.
-        self.tokenizer.enable_truncation(MOST_TOKENS, direction="right" if kind == "reader" else "left")
-        network = (
-            SpanScorer(name, **hub_options) if kind == "reader" else AnswerScorer(name, self.tokenizer, **hub_options)
-        )
-        self.network, self._device = network.to(device).eval(), device
+        self.tokenizer.enable_truncation(MOST_TOKENS)
+        self.network, self._device = SpanScorer(name, ADAPTER, **hub_options).to(device).eval(), device
 
     def outputs(self, items: Sequence[tuple[str, ...]]) -> list[Output]:
         import torch

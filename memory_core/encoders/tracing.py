@@ -13,33 +13,20 @@ _OPSET = 23  # The first with attention as one operator.
 class SpanScorer(torch.nn.Module):  # type: ignore[misc]
     """For each token, the logits that the answer starts there and that it ends there."""
 
-    def __init__(self, name: str, **hub_options: Any) -> None:
+    def __init__(self, name: str, adapter: Path, **hub_options: Any) -> None:
+        from safetensors.torch import load_file
         from transformers import AutoModelForQuestionAnswering
 
         super().__init__()
         self.reader = AutoModelForQuestionAnswering.from_pretrained(name, **hub_options)
+        changes = load_file(adapter)
+        for layer in {key.rpartition(".")[0] for key in changes}:
+            change = changes[f"{layer}.up"].float() @ changes[f"{layer}.down"].float()
+            self.reader.get_submodule(layer).weight.data += change
 
     def forward(self, features: Mapping[str, Any]) -> dict[str, Any]:
         found = self.reader(**features)
         return {"logits": torch.stack([found.start_logits, found.end_logits], dim=-1)}
-
-
-class AnswerScorer(torch.nn.Module):  # type: ignore[misc]
-    """The log-odds that a text-to-text model would reply with anything but "unanswerable". It writes nothing."""
-
-    def __init__(self, name: str, tokenizer: Any, **hub_options: Any) -> None:
-        from transformers import AutoModelForSeq2SeqLM
-
-        super().__init__()
-        # The exporter fails on T5's fused attention.
-        self.writer = AutoModelForSeq2SeqLM.from_pretrained(name, attn_implementation="eager", **hub_options)
-        self.register_buffer("start", torch.tensor([[self.writer.config.decoder_start_token_id]]))
-        self.declines = tokenizer.encode("unanswerable").ids[0]
-
-    def forward(self, features: Mapping[str, Any]) -> dict[str, Any]:
-        first = self.writer(**features, decoder_input_ids=self.start, use_cache=False).logits[:, 0]
-        others = torch.cat([first[:, : self.declines], first[:, self.declines + 1 :]], dim=-1)
-        return {"logits": others.logsumexp(-1, keepdim=True) - first[:, self.declines, None]}
 
 
 def balance_activations(network: Any, samples: Sequence[Mapping[str, Any]]) -> None:

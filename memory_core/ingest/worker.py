@@ -155,7 +155,6 @@ class Worker:
             with suppress(ModelUnavailable):
                 self._encoders.reranker()
                 self._encoders.reader()
-                self._encoders.checker()
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)

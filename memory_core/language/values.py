@@ -25,11 +25,6 @@ _SHAPES: dict[Shape, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
-_BARE_NUMBER = re.compile(
-    rf"(?:(?<![\w-])\d[\d.,]*k?|\b(?:{_SPELLED}|grand))"
-    r"(?:\W*$|[,;] |\s?/| (?:an?|per|each|for|in|plus|total|cash|now|or|to|pp|pcm|\w+illion|\w+ly)\b)",
-    re.IGNORECASE,
-)
 _MOVE = re.compile(rf"(?i)\b{MOVED}\b|{MOVED_JAPANESE}|{MOVED_CHINESE}")
 _CHANGE = re.compile(
     r"(?i)\b(?:now|new|instead|actually|in the end|final(?:ly)?|came (?:to|in at)|ended up|turned out"
@@ -45,11 +40,6 @@ _TENTATIVE = re.compile(
 def shape_of(words: str) -> Shape | None:
     """Never "date", which takes the day that they were said."""
     return next((shape for shape, pattern in _SHAPES.items() if pattern.search(words)), None)
-
-
-def may_be_money(words: str) -> bool:
-    """A sum, or a number that counts nothing else: "780 a month", but not "six weeks"."""
-    return bool(AMOUNT.search(words) or _BARE_NUMBER.search(words))
 
 
 def tells_of_a_move(text: str) -> bool:

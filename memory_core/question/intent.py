@@ -9,7 +9,6 @@ from typing import Literal
 from memory_core.language.dates import asks_when
 from memory_core.language.phrases.english_tagger import tag
 from memory_core.language.phrases.words import PartOfSpeech, Word
-from memory_core.language.terms import index_terms
 
 Wanted = Literal["date", "time", "amount", "count", "number", "person", "name", "reason"]
 
@@ -58,10 +57,6 @@ _REPORTED = re.compile(
 @dataclass(frozen=True)
 class Intent:
     wants: Wanted | None
-    focus: str
-    """The noun that it asks for, as "breed" in "What breed is her dog?", if any."""
-    nouns: frozenset[str]
-    """As index terms."""
     past: bool
     """Its first verb is in the past tense."""
     latest: bool
@@ -80,12 +75,12 @@ def read_intent(question: str) -> Intent:
     wanted = next((kind for kind, pattern in _WANTED.items() if re.search(pattern, question, re.IGNORECASE)), None)
     if wanted in (None, "name"):
         wanted = next((kind for kind, nouns in _WANTED_BY_FOCUS.items() if re.fullmatch(nouns, focus)), wanted)
-    nouns = frozenset(term for word in words if word.tag is PartOfSpeech.NOUN for term in index_terms(word.text))
     flags = (bool(pattern.search(question)) for pattern in (_LATEST, _EARLIER, _PICTURE, _CODE, _REPORTED))
-    return Intent("date" if asks_when(question) else wanted, focus, nouns, _is_past(words), *flags)
+    return Intent("date" if asks_when(question) else wanted, _is_past(words), *flags)
 
 
 def _focus(question: str, words: Sequence[Word]) -> str:
+    """The noun that it asks for, as "breed" in "What breed is her dog?", if any."""
     opening = _BEFORE_THE_FOCUS.match(question)
     rest = [word for word in words if opening and word.start >= opening.end()]
     phrase = takewhile(lambda word: word.tag in _IN_A_PHRASE, rest)

@@ -109,7 +109,7 @@ def test_the_local_walk_does_without_the_same_parts(memory):
 
     assert asked()[1]
     assert {"spread", "person_facts", "neighbours"} <= asked()[0]
-    assert asked("loop")[0] == {"search", "rerank", "read", "check"}
+    assert asked("loop")[0] == {"search", "rerank", "read"}
     assert asked("semantic") == (asked()[0] - {"person_facts"}, False)
 
 

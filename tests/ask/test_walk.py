@@ -287,15 +287,3 @@ def test_without_the_reader_the_evidence_is_still_found_and_a_notice_says_why(tm
         trace = memory.ask("Who repaired the boiler?")
     assert texts(trace)[0] == FLAT[3][2]
     assert "Without the reader" in trace.notices[0]
-
-
-def test_the_checker_can_hold_an_answer_back_and_is_done_without_when_it_is_missing(tmp_path):
-    def asked(name, checker):
-        with Memory(tmp_path / name, _encoders=replace(ENCODERS, checker=checker)) as memory:
-            memory.ingest(write_chat(tmp_path / "chat.jsonl", FLAT))
-            return memory.ask("Who repaired the boiler?")
-
-    yes, no = (asked(str(odds), lambda odds=odds: lambda _, texts: [odds] * len(texts)) for odds in (7, -7))
-    missing = asked("missing", lambda: unavailable("checker"))
-    assert no.confidence < missing.confidence < yes.confidence
-    assert (missing.found, "Without a second opinion" in missing.notices[0]) == (True, True)

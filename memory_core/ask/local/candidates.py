@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 
-import regex
-
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local import quoting
-from memory_core.ask.local.excerpts import Mark, as_a_question, mark_answers
+from memory_core.ask.local.excerpts import Mark, mark_answers
 from memory_core.ask.local.walk import Walked
 from memory_core.ask.trace import Quote, Step
 from memory_core.encoders import ModelUnavailable
@@ -16,21 +14,15 @@ from memory_core.language.dates import Period
 from memory_core.language.reference import only_about_speaker
 from memory_core.language.sentences import is_question
 from memory_core.language.terms import index_terms, is_exact
-from memory_core.language.values import CLOCK, Shape, is_tentative, may_be_money, shape_of, tells_of_a_change
+from memory_core.language.values import CLOCK, Shape, is_tentative, shape_of, tells_of_a_change
 from memory_core.language.wording import counted
 from memory_core.question.intent import Wanted
 from memory_core.question.reading import Reading
 from memory_core.store.messages import Message, TextSpan
 from memory_core.store.models import EventTime
-from memory_core.tables.values.currencies import SIGN
 from memory_core.tools.finding import Finding, Place
 
-READ, CHECKED = 4, 2
-READ_FOR_A_LIST = 8
-LONGEST_VALUE = 3
-_CURRENCY = regex.compile(rf"(?:{SIGN}) ?\d|\d ?(?:{SIGN})")
-_CLAUSE = regex.compile(r"(?i)(?:he|she|it|they|we)\b")
-_UNNAMED = regex.compile(r"(?i)(?:some|any)(?:one|body|thing|where)\W*")
+READ, READ_FOR_A_LIST = 4, 8
 _SHAPES_WANTED: dict[Wanted | None, tuple[Shape, ...]] = {
     "time": ("time", "number", "amount"),  # "7.30"
     "amount": ("amount", "number", "code"),
@@ -53,8 +45,6 @@ class Candidate:
     shape: Shape | None
     is_whole: bool = False
     """Its sentence is a block of code or an image's text, which no few words stand for."""
-    checked: float | None = None
-    """The checker's log-odds that its excerpt answers."""
     features: dict[str, float] = field(default_factory=dict)
     chance: float = 0.0
     rivals: dict["Candidate", bool] = field(default_factory=dict)
@@ -62,7 +52,9 @@ class Candidate:
 
     @property
     def words(self) -> str:
-        return (self.mark.person or self.message.text_at(self.mark.quote)) if self.mark else ""
+        if not self.mark:
+            return ""
+        return self.message.text_at(self.mark.quote) if self.mark.person is None else self.mark.person
 
     @property
     def clock(self) -> str | None:
@@ -83,30 +75,6 @@ def candidates_around(inquiry: Inquiry, ids: list[int], count: int, *, may_read:
     return [
         one for one in _candidates(inquiry, list(marks or ids[:count]), marks) if _could_answer(inquiry.reading, one)
     ]
-
-
-def check(inquiry: Inquiry, likeliest: list[Candidate]) -> bool:
-    """Gets a second opinion of the first few excerpts. Whether there was one to be had."""
-    started = perf_counter()
-    centres = {one.mark.context: one.mark.beside for one in likeliest if one.mark}
-    texts = list(centres)[:CHECKED]
-    try:
-        found = inquiry.encoders.checker()(as_a_question(inquiry.reading.timeless), texts)
-    except ModelUnavailable as error:
-        inquiry.notice(f"{error} Without a second opinion, fewer answers are sure enough to state.")
-        return False
-    opinions = dict(zip(texts, found, strict=True))
-    for one in likeliest:
-        one.checked = opinions.get(one.mark.context) if one.mark else None
-    step = Step(
-        tool="check",
-        arguments={"events": [centres[text] for text in texts]},
-        reason="Ask a second model whether the likeliest passages answer the question at all.",
-        summary=f"Checked {counted(len(texts), 'passage')}",
-        seconds=perf_counter() - started,
-    )
-    inquiry.record(step)
-    return True
 
 
 def whole_things(inquiry: Inquiry, walked: Walked) -> list[Candidate]:
@@ -160,15 +128,19 @@ def _marks(inquiry: Inquiry, ranked: list[int], count: int) -> dict[int, Mark]:
 
 
 def _candidate(inquiry: Inquiry, message: Message, mark: Mark | None, times: list[EventTime]) -> Candidate:
-    found = mark.quote if mark else quoting.fullest_sentence(inquiry, message)
+    wants_date = inquiry.reading.intent.wants == "date"
+    is_dated_by_its_message = bool(mark and mark.is_label and wants_date)
+    if mark and is_dated_by_its_message:
+        mark = replace(mark, person="")
+    found = mark.quote if mark and not is_dated_by_its_message else quoting.fullest_sentence(inquiry, message)
     own = quoting.sentences_of(message, found)
-    claim, shape = message.text_at(own), shape_of(message.text_at(found))
+    claim, shape = message.text_at(own), None if mark and mark.is_label else shape_of(message.text_at(found))
     nearest = min((row for row in times if _overlap(row, own)), key=lambda row: not _overlap(row, found), default=None)
-    if inquiry.reading.intent.wants == "date":
-        # Finding no answer, the reader marks any date at all, and that may be of something else.
-        is_apt = not mark or mark.margin > 0 or not set(inquiry.reading.terms).isdisjoint(index_terms(claim))
+    if wants_date:
+        is_apt = not is_dated_by_its_message
     else:
-        is_apt = bool(mark and nearest and _overlap(nearest, found)) and shape in (None, "number", "code")
+        is_apt = bool(mark and not mark.is_label and nearest and _overlap(nearest, found))
+        is_apt = is_apt and shape in (None, "number", "code")
     period = period_of(nearest) if nearest and is_apt else None
     if whole := quoting.whole_thing(inquiry.reading, message, found):
         return Candidate(message, whole, claim, mark, period, shape, is_whole=True)
@@ -182,7 +154,9 @@ def _could_answer(reading: Reading, one: Candidate) -> bool:
     wants = reading.intent.wants
     if is_question(one.claim) or (wants in _SHAPES_WANTED and one.shape not in _SHAPES_WANTED[wants]):
         return False
-    if one.mark and reading.asks != "yes_no" and not (_adds_to(reading, one) and _is_of_the_kind(reading, one)):
+    if wants == "date" and one.mark and one.mark.is_label and not reading.intent.past:
+        return False  # The day of a message is not that of something still to come.
+    if one.mark and reading.asks != "yes_no" and not _adds_to(reading, one):
         return False
     if (
         reading.people
@@ -193,15 +167,6 @@ def _could_answer(reading: Reading, one: Candidate) -> bool:
     asks_what_happened = reading.intent.past and not (reading.intent.earlier or reading.intent.reported)
     is_only_planned = is_tentative(one.claim) and not tells_of_a_change(one.claim)
     return not (asks_what_happened and is_only_planned and (reading.asks == "yes_no" or wants in _SHAPES_WANTED))
-
-
-def _is_of_the_kind(reading: Reading, one: Candidate) -> bool:
-    if reading.intent.wants == "amount":
-        return may_be_money(one.words) or _CURRENCY.search(one.words) is not None
-    if _UNNAMED.fullmatch(one.words) or (reading.intent.wants == "person" and _CLAUSE.match(one.words)):
-        return False
-    is_only_a_value = one.shape in ("date", "time", "amount") and len(one.words.split()) <= LONGEST_VALUE
-    return not (is_only_a_value and (reading.intent.wants == "person" or reading.text.lower().startswith("where")))
 
 
 def _adds_to(reading: Reading, one: Candidate) -> bool:

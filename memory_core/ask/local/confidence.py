@@ -13,16 +13,17 @@ import numpy as np
 
 from memory_core.ask.local.candidates import Candidate
 from memory_core.ask.local.changes import holder
-from memory_core.ask.local.features import second_opinion
 from memory_core.language.terms import query_terms
 from memory_core.question.reading import Reading
 
-Way = Literal["unread", "read", "checked"]
-"""Each has weights of its own. The reader cannot read Japanese or code, and the checker sees only the likeliest."""
+Way = Literal["unread", "read"]
+"""Each has weights of its own. The reader cannot read Japanese or code."""
 
 WEIGHTS = Path(__file__).with_name("confidence.json")
-SURE = 0.6
+SURE = 0.55
 """The least chance at which an answer is stated."""
+SURE_UNREAD = 0.6
+"""The same without the reader, whose weights hold less well from one archive to another."""
 LIKELY = 0.5
 """The same for a picture or a block of code that is asked for whole, where no words can be marked wrongly."""
 
@@ -33,7 +34,7 @@ def choose(
     """Gives each its chance. Returns the one that holds, of the likeliest and its rivals, and the chance of that."""
     if not candidates:
         return None, 0
-    described = ((one.features | second_opinion(one)).items() for one in candidates)
+    described = (one.features.items() for one in candidates)
     odds = np.exp([sum(weights.get(name, 0) * value for name, value in features) for features in described])
     for candidate, own in zip(candidates, odds, strict=True):
         candidate.chance = float(own / (1 + odds.sum()))

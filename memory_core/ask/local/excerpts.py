@@ -1,7 +1,7 @@
 """Shows the reader each message among its neighbouring turns, and finds the words that it marks in the messages."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -11,18 +11,17 @@ from memory_core.ask.local.quoting import below_status_bar
 from memory_core.ask.trace import Quote
 from memory_core.encoders.reader import Excerpt, Marked
 from memory_core.language.english import may_be_english
-from memory_core.language.phrases import find_phrases
 from memory_core.language.retelling import Retold, retell
-from memory_core.language.sentences import is_question, sentence_spans, written_out
-from memory_core.language.wording import day_in_words
+from memory_core.language.sentences import written_out
 from memory_core.store.messages import Message, ids_around
 from memory_core.store.threads import threads_of
+from memory_core.tables.people import main_name
 from memory_core.tools.episodic import follow_on
 
 MOST_TURNS = 3
 # In characters, for the turns on each side, and for a message's texts other than the passage that matched.
 BEFORE, AFTER, OTHER_TEXTS = 200, 280, 600
-_ASKER = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
+_ASKER = re.compile(r"\b(?:I|my|me|mine|we|our|us)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,16 +31,16 @@ class Mark:
     quote: Quote
     person: str | None
     """Who is meant, when the words are "I" or the speaker's own label."""
+    is_label: bool
+    """No words of the message answer, but who wrote it or when."""
     margin: float
     context: str
     """The excerpt in which it was read."""
     beside: int
     """The message that the excerpt was made for."""
-    prompt: str
-    """A question just before it, which it may be the reply to."""
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     message: Message
     span: Quote
     retold: Retold
@@ -49,54 +48,47 @@ class _Part(NamedTuple):
     start: int
     """Where in the excerpt its speaker's name begins, and its text."""
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.retold.text)
+
+
+class LaidOut(NamedTuple):
+    centre: int
+    text: str
+    parts: list[Part]
+
+    @property
+    def excerpt(self) -> Excerpt:
+        return Excerpt(self.text, tuple((part.label, part.end) for part in self.parts))
+
 
 def mark_answers(inquiry: Inquiry, ranked: Sequence[int], count: int) -> dict[int, Mark]:
     """In `count` excerpts, around the best messages. Raises `ModelUnavailable`."""
-    laid_out = {centre: (text, parts) for centre, text, parts in islice(_excerpts(inquiry, ranked), count)}
-    excerpts = [
-        Excerpt(text, tuple((_first_place(inquiry, part), part.start + len(part.retold.text)) for part in parts))
-        for text, parts in laid_out.values()
-    ]
+    laid_out = list(islice(excerpts_around(inquiry, ranked), count))
     marks: dict[int, Mark] = {}
-    read = inquiry.encoders.reader()(as_a_question(inquiry.reading.timeless), excerpts)
-    for (centre, (text, parts)), found in zip(laid_out.items(), read, strict=True):
-        for place, (part, marked) in enumerate(zip(parts, found, strict=True)):
+    read = inquiry.encoders.reader()(as_a_question(inquiry.reading.timeless), [one.excerpt for one in laid_out])
+    for (centre, text, parts), found in zip(laid_out, read, strict=True):
+        for part, marked in zip(parts, found, strict=True):
             id_ = part.message.id
             if marked and (id_ not in marks or marked.margin > marks[id_].margin):
-                marks[id_] = Mark(*_in_message(part, marked, text), marked.margin, text, centre, _prompt(parts, place))
+                marks[id_] = Mark(*_in_message(part, marked, text), marked.margin, text, centre)
     return marks
 
 
-def _excerpts(inquiry: Inquiry, ranked: Sequence[int]) -> Iterator[tuple[int, str, list[_Part]]]:
+def excerpts_around(inquiry: Inquiry, ranked: Sequence[int]) -> Iterator[LaidOut]:
     """The best messages are often neighbours, and one that has been shown whole needs no excerpt of its own."""
     shown: set[int] = set()
     for centre in (id_ for id_ in ranked if id_ not in shown):
         text, parts = _lay_out(inquiry, list(_turns(inquiry, centre)))
         if parts and may_be_english(text):
             shown |= {m.id for m, span, *_ in parts if not m.attachments and m.text_at(span) == m.text}
-            yield centre, text, parts
-
-
-def asks(text: str) -> bool:
-    return any(is_question(text[start:end]) for start, end in sentence_spans(text))
+            yield LaidOut(centre, text, parts)
 
 
 def as_a_question(text: str) -> str:
     spelled = re.sub(r"(?i)^(what|who|where|when)['’]?s\b", r"\1 is", text.rstrip("?!. "))
     return f"{spelled[:1].upper()}{spelled[1:]}?"
-
-
-def _first_place(inquiry: Inquiry, part: _Part) -> int:
-    """The speaker may be the answer to "Who said…?", or to "Who booked…?" where the message is "Booked it"."""
-    intent, text = inquiry.reading.intent, part.message.text_at(part.span)
-    if intent.wants != "person" or asks(text):
-        return part.start
-    return part.label if intent.reported or all(found.kind != "name" for found in find_phrases(text)) else part.start
-
-
-def _prompt(parts: list[_Part], place: int) -> str:
-    others = [part for part in parts[max(place - 2, 0) : place] if part.message.speaker != parts[place].message.speaker]
-    return next((part.retold.text for part in reversed(others) if asks(part.retold.text)), "")
 
 
 def _turns(inquiry: Inquiry, centre: int) -> Iterator[tuple[Message, Quote]]:
@@ -147,33 +139,38 @@ def _clipped(text: str, image_hash: str | None, length: int, *, from_end: bool) 
     return Quote(image_hash=image_hash, start=start, end=end)
 
 
-def _lay_out(inquiry: Inquiry, turns: list[tuple[Message, Quote]]) -> tuple[str, list[_Part]]:
+def _lay_out(inquiry: Inquiry, turns: list[tuple[Message, Quote]]) -> tuple[str, list[Part]]:
+    """The reader's adapter was trained on this layout. Train it again after any change."""
     names = inquiry.reading.main_names
     speakers = {m.speaker: names.get(m.speaker.lower(), m.speaker) for m, _ in turns if m.speaker}
-    # Who asks about "my dentist" is not known, but wrote "my dentist" too.
-    keeps_pronouns = _ASKER.search(inquiry.reading.text) and not inquiry.reading.people
-    text, parts, day = "", [], None
+    askers, is_known = _askers(inquiry, speakers)
+    text, parts = "", []
     for message, span in turns:
-        # The question's own dates are matched outside the reader, and others only distract it.
-        if inquiry.reading.intent.wants == "date" and message.time and message.time.date() != day:
-            day = message.time.date()
-            text += f"On {day_in_words(day)}. "
-        speaker, others = speakers.get(message.speaker or ""), [n for s, n in speakers.items() if s != message.speaker]
-        if span.image_hash or keeps_pronouns:
-            retold = retell(message.text_at(span), None, None, names)
-        else:
-            retold = retell(message.text_at(span), speaker, others[0] if len(others) == 1 else None, names)
-        label = "The image shows: " if span.image_hash else f"{speaker}: " if speaker else ""
-        start = len(text) + len(label)
-        parts.append(_Part(message, span, retold, start if span.image_hash else len(text), start))
-        text += f"{label}{written_out(retold.text)} "
+        speaker, others = speakers.get(message.speaker or ""), speakers.keys() - {message.speaker}
+        listener = speakers[others.pop()] if len(others) == 1 and others.isdisjoint(askers) else None
+        is_asker = message.speaker in askers
+        told = (None, None) if span.image_hash else (None if is_asker else speaker, listener)
+        retold = retell(message.text_at(span), *told, names)
+        label = "The image shows" if span.image_hash else "Me" if is_asker and is_known else speaker or "Someone"
+        parts.append(Part(message, span, retold, len(text), len(text) + len(f"{label}: ")))
+        text += f"{label}: {written_out(retold.text)} "
     return text.rstrip(), parts
 
 
-def _in_message(part: _Part, marked: Marked, excerpt: str) -> tuple[Quote, str | None]:
+def _askers(inquiry: Inquiry, speakers: Collection[str]) -> tuple[set[str], bool]:
+    """Whose "my dentist" may be the question's, and whether it is known who asks."""
+    if not _ASKER.search(inquiry.reading.text):
+        return set(), False
+    built_in = inquiry.tables.built_in
+    if owner := built_in.owner:
+        return {speaker for speaker in speakers if main_name(speaker, built_in.main_names) == owner}, True
+    return set(speakers).difference(inquiry.reading.speakers), False
+
+
+def _in_message(part: Part, marked: Marked, excerpt: str) -> tuple[Quote, str | None, bool]:
     if marked.start < part.start:
-        return part.span, part.message.speaker
+        return part.span, part.message.speaker, True
     start, end = part.retold.original(marked.start - part.start, marked.end - part.start)
     quote = Quote(image_hash=part.span.image_hash, start=part.span.start + start, end=part.span.start + end)
     is_replaced = any(change[2:] == (start, end) for change in part.retold.changes)
-    return quote, excerpt[marked.start : marked.end] if is_replaced else None
+    return quote, excerpt[marked.start : marked.end] if is_replaced else None, False

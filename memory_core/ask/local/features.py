@@ -32,7 +32,8 @@ def describe(inquiry: Inquiry, walked: Walked, candidates: Sequence[Candidate]) 
     others = _said_by_others(inquiry, walked)
     for one in candidates:
         found = {"always": 3.0, f"asks_{reading.asks}": 1.0, "past": reading.intent.past}
-        found |= _ranking(walked, one) | _reading(one, candidates) | _wording(inquiry, one)
+        found |= _ranking(walked, one) | _wording(inquiry, one)
+        found |= {"margin": _within(one.mark.margin, WIDEST_MARGIN) / 5} if one.mark else {}
         found |= _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
         if reading.intent.wants == "date":  # A message tells when by its own date, so wording counts for more.
             found |= {"when": 3.0, "when_margin": found.get("margin", 0), "when_words": found["words_here"]}
@@ -57,40 +58,18 @@ def _ranking(walked: Walked, one: Candidate) -> Features:
     }
 
 
-def _reading(one: Candidate, candidates: Sequence[Candidate]) -> Features:
-    if not (mark := one.mark):
-        return {}
-    beside = [c.mark.margin for c in candidates if c is not one and c.mark and c.mark.context == mark.context]
-    margin = _within(mark.margin, WIDEST_MARGIN) / 5
-    return {
-        "margin": margin,
-        "margin_below_zero": min(margin, 0),
-        "lead": _within(mark.margin - max(beside, default=-WIDEST_MARGIN), 10) / 5,
-        "by_name": bool(mark.person),
-    }
-
-
-def second_opinion(one: Candidate) -> Features:
-    return {} if one.checked is None else {"checked": 1, "answers": _within(one.checked - 2.5, 4.5) / 2}
-
-
 def _wording(inquiry: Inquiry, one: Candidate) -> Features:
     """How much of the question is in the message or around it, by the rarity of its words and by their number."""
     rarities = {term: inquiry.retriever.rarity(term) for term in inquiry.reading.terms if term not in _ASKING}
     whole, message = sum(rarities.values()) or 1, one.message
     here = set(index_terms(" ".join(message.texts().values())))
     around = here.union(index_terms(f"{message.conversation} {message.author} {one.mark.context if one.mark else ''}"))
-    missing, intent = rarities.keys() - around, inquiry.reading.intent
-    prompt = index_terms(one.mark.prompt) if one.mark else []
+    missing = rarities.keys() - around
     return {
         "words_here": sum(rarities[term] for term in here.intersection(rarities)) / whole,
-        "words_in_prompt": len(rarities.keys() & prompt) / max(len(rarities), 1),
         "words_unknown": sum(rarities[term] for term in missing if not inquiry.retriever.occurrences(term)) / whole,
         "matched": min((len(rarities) - len(missing)) / 4, 1),
         "missing_of_two": min(len(missing) / 4, 1) * (not inquiry.reading.in_a_crowd),
-        "focus_missing": not missing.isdisjoint(index_terms(intent.focus)),
-        # Any number passes for an answer, so it matters what it is the number of.
-        "number_of_what": min(len(missing & intent.nouns), 2) * (intent.wants in ("time", "amount", "count", "number")),
     }
 
 

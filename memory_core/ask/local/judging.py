@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.local.candidates import Candidate, candidates_around, check, read_candidates, whole_things
+from memory_core.ask.local.candidates import Candidate, candidates_around, read_candidates, whole_things
 from memory_core.ask.local.changes import find_rivals, later_changes
-from memory_core.ask.local.confidence import LIKELY, SURE, Way, choose, fitted
+from memory_core.ask.local.confidence import LIKELY, SURE, SURE_UNREAD, Way, choose, fitted
 from memory_core.ask.local.features import describe
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.graph.cues import exact_cue
@@ -17,7 +17,6 @@ from memory_core.tools import EventCues, EventTimes, Search, TagEvents
 NEEDS_NO_HOP = 0.85
 # A name is worth following on less than it takes to state it, since a wrong one leads nowhere.
 WORTH_FOLLOWING = 0.3
-WORTH_CHECKING = 0.06
 
 
 @dataclass(frozen=True)
@@ -61,14 +60,14 @@ def _concerns(candidate: Candidate | None, second: Verdict) -> bool:
 
 def judge_once(inquiry: Inquiry, walked: Walked) -> Verdict:
     verdict = judge_words(inquiry, walked)
-    if verdict.chance < SURE and (asked_for := whole_things(inquiry, walked)):
+    if not verdict.is_sure and (asked_for := whole_things(inquiry, walked)):
         whole = replace(_weighed(inquiry, walked, asked_for), needed=LIKELY)
         return max(verdict, whole, key=lambda one: (one.is_sure, one.chance))
     return verdict
 
 
 def judge_words(inquiry: Inquiry, walked: Walked) -> Verdict:
-    """Reads, looks for a later change, and has the likeliest checked."""
+    """Reads, and looks for a later change."""
     verdict = _weighed(inquiry, walked, read_candidates(inquiry, walked))
     if verdict.best and verdict.chance >= WORTH_FOLLOWING and "loop" not in inquiry.trace.without:
         read = {one.message.id for one in verdict.candidates}
@@ -79,20 +78,16 @@ def judge_words(inquiry: Inquiry, walked: Walked) -> Verdict:
                 if one.mark and one.message.id in changes
             ]
             verdict = _weighed(inquiry, walked, [*verdict.candidates, *later])
-    if verdict.chance >= WORTH_CHECKING and verdict.candidates[0].mark and check(inquiry, verdict.candidates):
-        verdict = _chosen(inquiry, walked, verdict.candidates, "checked")
     return verdict
 
 
 def _weighed(inquiry: Inquiry, walked: Walked, candidates: list[Candidate]) -> Verdict:
     find_rivals(inquiry, candidates)
     describe(inquiry, walked, candidates)
-    return _chosen(inquiry, walked, candidates, "read" if any(one.mark for one in candidates) else "unread")
-
-
-def _chosen(inquiry: Inquiry, walked: Walked, candidates: list[Candidate], way: Way) -> Verdict:
+    way: Way = "read" if any(one.mark for one in candidates) else "unread"
     best, chance = choose(inquiry.reading, candidates, fitted()[way])
-    return Verdict(inquiry, walked.ranked, sorted(candidates, key=lambda one: -one.chance), best, chance)
+    likeliest = sorted(candidates, key=lambda one: -one.chance)
+    return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=SURE if way == "read" else SURE_UNREAD)
 
 
 def _by_way_of(inquiry: Inquiry, description: Description) -> Verdict | None:

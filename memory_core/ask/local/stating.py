@@ -29,6 +29,7 @@ UNRELATED_MEANING = 0.35
 CONSIDERED = 60
 _NEED_NO_WORDS = ("fact", "exact", "looks", "like_example", "said_then", "happened_then")
 _WHEN = ("when", "after", "before", "during", "once")
+_DAY = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)?\b(?! (?:day|week|month|year)s?\b|[:.]\d)")
 _FROM_TO = re.compile(r"(?:from )?(?P<old>\S*\d\S*) to (?P<new>\S*\d.*)")
 
 
@@ -101,9 +102,11 @@ def _words(inquiry: Inquiry, candidate: Candidate) -> str:
     reading, time = inquiry.reading, candidate.message.time
     if reading.intent.wants == "date" and candidate.period:
         when, clock = str(candidate.period), candidate.clock
+        names_other_days = set(_DAY.findall(candidate.words)) - set(_DAY.findall(when))
+        if names_other_days and candidate.period.start < candidate.period.end:
+            return f"{candidate.words} ({when})"  # "Next month from the 6th" says more than the month.
         return when[0].upper() + when[1:] + (f", {clock}" if clock else "")
-    is_read = candidate.mark and candidate.mark.margin > 0 and (not reading.intent.past or _tells_time(candidate.words))
-    if reading.intent.wants == "date" and not is_read:
+    if reading.intent.wants == "date" and (not candidate.words or (reading.intent.past and not _tells_time(candidate))):
         return f"Said on {days(time.date(), time.date())}" if time else ""
     if candidate.mark is None or candidate.is_whole or reading.asks == "yes_no":
         return ""
@@ -113,9 +116,10 @@ def _words(inquiry: Inquiry, candidate: Candidate) -> str:
     return words
 
 
-def _tells_time(words: str) -> bool:
+def _tells_time(candidate: Candidate) -> bool:
     """As "every Thursday" and "when I was ten" do, although no day can be worked out from them."""
-    return any(word.tag in (PartOfSpeech.TIME, PartOfSpeech.NUMBER) or word.base in _WHEN for word in tag(words))
+    words = tag(candidate.words)
+    return any(word.tag in (PartOfSpeech.TIME, PartOfSpeech.NUMBER) or word.base in _WHEN for word in words)
 
 
 def _in_words(statement: Statement) -> str:
