@@ -7,8 +7,8 @@ from memory_core.evaluation import background, runs
 from memory_core.evaluation.benchmark import Selection, plan_evaluation, run_evaluation
 from memory_core.evaluation.runner import Runner
 from memory_core.spending import Cap
-from memory_core.ui.compare.models import choice_for
 from memory_core.ui.shared import preferences
+from memory_core.ui.shared.preferences import choice_for
 from tests import outcomes
 from tests.dashboard import named, press, ran, shown, visit
 from tests.evaluation import benchmark_files

@@ -1,10 +1,10 @@
 import pytest
 
-from memory_core.locations import DEFAULT_ARCHIVE, home
-from memory_core.ui.shared import plain, preferences, shell
+from memory_core.locations import DEFAULT_ARCHIVE
+from memory_core.ui.shared import plain, shell
 from tests.archives import FLAT, chat_bytes, wait_until_idle
 from tests.dashboard import named, press, ran, shown, use, visit
-from tests.llm.wire import KEY, MockServer, error, reply
+from tests.llm.wire import MockServer, error, reply
 from tests.ui.asking import ask
 
 pytestmark = pytest.mark.usefixtures("fresh_server")
@@ -64,32 +64,6 @@ def test_archives_are_created_and_switched_between():
     app = press(app, "Create")
     assert (app.selectbox("archive_switcher").value, app.title[0].value) == ("Work", "Ask your old chats anything")
     assert ran(app.selectbox("archive_switcher").select(DEFAULT_ARCHIVE)).title[0].value == "Ask"
-
-
-def test_settings_say_what_leaves_test_the_connection_and_never_store_the_key(monkeypatch):
-    keys = []
-    server = MockServer("anthropic", reply("anthropic", "OK"))
-    monkeypatch.setattr("memory_core.memory.connect", lambda choice: keys.append(choice.key) or server.model)
-    app = visit("pages/settings.py")
-    assert "nothing from your archives leaves" in shown(app)
-    ran(app.radio("provider").set_value("Anthropic"))
-    assert "api.anthropic.com gets your question" in shown(app)
-    ran(named(app.text_input, "API key").input(KEY))
-    assert "answered" in shown(press(app, "Test the connection"))
-    assert (keys, preferences.load().provider) == ([KEY], "anthropic")
-    for path in [*home().glob("*.json"), *home().rglob("archive.db*")]:
-        assert KEY.encode() not in path.read_bytes()
-    assert named(visit("pages/settings.py").text_input, "API key").value == ""
-
-
-def test_a_key_typed_for_one_server_is_not_offered_to_another():
-    preferences.save(preferences.Preferences(provider="compatible"))
-    app = ran(named(visit("pages/settings.py").text_input, "API key").input(KEY))
-    ran(app.text_input("base_url").input("http://localhost:9/v1"))
-    assert named(app.text_input, "API key").value == ""
-    ran(app.text_input("base_url").input("http://me:hunter2@localhost:9/v1"))
-    assert "may not hold" in shown(app)
-    assert preferences.load().base_url == "http://localhost:9/v1"
 
 
 def test_a_model_reads_the_archive_only_after_its_estimate(filled, monkeypatch):

@@ -8,8 +8,9 @@ from memory_core.evaluation.records import Run
 from memory_core.evaluation.runner import Runner
 from memory_core.evaluation.sheets import export_trials
 from memory_core.language.wording import counted, dollars
-from memory_core.ui.compare.models import cap_input, check_keys, choice_for, destinations
+from memory_core.ui.compare.models import cap_input, check_keys, destinations
 from memory_core.ui.shared import access, plain, shell
+from memory_core.ui.shared.preferences import choice_for
 
 REDRAWS = 10
 """How often the results below are redrawn in the course of a run."""

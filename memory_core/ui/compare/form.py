@@ -15,8 +15,9 @@ from memory_core.evaluation.runner import Runner
 from memory_core.language.wording import counted
 from memory_core.llm import SUGGESTED_MODELS
 from memory_core.spending import Cap
-from memory_core.ui.compare.models import cap_input, check_keys, choice_for, destinations, lacking_keys
+from memory_core.ui.compare.models import cap_input, check_keys, destinations, lacking_keys
 from memory_core.ui.shared import access, plain, preferences, shell
+from memory_core.ui.shared.preferences import choice_for
 
 METHODS_EXPLAINED = (
     "**auto** searches locally first. **reconstruct** has the model walk the graph. **analytic** computes over tables. "
@@ -83,7 +84,7 @@ def _questions() -> tuple[list[Item], str | None]:
 
 def _model_names() -> list[str]:
     settings = preferences.load()
-    own = [f"{settings.provider}:{settings.models.get(settings.provider, '')}"] if settings.provider else []
+    own = [f"{settings.provider}:{settings.model_name(settings.provider)}"] if settings.provider else []
     hosted = [f"{provider}:{name}" for provider in ("openai", "anthropic") for name in SUGGESTED_MODELS[provider]]
     return st.multiselect(
         "Models",

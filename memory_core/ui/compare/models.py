@@ -6,18 +6,6 @@ import streamlit as st
 
 from memory_core import ModelChoice, ThreadbackError
 from memory_core.spending import Cap
-from memory_core.ui.shared import preferences
-
-
-def choice_for(name: str) -> ModelChoice:
-    """With its key, and for a compatible server the address in Settings: a run never says where to send anything."""
-    settings = preferences.load()
-    is_compatible = name.strip().lower().startswith("compatible:")
-    named = ModelChoice.parse(name, settings.base_url if is_compatible else None)
-    as_set = settings.model_copy(update={"provider": named.provider, "models": {named.provider: named.name}})
-    choice = preferences.chosen_model(as_set)
-    assert choice is not None
-    return choice
 
 
 def lacking_keys(choices: Iterable[ModelChoice]) -> list[str]:

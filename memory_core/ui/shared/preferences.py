@@ -5,18 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 
 import streamlit as st
 from pydantic import BaseModel, Field, ValidationError
 
 from memory_core import Budget, ModelChoice, ThreadbackError
 from memory_core.files import write_whole
-from memory_core.llm import KEY_VARIABLES, Provider
+from memory_core.llm import KEY_VARIABLES, SUGGESTED_MODELS, Provider
 from memory_core.locations import home
 from memory_core.tools.vision import MOST_SENT
 from memory_core.ui.shared import access
 
 BASE_URL_VARIABLE = "THREADBACK_COMPATIBLE_BASE_URL"
+_changing = Lock()
 
 
 class Preferences(BaseModel):
@@ -27,6 +29,9 @@ class Preferences(BaseModel):
     timeout: int = 120
     send_images: bool = False
     budget: Budget = Budget()
+
+    def model_name(self, provider: Provider) -> str:
+        return self.models.get(provider, SUGGESTED_MODELS[provider][0])
 
 
 def load() -> Preferences:
@@ -42,6 +47,12 @@ def save(preferences: Preferences) -> None:
         st.session_state["preferences"] = written
     elif not access.is_read_only():
         write_whole(path, written)
+
+
+def change(**fields: object) -> None:
+    """Only these. The rest stay as they are saved, perhaps by another tab."""
+    with _changing:
+        save(load().model_copy(update=fields))
 
 
 def typed_keys() -> dict[str, str]:
@@ -65,9 +76,20 @@ def chosen_model(preferences: Preferences) -> ModelChoice | None:
     if provider is None:
         return None
     base_url = _base_url(preferences) if provider == "compatible" else None
-    choice = ModelChoice(provider, preferences.models.get(provider, ""), base_url, timeout=preferences.timeout)
+    choice = ModelChoice(provider, preferences.model_name(provider), base_url, timeout=preferences.timeout)
     # Never None, with which the choice would take the environment's key wherever it points.
     return replace(choice, api_key=typed_keys().get(choice.endpoint) or server_key(choice))
+
+
+def choice_for(name: str) -> ModelChoice:
+    """With its key, and for a compatible server the address in Settings: what is saved never says where to send."""
+    settings = load()
+    is_compatible = name.strip().lower().startswith("compatible:")
+    named = ModelChoice.parse(name, settings.base_url if is_compatible else None)
+    as_set = settings.model_copy(update={"provider": named.provider, "models": {named.provider: named.name}})
+    choice = chosen_model(as_set)
+    assert choice is not None
+    return choice
 
 
 def what_leaves(preferences: Preferences) -> str:

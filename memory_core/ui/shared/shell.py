@@ -87,7 +87,7 @@ def switch_to(name: str) -> None:
     """Takes effect on the next run."""
     st.session_state["archive"] = name
     st.query_params.from_dict({})  # Unlike clear(), it lets a control keep its own, such as the view on Browse.
-    preferences.save(preferences.load().model_copy(update={"archive": name}))
+    preferences.change(archive=name)
 
 
 def open_archive(name: str) -> Memory:

@@ -1,0 +1,127 @@
+"""The model and its limits. Each field saves only itself, and only when it is changed, so no tab undoes another."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from memory_core import Memory, ModelChoice, ThreadbackError
+from memory_core.llm import KEY_VARIABLES, SUGGESTED_MODELS, Provider
+from memory_core.ui.shared import access, plain, preferences, shell
+from memory_core.ui.shared.preferences import BASE_URL_VARIABLE, Preferences
+
+PROVIDERS: dict[str, Provider | None] = {
+    "No model": None,
+    "OpenAI": "openai",
+    "Anthropic": "anthropic",
+    "Compatible server (Ollama, vLLM, llama.cpp, Gemini)": "compatible",
+}
+_REFUSED = "refused address"
+
+
+def show_model(memory: Memory) -> None:
+    settings = preferences.load()
+    label = next(label for label, provider in PROVIDERS.items() if provider == settings.provider)
+    st.radio("Provider", list(PROVIDERS), **_bound("provider", label, _save_provider))
+    if (provider := settings.provider) is None:
+        return
+    name = settings.model_name(provider)
+    st.selectbox(
+        "Model",
+        list(dict.fromkeys([*SUGGESTED_MODELS[provider], name])),
+        accept_new_options=True,
+        help="Type any other name.",
+        **_bound(f"model_{provider}", name, partial(_save_name, provider)),
+    )
+    if provider == "compatible" and access.is_shared():
+        st.caption("Whoever runs this dashboard chooses the server's address.")
+    is_settled = provider != "compatible" or access.is_shared() or _show_address(settings)
+    images = _bound("send_images", settings.send_images, lambda allowed: preferences.change(send_images=allowed))
+    st.toggle("Let it see images", help="The few that matter most to a question.", **images)
+    if is_settled and (choice := preferences.chosen_model(settings)):
+        _show_key(choice)
+        _offer_test(memory, preferences.chosen_model(settings) or choice)
+
+
+def show_limits() -> None:
+    settings = preferences.load()
+
+    def limit(name: str) -> dict[str, Any]:
+        return _bound(name, getattr(settings.budget, name), partial(_save_limit, name))
+
+    left, right = st.columns(2)
+    left.number_input("Rounds of tool calls", 0, 50, **limit("rounds"))
+    right.number_input("Tool calls", 0, 500, **limit("tool_calls"))
+    left.number_input("Tokens", 0, step=1000, **limit("tokens"))
+    wait = _bound("wait", settings.timeout, lambda seconds: preferences.change(timeout=seconds))
+    right.number_input("Seconds to wait for a reply", 1, **wait)
+
+
+def _bound(key: str, saved: object, save: Callable[[Any], None]) -> dict[str, Any]:
+    """A widget's arguments. It is seeded through its key: one whose `value` changes would lose an edit."""
+    if st.session_state.get(key) != saved:
+        st.session_state[key] = saved
+
+    def changed() -> None:
+        with shell.shown_errors():
+            save(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
+
+
+def _save_provider(label: str) -> None:
+    st.session_state.pop(_REFUSED, None)
+    preferences.change(provider=PROVIDERS[label])
+
+
+def _save_name(provider: Provider, name: str | None) -> None:
+    if name and name.strip():
+        preferences.change(models=preferences.load().models | {provider: name.strip()})
+
+
+def _save_limit(name: str, value: int) -> None:
+    preferences.change(budget=replace(preferences.load().budget, **{name: value}))
+
+
+def _save_address(typed: str) -> None:
+    """One that is refused may hold a password, so it stays in this tab."""
+    try:
+        ModelChoice("compatible", "any", typed.strip())
+    except ThreadbackError as error:
+        st.session_state[_REFUSED] = typed, str(error)
+    else:
+        st.session_state.pop(_REFUSED, None)
+        preferences.change(base_url=typed.strip())
+
+
+def _show_address(settings: Preferences) -> bool:
+    """Whether the address on show is the one in use."""
+    typed, refusal = st.session_state.get(_REFUSED, (settings.base_url, None))
+    st.text_input("Base URL", **_bound("base_url", typed, _save_address))
+    if refusal:
+        plain.note(f"{refusal} Until then, questions still go to {settings.base_url}.", "error")
+    return not refusal
+
+
+def _show_key(choice: ModelChoice) -> None:
+    keys, variable, key = preferences.typed_keys(), KEY_VARIABLES[choice.provider], f"key_{choice.endpoint}"
+    st.session_state.setdefault(key, keys.get(choice.endpoint, ""))
+    keys[choice.endpoint] = st.text_input("API key", type="password", key=key, autocomplete="off").strip()
+    if keys[choice.endpoint]:
+        st.caption("Kept for this browser tab only, and forgotten when it is closed or reloaded.")
+    elif preferences.server_key(choice):
+        st.caption(f"Using `{variable}` from the environment or Streamlit secrets.")
+    elif choice.base_url:
+        st.caption(f"Type one if it needs one. `{variable}` is sent only to the address in `{BASE_URL_VARIABLE}`.")
+    else:
+        st.caption(f"Type one for this tab, or set `{variable}` in the environment or Streamlit secrets.")
+
+
+def _offer_test(memory: Memory, choice: ModelChoice) -> None:
+    with shell.shown_errors():
+        if st.button("Test the connection", help="Sends one tiny request, with nothing from any archive."):
+            with st.spinner("Waiting for the model"):
+                memory.test_model(choice)
+            plain.note(f"{choice} answered.")
