@@ -7,7 +7,7 @@ from memory_core.areas.engine import Engine
 from memory_core.ask.figures.computation import source_of
 from memory_core.ask.figures.exploration import Exploration, View, explore
 from memory_core.ask.figures.revision import revise
-from memory_core.ask.history import PastQuestion, past_questions, save_trace
+from memory_core.ask.history import PastQuestion, Turn, past_questions, save_trace, thread_of
 from memory_core.ask.request import Asker, Question
 from memory_core.ask.trace import Evidence, Trace
 from memory_core.ingest import revisions
@@ -55,6 +55,9 @@ class Answers:
 
     def past(self, limit: int, offset: int, words: str) -> list[PastQuestion]:
         return past_questions(self._archive, limit, offset, words)
+
+    def thread(self, trace_id: int) -> list[Turn]:
+        return thread_of(self._archive, trace_id)
 
     def revise(self, earlier: Trace, query: Query) -> Trace:
         """Computes a question again with a reading that the user changed, and saves that as a new one."""

@@ -1,7 +1,7 @@
-"""Makes a follow-up such as "and in April?" into a whole question. The trace shows what it was read as.
+"""Tells a follow-up from a new question, and makes one such as "and in April?" whole. The trace shows how.
 
-Only a period, a person or something that a table knows is put into the earlier question. Any other words may begin a
-new subject, and are asked as they stand.
+Only a period, a person or something that a table knows is put into the earlier question, and a pronoun is replaced only
+where nothing in its own question can be meant. Any other words may begin a new subject, and are asked as they stand.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from memory_core.ask.trace import Trace
 from memory_core.language.dates import read_question_time
 from memory_core.language.dates.period import MONTH_NAMES
 from memory_core.language.phrases import find_phrases
+from memory_core.language.phrases.english_lexicon import singular
 from memory_core.question.crossing_out import Span, folded, name_pattern, phrase
 from memory_core.question.names import Names
 from memory_core.question.vocabulary import SIGNS, SUPERLATIVE
@@ -20,7 +21,10 @@ from memory_core.tables.query import Query
 
 QueryOf = Callable[[str], Query | None]
 
-_WHOLE_QUESTION = r"(?:who|whose|what|when|where|why|how|which|did|does|do|is|was|are|were|has|have|can|will)\b"
+_WH = r"(?:who|whose|what|when|where|why|how|which)"
+_AUXILIARY = r"(?:did|does|do|is|was|are|were|has|have|had|can|could|will|would|should)(?:n['’]t)?"
+_WHOLE_QUESTION = rf"(?:{_WH}|{_AUXILIARY})\b"
+_CONNECTIVE = regex.compile(r"^(?:and|but|so),? ", regex.IGNORECASE)
 _CONTINUES = regex.compile(
     rf"(?:(?:and|but|so|ok|okay|now),? )?(?:what|how) about (?P<part>.+)|and,? (?!{_WHOLE_QUESTION})(?P<part>.+)"
     r"|(?:では|じゃあ)、?(?P<part>.+?)(?:は|なら)|那[么麼]?(?P<part>.+)呢",
@@ -34,22 +38,58 @@ _FRAGMENT = regex.compile(
 _PREPOSITION = r"(?:in|on|during|for|from|by|with|at) "
 _GROUPING = regex.compile(r"\b(?:by|per|each) \w+|\b(?:dai|week|month|year)ly\b", regex.IGNORECASE)
 _CALCULATIONS = "|".join([*(SIGNS[sign] for sign in ("latest", "earliest", "mean", "median")), SUPERLATIVE])
-_PERSON = regex.compile(r"\b(?:he|she|him|her|his)\b|彼女|彼(?!ら)|(?<!其)[他她](?![们們の])", regex.IGNORECASE)
-_THING = regex.compile(r"\b(?:it|its|they|them|their|(?:that|this|those|these)(?=\W*$))\b|それ|它", regex.IGNORECASE)
+# Without spaces between words, a pronoun is certain only at the start: 吉他 is a guitar.
+_PERSON = regex.compile(r"\b(?:he|she|him|her|his)\b|^彼女?(?=[はがのをに])|^[他她](?![们們の人に])", regex.IGNORECASE)
+_THING = regex.compile(
+    r"\b(?:it|its|they|them|their|(?:that|this|those|these)(?=\W*$))\b|^それ(?=[はがのを])|^它", regex.IGNORECASE
+)
+_PLURAL = ("they", "them", "their", "those", "these")
+_UP_TO_THE_SUBJECT = regex.compile(
+    rf"(?:(?:\w+ )?{_WH}(?: (?!{_AUXILIARY} )\w+){{0,3}} )?{_AUXILIARY} |{_WH}['’]s ", regex.IGNORECASE
+)
+_OWNS_OR_DOES = regex.compile(r"(?:who|which|how many)\b.* (?:did|does|do|has|have|had) ", regex.IGNORECASE)
+_SOMEBODY = regex.compile(r"\b(?:who|which|how many|(?:any|some|every|no) ?(?:one|body))\b", regex.IGNORECASE)
+_EMPTY_IT = regex.compile(
+    r"\b(?:time|day|date|year) (?:is|was) it\W*$|\bit (?:\w+ ){0,2}?(?:rain|snow|hail|storm|thunder|freez|sunny|windy"
+    r"|cloudy|foggy|hot|cold|warm|dark)(?:s|e|ed|ing|y)?\b|\bit (?:\w+ ){1,2}(?:to|that|if) \w|\b(?:make|made) it\b",
+    regex.IGNORECASE,
+)
+_POINTS_BACK = regex.compile(
+    rf"^(?:{_WH}(?: \w+)?|(?:are you )?sure|really|explain|elaborate|go on|continue|summari[sz]e)$"
+    rf"|(?:^|\b(?:{_AUXILIARY}|{_PREPOSITION.strip()}|about|of|to|after|before) )(?:that|those|these)\b"
+    r"|\b(?:else|instead|the (?:same|rest|others|former|latter|above)|(?:which|the \w+) ones?|you (?:just )?said"
+    r"|your answer|more (?:about|details?))\b|\b(?:then|too|again|more|there(?<!(?:is|are|was|were) there))$"
+    r"|その|それ(?!ぞれ)|他に|もっと|^なぜ$|那个|那些|这个|这些|其他|还有|^为什么$",
+    regex.IGNORECASE,
+)
 _ASKS_WHO = regex.compile(r"\bwho\b|誰|谁", regex.IGNORECASE)
 _LONGEST_VALUE_WORDS = 4
 _ENDING = "?？.。! "
 _ANY_YEAR = date(2000, 1, 1), date(2000, 12, 31)
 
 
+def leans_on_another(typed: str) -> bool:
+    """Whether its words call for an earlier question. If not, nothing of that question may reach it."""
+    bare = typed.strip(_ENDING)
+    pronouns = (_unexplained(_CONNECTIVE.sub("", bare), pronoun) for pronoun in (_PERSON, _THING))
+    return bool(_new_part(bare) or _CONNECTIVE.match(bare) or _POINTS_BACK.search(bare) or any(pronouns))
+
+
 def whole_question(typed: str, earlier: Trace, names: Names, query_of: QueryOf) -> str:
     """A question that stands alone is left as it is."""
-    bare = typed.strip(_ENDING)
-    if match := _CONTINUES.fullmatch(bare) or _FRAGMENT.fullmatch(bare):
-        part = match["part"].strip()
+    if part := _new_part(typed.strip(_ENDING)):
         over_a_table = _over_a_table(earlier, part, names, query_of) if earlier.query or earlier.scan else ()
         return _with_period_or_person(earlier.question, part, names) or next(filter(query_of, over_a_table), typed)
-    return _without_pronouns(regex.sub(r"(?i)^(?:and|but|so),? ", "", typed), earlier)
+    return _without_pronouns(_CONNECTIVE.sub("", typed), earlier)
+
+
+def _new_part(bare: str) -> str | None:
+    """Of words that are only part of a question. "In March, who paid?" is a whole one, and so is "Last order?"."""
+    match = _CONTINUES.fullmatch(bare) or _FRAGMENT.fullmatch(bare)
+    if not match or regex.search(rf"(?i)\b{_WH}\b|\b{_AUXILIARY} ", part := match["part"].strip()):
+        return None
+    is_a_thing = regex.match(r"(?i)(?:last|this) ", bare) and list(_dates(bare)) != [(0, len(bare))]
+    return None if is_a_thing else part
 
 
 def _with_period_or_person(question: str, part: str, names: Names) -> str | None:
@@ -122,21 +162,33 @@ def _values(earlier: Trace) -> Iterator[Span]:
 
 
 def _without_pronouns(question: str, earlier: Trace) -> str:
-    for pronoun, meant in ((_PERSON, _person), (_THING, _thing)):
-        if (match := pronoun.search(question)) and not _is_explained(question, match.span(), pronoun):
-            words = meant(earlier)
-            owns = match[0].lower() in ("his", "its", "their") or regex.match(r"(?i)her \w", question[match.start() :])
-            if words:
-                question = _replaced(question, match.span(), words + "'s" * bool(owns))
+    for pronoun in (_PERSON, _THING):
+        if match := _unexplained(question, pronoun):
+            words = _person(earlier) if pronoun is _PERSON else _thing(earlier, is_plural=match[0].lower() in _PLURAL)
+            if words and folded(words) not in folded(question):
+                question = _replaced(question, match.span(), words + "'s" * _owns(match))
     return question
 
 
-def _is_explained(question: str, at: Span, pronoun: regex.Pattern[str]) -> bool:
-    """ "When did Noor get her dog?" says itself who is meant, and "Is it far to the venue?" what it is about."""
+def _unexplained(question: str, pronoun: regex.Pattern[str]) -> regex.Match[str] | None:
+    """ "Who lost his keys?" says itself who is meant, "Is it far to Oslo?" what, and "Did it rain?" means nothing."""
+    if not (match := pronoun.search(question)):
+        return None
+    before, phrases = question[: match.start()], find_phrases(question)
+    is_object = match[0].lower() in ("him", "her", "it", "them", "that", "this") and not _owns(match)
+    is_subject = _UP_TO_THE_SUBJECT.fullmatch(before) and not (_owns(match) and _OWNS_OR_DOES.fullmatch(before))
+    if not (is_subject or is_object) and _SOMEBODY.search(before):
+        return None
     if pronoun is _PERSON:
-        return any(found.kind == "name" for found in find_phrases(question[: at[0]]))
-    others = [found for found in find_phrases(question) if found.start != at[1] + 1]  # Not its verb, or what it owns.
-    return any(found.kind != "name" or found.start > at[0] for found in others)
+        return match if is_subject or not any(found.start < match.start() for found in phrases) else None
+    others = [found for found in phrases if found.start != match.end() + 1]  # Not its verb, or what it owns.
+    has_a_subject = any(found.kind != "name" or found.start > match.start() for found in others)
+    return None if has_a_subject or _EMPTY_IT.search(question) else match
+
+
+def _owns(pronoun: regex.Match[str]) -> bool:
+    rest = pronoun.string[pronoun.start() :]
+    return bool(regex.match(rf"(?i)(?:his|its|their)\b|her (?!{_PREPOSITION}|to |about |last )\w", rest))
 
 
 def _person(earlier: Trace) -> str | None:
@@ -154,10 +206,12 @@ def _person(earlier: Trace) -> str | None:
     return next(iter([*asked, *answered]), None) if len(set(asked)) < 2 else None
 
 
-def _thing(earlier: Trace) -> str | None:
+def _thing(earlier: Trace, *, is_plural: bool) -> str | None:
     question = earlier.question
     things = [(found.start, found.end) for found in reversed(find_phrases(question)) if found.kind != "name"]
-    if span := next(iter([*_values(earlier), *things]), None):
-        article = regex.search(r"(?i)\b(?:the|an?|my|our) $", question[: span[0]])
-        return "the " * bool(article) + question[span[0] : span[1]]
-    return None
+    if not (span := next(iter([*_values(earlier), *things]), None)):
+        return None
+    words = question[span[0] : span[1]]
+    if is_plural and singular(head := words.split()[-1].lower()) == head:
+        return None
+    return "the " * bool(regex.search(r"(?i)\b(?:the|an?|my|our) $", question[: span[0]])) + words

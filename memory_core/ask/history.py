@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from sqlalchemy import update
+from sqlalchemy import func, update
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
+from memory_core.llm import ModelCall
 from memory_core.store.archive import Archive
 from memory_core.store.models import LARGEST_ID, Setting, StoredQuestion, now
 
@@ -37,7 +39,15 @@ class PastQuestion(NamedTuple):
     asked: datetime
 
 
-def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
+class Turn(NamedTuple):
+    """A question in a thread."""
+
+    id: int
+    calls: list[ModelCall]
+
+
+def save_trace(archive: Archive, trace: Trace, *, listed: bool = True, after: int | None = None) -> None:
+    """It joins the thread of the question that it comes `after`, follows or revises."""
     with archive.session() as session, session.begin():
         # Writing first takes the lock, so that no forgetting can begin between the check and the saving.
         session.exec(update(Setting).where(col(Setting.key) == _TRUSTED_FROM).values(value=Setting.value))
@@ -45,6 +55,8 @@ def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
         is_stale = trusted_from and trace.asked < datetime.fromisoformat(trusted_from.value)
         saved = emptied(trace, keep_question=False) if is_stale else trace
         row = StoredQuestion(text=saved.question, asked=saved.asked, trace=stored(saved), listed=listed)
+        if before := after or trace.follows or trace.revises:
+            row.thread = session.exec(_start_of_thread(before)).first()
         session.add(row)
     trace.id, trace.provenance = row.id, None
 
@@ -80,6 +92,23 @@ def load_trace(archive: Archive, trace_id: int) -> Trace:
     if row is None:
         raise ThreadbackError(f"This archive has no question {trace_id}. Pick one from its history.")
     return Trace.model_validate(row.trace | {"id": row.id, "provenance": None})
+
+
+def thread_of(archive: Archive, trace_id: int) -> list[Turn]:
+    """Oldest first. Only their calls are loaded, since a thread can be long and a trace large."""
+    with archive.session() as session:
+        if (start := session.exec(_start_of_thread(trace_id)).first()) is None:
+            return []
+        query = (
+            select(StoredQuestion.id, col(StoredQuestion.trace)["calls"])
+            .where((col(StoredQuestion.id) == start) | (col(StoredQuestion.thread) == start))
+            .order_by(col(StoredQuestion.id))
+        )
+        return [Turn(id_, list(map(ModelCall.model_validate, calls or []))) for id_, calls in session.exec(query)]
+
+
+def _start_of_thread(trace_id: int) -> SelectOfScalar[int]:
+    return select(func.coalesce(StoredQuestion.thread, StoredQuestion.id)).where(StoredQuestion.id == trace_id)
 
 
 def past_questions(archive: Archive, limit: int, offset: int = 0, words: str = "") -> list[PastQuestion]:

@@ -359,6 +359,8 @@ class StoredQuestion(SQLModel, table=True):
     trace: dict[str, Any] = Field(sa_type=JSON)
     listed: bool = True
     """False for a comparison's, which would crowd the user's own out of the history."""
+    thread: int | None = Field(default=None, index=True)
+    """The id of the question that began its thread. None for that question."""
 
 
 class LedgerEntry(SQLModel, table=True):

@@ -1,6 +1,7 @@
 import pytest
 
 from memory_core import Filters, ThreadbackError
+from memory_core.ask.follow_up import leans_on_another
 from tests.archives import FLAT
 from tests.scripted import ScriptedModel
 
@@ -41,6 +42,31 @@ NEW_SUBJECTS = [
     "How long does it take to get to the airport?",
     "結婚式は？",
 ]
+WHOLE_QUESTIONS = [
+    "Who lost his keys?",
+    "Who has her passport?",
+    "When did the plumber say he would come?",
+    "What did my sister say about her job?",
+    "Which customer said she was unhappy?",
+    "Did anyone say they were late?",
+    "Who said they would come?",
+    "When did it rain?",
+    "Was it cold in March?",
+    "What time is it?",
+    "Is it safe to swim?",
+    "Who could not make it?",
+    "In March who paid?",
+    "Just curious, who writes most?",
+    "Last order?",
+    "What was in the box that got wet?",
+    "How many messages are there?",
+    "Who writes more than Noor?",
+    "What did I buy this month?",
+    "谁买了吉他？",
+    "彼氏の名前を教えて",
+    "それぞれの合計を教えて",
+]
+LEANING = ["Why?", "Tell me more", "Are you sure?", "Who else?", "Who paid for that repair?", "Where do they live?"]
 
 
 @pytest.fixture
@@ -59,8 +85,13 @@ def test_a_follow_up_is_read_as_a_whole_question(flat):
     "first", ["Who repaired the boiler?", "How much did I spend at Keel in April?", "Who writes most?"]
 )
 def test_a_new_subject_is_asked_as_it_stands(flat, first):
-    earlier = flat.ask(first)
-    assert [flat.ask(typed, follows=earlier.id).question for typed in NEW_SUBJECTS] == NEW_SUBJECTS
+    earlier, unchanged = flat.ask(first), [*NEW_SUBJECTS, *WHOLE_QUESTIONS]
+    assert [flat.ask(typed, follows=earlier.id).question for typed in unchanged] == unchanged
+
+
+def test_a_follow_up_is_told_from_a_new_question_by_its_words():
+    follow_ups = [*LEANING, *(typed for _, typed, whole in READINGS if typed != whole)]
+    assert [typed for typed in [*WHOLE_QUESTIONS, *follow_ups] if leans_on_another(typed)] == follow_ups
 
 
 def test_a_person_is_not_put_where_the_question_named_none_or_two(flat):
