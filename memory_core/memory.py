@@ -1,6 +1,7 @@
 """The one facade, for the pages, the command line and programs."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 from sqlmodel import col, select
 
+from memory_core.areas.agents import Agents
 from memory_core.areas.answers import Answers
 from memory_core.areas.engine import Engine
 from memory_core.areas.labels import Labels
@@ -66,6 +68,7 @@ class Memory:
         # The namespaces serve the pages and commands. They are not part of the documented Python interface.
         self.engine = Engine(self._archive, self._encoders, self._worker)
         self.answers = Answers(self.engine)
+        self.agents = Agents(self.engine)
         self.browser = Browser(self._archive, self._encoders)
         self.graph = Explorer(self._archive)
         self.editor = Editor(self._archive)
@@ -149,12 +152,14 @@ class Memory:
         image: bytes | None = None,
         send_images: bool = False,
         budget: Budget | None = None,
+        go_ahead: bool = False,
         on_step: Callable[[Step], object] | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
         `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
+        A summary beyond the budget gives only `Trace.summary_estimate`, unless `go_ahead`.
         """
         earlier = [] if follows is None else earlier_questions(self._archive, follows, QUESTIONS_REMEMBERED)
         if filters is None:
@@ -163,6 +168,7 @@ class Memory:
         asked = Question(
             question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
         )
+        asked = replace(asked, go_ahead=go_ahead)
         trace = self.answers.asker().ask(asked, _connected(model) if model else None, on_step=on_step)
         save_trace(self._archive, trace)
         return trace

@@ -12,6 +12,7 @@ from memory_core.ask.conclusion import conclude
 from memory_core.ask.follow_up import whole_question
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.model.loop import LEAST_OUTPUT_TOKENS, Budget
+from memory_core.ask.model.summary import price_estimate
 from memory_core.ask.router import route
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
@@ -49,6 +50,8 @@ class Question:
     filters: Filters = field(default_factory=Filters)
     earlier: Sequence[Trace] = ()
     """The questions that it follows, oldest first."""
+    go_ahead: bool = False
+    """A summary may pass the budget of tokens, since the user has seen its estimate."""
 
     def __post_init__(self) -> None:
         if not clean(self.text).strip():
@@ -93,6 +96,8 @@ class Asker:
             trace.model = str(model.choice)
             complete = _metered(model, meter or Meter(self.archive), allowances, trace) if self.messages else None
         self._answer(question, trace, complete, on_step)
+        if model and (estimate := trace.summary_estimate):
+            price_estimate(estimate, model.choice, meter or Meter(self.archive))
         trace.seconds = perf_counter() - started
         return trace
 
@@ -137,6 +142,7 @@ class Asker:
                 self._read_as_follow_up(session, trace, question.earlier[-1])
             inquiry = Inquiry(self.archive, self.encoders, session, trace, on_step or (lambda _: None))
             inquiry.one_of_many, inquiry.earlier = question.one_of_many, question.earlier
+            inquiry.go_ahead = question.go_ahead
             conclude(inquiry, route(inquiry, question.evidence, complete, question.budget))
 
     def _read_as_follow_up(self, session: Session, trace: Trace, earlier: Trace) -> None:

@@ -154,6 +154,17 @@ class Computation(BaseModel):
         )
 
 
+class SummaryEstimate(BaseModel):
+    """What a summary would take that is beyond one question's budget of tokens."""
+
+    messages: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None = None
+    """None when the model is unpriced."""
+
+
 class Trace(BaseModel):
     id: int | None = None
     question: str
@@ -211,6 +222,8 @@ class Trace(BaseModel):
     error_kind: ErrorKind | None = None
     estimated_tokens: int | None = None
     """The size of the prompt that `full-context` would have sent, when it gave no answer."""
+    summary_estimate: SummaryEstimate | None = None
+    """Set when no model was called, because the summary is large. Asking again with `go_ahead` writes it."""
     without: list[Part] = []
     """What an evaluation switched off."""
     seconds: float = 0

@@ -50,6 +50,7 @@ from memory_core.text import guess_encoding
 @click.option("--max-rounds", type=click.IntRange(0), default=Budget.rounds, show_default=True, help="Of tool calls.")
 @click.option("--max-calls", type=click.IntRange(0), default=Budget.tool_calls, show_default=True, help="To tools.")
 @click.option("--max-tokens", type=click.IntRange(0), default=Budget.tokens, show_default=True, help="For a question.")
+@click.option("--go-ahead", is_flag=True, help="Write a summary although it passes --max-tokens.")
 @json_option
 def ask(
     question: str | None,
@@ -68,6 +69,7 @@ def ask(
     max_rounds: int,
     max_calls: int,
     max_tokens: int,
+    go_ahead: bool,
     as_json: bool,
 ) -> None:
     """Answer a question, with its evidence, steps and cost."""
@@ -89,6 +91,7 @@ def ask(
                 image=picture,
                 send_images=send_images,
                 budget=budget,
+                go_ahead=go_ahead,
             )
             if as_json:
                 click.echo(trace.model_dump_json())
@@ -113,6 +116,9 @@ def _print(trace: Trace) -> None:
     say(f"{trace.question}\n\n{outcome.outcome_text(trace)}\n\n{trace.coverage}\n")
     if trace.scan:
         say(f"For the estimate, add --model to: {_scan_command(trace.scan)}\n")
+    if estimate := trace.summary_estimate:
+        price = "The model has no price" if estimate.cost_usd is None else f"That is about {dollars(estimate.cost_usd)}"
+        say(f"{price}. To have it written, ask again with --go-ahead.\n")
     for computation in [] if trace.query else trace.computations:
         say(f"{computation.title}. Covers {computation.coverage}\n")
     if trace.evidence and trace.outcome != "nothing":
