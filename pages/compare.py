@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from memory_core.evaluation import runs
-from memory_core.ui.compare.controls import show_controls
+from memory_core.ui.compare.controls import show_controls, show_other_runs
 from memory_core.ui.compare.form import show_form
 from memory_core.ui.compare.results import show_run
 from memory_core.ui.shared import shell
@@ -20,8 +20,11 @@ with shell.page("Compare") as memory:
         if opened and st.button("New comparison", icon=":material/add:"):
             del st.query_params["run"]
             st.rerun()
-    if opened.isdecimal():
-        run = runs.load_run(memory, int(opened[:9]))
+    run_id = int(opened[:9]) if opened.isdecimal() else None
+    with st.container():
+        show_other_runs(memory, run_id)
+    if run_id is not None:
+        run = runs.load_run(memory, run_id)
         show_controls(memory, run)
         show_run(memory, run)
     elif memory.status().messages:

@@ -69,26 +69,24 @@ def settle(page):
 
 
 def question_box(page):
-    return page.get_by_role("textbox", name="Ask a new question")
+    return page.get_by_role("textbox", name="Ask a question")
 
 
-def follow_up_box(page):
-    return page.get_by_role("textbox", name="Follow up")
-
-
-def send_button(page, box):
-    return page.get_by_test_id("stChatInput").filter(has=box(page)).get_by_role("button", name="Send message")
+def send_button(page):
+    return page.get_by_test_id("stChatInput").get_by_role("button", name="Send message")
 
 
 def answered(page, question):
-    expect(page.locator(".tb-strong").first).to_have_text(question)
+    """As it was typed, or read."""
+    expect(page.locator(".st-key-selected:has(.tb-outcome) .tb-bubble")).to_contain_text(question)
     expect(page.get_by_role("button", name="Export", exact=True)).to_be_visible()
+    expect(page.locator(".tb-doing")).to_have_count(0)
     settle(page)
 
 
 def ask(page, question):
     question_box(page).fill(question)
-    send_button(page, question_box).click()
+    send_button(page).click()
     answered(page, question)
 
 

@@ -7,7 +7,9 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from memory_core.evaluation import alternatives
 from memory_core.locations import DEFAULT_ARCHIVE, archive_names
+from memory_core.ui.ask import running
 from memory_core.ui.shared import preferences, shell
 from tests.archives import FLAT, chat_bytes, wait_until_idle
 
@@ -37,7 +39,13 @@ def visit(page=None, **query):
 
 
 def ran(thing):
+    """AppTest runs no timers, so this waits for what a browser would poll for."""
     app = thing.run()
+    while not app.exception and "tb-doing" in shown(app).rpartition("</style>")[2]:
+        for job in running.jobs():
+            assert job.ended.wait(120)
+        alternatives.counter.submit(lambda: None).result(120)
+        app = app.run()
     assert not app.exception
     return app
 

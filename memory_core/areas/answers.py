@@ -8,13 +8,17 @@ from memory_core.ask.figures.computation import source_of
 from memory_core.ask.figures.exploration import Exploration, View, explore
 from memory_core.ask.figures.revision import revise
 from memory_core.ask.history import PastQuestion, Turn, past_questions, save_trace, thread_of
+from memory_core.ask.model.summary import price_estimate
 from memory_core.ask.request import Asker, Question
-from memory_core.ask.trace import Evidence, Trace
+from memory_core.ask.trace import Evidence, SummaryEstimate, Trace
+from memory_core.filters import scope_of
 from memory_core.ingest import revisions
 from memory_core.labels.columns import BuiltInTables
+from memory_core.llm import ModelChoice
 from memory_core.reports.hiding import Hidden, to_hide
 from memory_core.reports.rows import built_in_rows, chosen_rows, computed_rows
-from memory_core.store.messages import all_speakers, load_messages
+from memory_core.spending import Meter
+from memory_core.store.messages import all_speakers, count_messages, load_messages
 from memory_core.store.models import Setting
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin.roles import OWNER
@@ -58,6 +62,17 @@ class Answers:
 
     def thread(self, trace_id: int) -> list[Turn]:
         return thread_of(self._archive, trace_id)
+
+    def summary_estimate(self, trace: Trace, choice: ModelChoice) -> SummaryEstimate | None:
+        """The trace's, for this model at today's prices. None if it no longer holds, since the archive has changed."""
+        with self._archive.session() as session:
+            scope = scope_of(session, trace.filters).narrowed(Scope(until=trace.as_of))
+            messages = count_messages(session, scope) if scope else 0
+        if not trace.summary_estimate or messages != trace.messages_total:
+            return None
+        estimate = trace.summary_estimate.model_copy()
+        price_estimate(estimate, choice, Meter(self._archive))
+        return estimate
 
     def revise(self, earlier: Trace, query: Query) -> Trace:
         """Computes a question again with a reading that the user changed, and saves that as a new one."""

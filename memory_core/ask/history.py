@@ -1,5 +1,6 @@
 """Saved questions, each with its whole trace."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -126,6 +127,7 @@ def past_questions(archive: Archive, limit: int, offset: int = 0, words: str = "
 def earlier_questions(archive: Archive, trace_id: int, limit: int) -> list[Trace]:
     """That question and those that it follows, oldest first. They end at one that has been forgotten."""
     traces = [load_trace(archive, trace_id)]
-    while traces[0].follows and len(traces) < limit:
-        traces.insert(0, load_trace(archive, traces[0].follows))
+    with suppress(ThreadbackError):  # A comparison's goes when its run is deleted.
+        while traces[0].follows and len(traces) < limit:
+            traces.insert(0, load_trace(archive, traces[0].follows))
     return list(takewhile(lambda trace: not trace.forgotten, traces[::-1]))[::-1]

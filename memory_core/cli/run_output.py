@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from memory_core import Memory, ModelChoice
 from memory_core.cli.common import say, warn
 from memory_core.evaluation import intervals
+from memory_core.evaluation.cheapest import cheapest_in_words
 from memory_core.evaluation.forecast import BASIS, Forecast
+from memory_core.evaluation.payoff import Scale
 from memory_core.evaluation.records import Run
 from memory_core.evaluation.report import METRIC_NAMES, arm_label, report_of, spending_in_words
 from memory_core.evaluation.sheets import Table, category_table, cost_table, score_table, trace_of
@@ -37,7 +39,9 @@ def print_run(memory: Memory, run: Run) -> None:
                 say(f"{dataset}: {METRIC_NAMES[metric]}, by category")
                 _table(category_table(run, report, dataset, metric), say)
     _table(cost_table(run, report), say)
-    for line in [spending_in_words(run, report), *([intervals.METHOD] if report.datasets else []), *report.notes]:
+    cheapest = cheapest_in_words(run, Scale.of(report, next(iter(run.plan.priced_for), None)))
+    method = intervals.METHOD * bool(report.datasets)
+    for line in filter(None, [cheapest, spending_in_words(run, report), method, *report.notes]):
         say(line)
 
 

@@ -47,5 +47,11 @@ def start(memory: Memory, runner: Runner, run_id: int) -> Job:
         return job
 
 
+def jobs_in(memory: Memory) -> dict[int, Job]:
+    """Those under way, by their runs' ids."""
+    folder = memory.engine.archive.folder
+    return {run_id: job for (place, run_id), job in list(_jobs.items()) if place == folder and job.runner}
+
+
 def job_for(memory: Memory, run_id: int) -> Job | None:
     return _jobs.get((memory.engine.archive.folder, run_id))

@@ -58,21 +58,28 @@ class Forecast:
     """One that should see the run through: in dollars, unless a model is unpriced."""
 
 
-def forecast(memory: Memory, plan: Plan, choices: Mapping[str, ModelChoice]) -> Forecast:
-    asker, meter, questions = ready_asker(memory), Meter(memory.engine.archive), len(plan.items)
-    sample = plan.items[:: math.ceil(questions / SAMPLED_QUESTIONS)]
+def first_prompts(memory: Memory, plan: Plan) -> dict[str, int]:
+    """Each method's mean, over a few of the questions. It searches the archive, which pricing does not."""
+    asker, sample = ready_asker(memory), plan.items[:: math.ceil(len(plan.items) / SAMPLED_QUESTIONS)]
+    return {
+        method: sum(asker.first_request_tokens(question_for(plan, item, arm)) for item in sample) // len(sample)
+        for method, arm in {arm.method: arm for arm in plan.arms}.items()
+    }
+
+
+def forecast(
+    memory: Memory, plan: Plan, choices: Mapping[str, ModelChoice], prompts: Mapping[str, int] | None = None
+) -> Forecast:
+    """At the prices of this moment."""
+    meter, questions, prompts = Meter(memory.engine.archive), len(plan.items), prompts or first_prompts(memory, plan)
 
     def amount(model: str, tokens_in: int, tokens_out: int, times: int = 1) -> Outlay:
         price = meter.price(choices[model], Usage(input_tokens=tokens_in, output_tokens=tokens_out))
         return Outlay(times * (tokens_in + tokens_out), None if price is None else times * price)
 
-    prompts: dict[str, int] = {}
     lines, longest = [], 0
     for arm in plan.arms:
         assert arm.model
-        if arm.method not in prompts:
-            sizes = [asker.first_request_tokens(question_for(plan, item, arm)) for item in sample]
-            prompts[arm.method] = sum(sizes) // len(sizes)
         first = prompts[arm.method]
         if not first or not fits(choices[arm.model], first):
             lines.append(Line(str(arm), too_long=first > 0))

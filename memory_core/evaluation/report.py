@@ -56,6 +56,8 @@ class ArmReport(BaseModel):
     judging: TotalUsage
     estimated_first_prompt: Cost | None
     """The mean for one question, in a keyless comparison."""
+    estimated_first_prompts: Cost | None
+    """The same for all its trials."""
     scores: list[Score]
 
     def score(self, metric: Metric, dataset: str = "", category: str = ALL) -> Score | None:
@@ -131,6 +133,7 @@ def _arm_report(run: Run, arm: Arm, trials: Sequence[Trial]) -> ArmReport:
         answering=TotalUsage.of([call for trial in trials for call in trial.calls]),
         judging=TotalUsage.of([call for trial in trials for call in trial.judge_calls]),
         estimated_first_prompt=_combined(prompts, len(prompts)),
+        estimated_first_prompts=_combined(prompts),
         scores=list(_scores(run, trials)),
     )
 

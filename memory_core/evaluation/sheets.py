@@ -34,11 +34,11 @@ def category_table(run: Run, report: Report, dataset: str, metric: Metric) -> Ta
 
 
 def cost_table(run: Run, report: Report) -> Table:
-    """Totals as measured or, for a keyless comparison, estimates for one question."""
+    """Totals for all the questions: as measured or, for a keyless comparison, estimated."""
     rows = []
     for number, arm in enumerate(report.arms):
         usage, row = arm.answering, {"Method": arm_label(run, number), "Questions": f"{arm.trials:,}"}
-        if prompt := arm.estimated_first_prompt:
+        if prompt := arm.estimated_first_prompts:
             row["Estimated prompt tokens"] = f"≈ {prompt.tokens:,}"
             row |= {f"Estimate, {model}": estimated_price(prompt, model) for model in run.plan.priced_for}
         elif arm.model and arm.trials:

@@ -20,6 +20,7 @@ EVIDENCE_HEADINGS: dict[Outcome, str] = {
 PASSAGES_EXPLAINED = "They are near the question, and may not answer it."
 FEW_WORDS = 60
 """In characters. More than that is not set large."""
+BRIEF_CHARACTERS = 600
 _SAYS_THE_HEADING = re.compile(r"^Not (?:sure|found)\.\s*")
 
 
@@ -76,6 +77,21 @@ def outcome_text(trace: Trace) -> str:
     for one in others:
         lines += ["", *_lines(trace, one, f"{one.label}: " if one.label else "")]
     return "\n".join(lines)
+
+
+def in_brief(trace: Trace) -> str:
+    """For a thread's other turns, which have no evidence to cite."""
+    if trace.forgotten:
+        return trace.answer
+    if not trace.found:
+        text = outcome_text(trace)
+    elif answers := statements(trace)[0]:
+        text = "\n".join(one.words or f"“{one.sentence}”" for one in answers)
+    else:
+        text = citation_marks(trace).sub(lambda mark: mark[0] * (int(mark[2]) not in trace.citations), trace.answer)
+    if trace.error:
+        text = f"{'Stopped' if trace.error_kind == 'stopped' else 'The model failed'}. Without it: {text}"
+    return text if len(text) <= BRIEF_CHARACTERS else f"{text[:BRIEF_CHARACTERS].rstrip()}…"
 
 
 def _lines(trace: Trace, one: Statement, lead: str) -> Iterator[str]:

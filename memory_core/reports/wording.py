@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from memory_core.ask.trace import Computation, Evidence, Quote, Step, Trace
 from memory_core.language.code import prose_and_code
 from memory_core.language.matching import Span
-from memory_core.language.wording import day_in_words, dollars, shortened
+from memory_core.language.wording import counted, day_in_words, dollars, shortened
+from memory_core.llm import TotalUsage
 from memory_core.readers.records import REACTIONS, REPLIES
 from memory_core.store.messages import Message
 
@@ -97,9 +98,22 @@ def rows_shown(computation: Computation) -> str:
     return f"{kept:,} of the {total:,} rows are here. The answer covers them all." * (kept < total)
 
 
+def failure(trace: Trace) -> str:
+    if not trace.error:
+        return ""
+    what = "You stopped this question." if trace.error_kind == "stopped" else f"The model gave no answer. {trace.error}"
+    return without_flags(f"{what} This one was found without it.")
+
+
 def warnings(trace: Trace) -> list[str]:
-    failure = [f"The model gave no answer. {trace.error} This one was found without it."] if trace.error else []
-    return [*map(without_flags, failure), *trace.notices]
+    return [*filter(None, [failure(trace)]), *trace.notices]
+
+
+def bill(usage: TotalUsage) -> str:
+    if not usage.calls:
+        return "no model call"
+    tokens = counted(usage.input_tokens + usage.output_tokens, "token")
+    return f"{dollars(usage.cost_usd)} · {tokens} · {counted(usage.calls, 'call')}"
 
 
 def totals(trace: Trace) -> dict[str, str]:

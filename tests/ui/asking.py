@@ -5,7 +5,3 @@ from tests.dashboard import ran
 
 def ask(app, question):
     return ran(app.chat_input("question_box").set_value(question))
-
-
-def follow_up(app, words):
-    return ran(app.chat_input("follow_up").set_value(words))

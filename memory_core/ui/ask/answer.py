@@ -7,12 +7,12 @@ from memory_core.ask.figures.exploration import View
 from memory_core.pictures import open_picture
 from memory_core.reports import outcome, wording
 from memory_core.ui.ask import cost
-from memory_core.ui.ask.asking import FOLLOW_UP, follow_up_form, show_what_it_follows
+from memory_core.ui.ask.asking import offer_to_ask_again
 from memory_core.ui.ask.computed import show_computations
 from memory_core.ui.ask.hops import show_hops
 from memory_core.ui.ask.owner import offer_to_say_who
 from memory_core.ui.ask.reading import offer_a_reading, show_reading
-from memory_core.ui.ask.sharing import show_sharing
+from memory_core.ui.ask.summary import offer_the_summary
 from memory_core.ui.explore import links
 from memory_core.ui.scans.labels import offer_for_answer
 from memory_core.ui.shared import messages, plain
@@ -21,37 +21,35 @@ from memory_core.ui.shared.outcome import card, show_outcome
 MOST_CITATION_BUTTONS = 4
 
 
-def show_trace(memory: Memory, trace: Trace, *, may_follow_up: bool = True) -> None:
+def show_beside(memory: Memory, trace: Trace) -> None:
+    """How it was found, and what it cost."""
+    cost.show_totals(trace)
     if trace.forgotten:
-        _show_forgotten(trace)
-        return
-    left, right = st.columns([1, 1], gap="medium")
-    with left:
-        show_answer(memory, trace, may_change=may_follow_up)
-        if may_follow_up:
-            _show_next_steps(memory, trace)
-        show_computations(memory, trace)
-        _show_passages(memory, trace)
-    with right:
-        cost.show_totals(trace)
-        show_hops(memory, trace)
-        chain, charts = st.tabs([f"Tool calls ({len(trace.steps)})", "Cost"])
-        with chain:
-            cost.show_tool_chain(trace)
-        with charts:
+        if trace.calls:
             cost.show_cost(trace)
+        return
+    cost.show_baselines(memory, trace)
+    names = ["Hops"] * any(step.hops for step in trace.steps) + [f"Tool calls ({len(trace.steps)})", "Cost"]
+    *hops, chain, charts = st.tabs(names)
+    for tab in hops:
+        with tab:
+            show_hops(memory, trace)
+    with chain:
+        cost.show_tool_chain(trace)
+    with charts:
+        cost.show_cost(trace)
 
 
-def show_answer(memory: Memory, trace: Trace, *, may_change: bool = False) -> None:
-    if trace.error:
-        plain.note(f"The model gave no answer. {trace.error} What follows was found without it.", "error")
+def show_answer(memory: Memory, trace: Trace, *, in_thread: bool = False) -> None:
+    """In a thread, its question stands above it, and its reading can be changed."""
+    if failure := wording.failure(trace):
+        plain.note(failure, "warning" if trace.error_kind == "stopped" else "error")
     with card(trace):
-        if trace.follows:
-            show_what_it_follows(trace)
-        st.html(plain.block(trace.question, "strong"))
+        if not in_thread:
+            st.html(plain.block(trace.question, "strong"))
         if trace.image_hash:
             st.image(open_picture(memory.image(trace.image_hash)), width=120)
-        has_parts = may_change and show_reading(memory, trace)
+        has_parts = in_thread and show_reading(memory, trace)
         show_outcome(memory, outcome.without_reading(trace) if has_parts else trace)
         if trace.found and not trace.statements:  # A statement says itself who made it.
             _show_sources(memory, trace)
@@ -78,12 +76,13 @@ def show_evidence(memory: Memory, trace: Trace) -> None:
                 before = item
 
 
-def _show_passages(memory: Memory, trace: Trace) -> None:
-    """Those that would mislead are folded away."""
+def show_grounds(memory: Memory, trace: Trace, *, folded: bool = False) -> None:
+    """Its rows and passages. Those that would mislead are always folded away."""
+    show_computations(memory, trace)
     if not trace.evidence:
         return
     heading = outcome.EVIDENCE_HEADINGS[trace.outcome]
-    is_folded = trace.outcome == "nothing" or trace.answer_kind == "needs_scan"
+    is_folded = folded or trace.outcome == "nothing" or trace.answer_kind == "needs_scan"
     with st.expander(heading) if is_folded else st.container():
         if not is_folded:
             st.subheader(heading, anchor=False)
@@ -102,27 +101,16 @@ def _show_sources(memory: Memory, trace: Trace) -> None:
                 messages.open_message(memory, item.id, item.quote)
 
 
-def _show_next_steps(memory: Memory, trace: Trace) -> None:
+def show_next_steps(memory: Memory, trace: Trace) -> None:
     offer_a_reading(memory, trace)
     offer_to_say_who(memory, trace)
+    offer_the_summary(memory, trace)
     if trace.scan:
         offer_for_answer(memory, trace, trace.scan)
-    with st.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            st.caption(FOLLOW_UP, width="stretch")
-            show_sharing(memory, trace)
-        follow_up_form(trace)
+    elif trace.error:
+        offer_to_ask_again(trace)
 
 
 def _key(kind: str, number: int, trace: Trace) -> str:
     """The tour shows a baseline's answer beside another."""
     return f"{kind}_{number}{'_rag' * (trace.method == 'rag')}"
-
-
-def _show_forgotten(trace: Trace) -> None:
-    left, right = st.columns([1, 1], gap="medium")
-    left.container(border=True).html(plain.block(trace.question, "strong") + plain.block(trace.answer, "muted"))
-    with right:
-        cost.show_totals(trace)
-        if trace.calls:
-            cost.show_cost(trace)

@@ -1,41 +1,49 @@
-"""The ways of putting a question on the Ask page. Only what is typed under an answer follows it up."""
-
-from dataclasses import replace
+"""The ways of putting a question on the Ask page. One box takes them all, and its words say which are follow-ups."""
 
 import streamlit as st
 
 from memory_core import Trace
-from memory_core.language.wording import shortened
-from memory_core.ui.ask import options, waiting
+from memory_core.language.wording import day_in_words, shortened
+from memory_core.ui.ask import options, place
 from memory_core.ui.ask.options import Options
-from memory_core.ui.ask.waiting import Asked
-from memory_core.ui.shared import demo, plain, shell
+from memory_core.ui.ask.running import Asked
+from memory_core.ui.shared import demo, filters, plain, shell
 
-FOLLOW_UP = "Follow up on this answer"
 FIND_IMAGE = "Find this image"
 
 
-def question_form() -> None:
+def show_box(*, in_thread: bool) -> None:
+    """A chat input sends its words once and empties itself. A box that the server empties loses what is typed next."""
+
+    def submit() -> None:
+        if text := " ".join(st.session_state["question_box"].split()):
+            _put(text, place.ticket())
+
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        _box("Ask a new question", "question_box")
+        st.chat_input("Ask a question" + ", or follow up" * in_thread, key="question_box", on_submit=submit)
         if options.current().image:  # An empty box cannot be sent.
-            ticket = waiting.ticket()
+            ticket = place.ticket()
             st.button(FIND_IMAGE, f"find_image_{ticket}", on_click=_put, args=[FIND_IMAGE, ticket])
 
 
-def follow_up_form(trace: Trace) -> None:
-    _box("Follow up: and in April?", "follow_up", follows=trace)
+def show_what_a_follow_up_keeps(trace: Trace, *, is_last: bool) -> None:
+    which = "" if is_last else f"goes on from “{shortened(trace.question, 50)}”"
+    day = f"is answered as of {day_in_words(trace.as_of)}" if trace.as_of and not options.current().as_of else ""
+    if which or day:
+        plain.text(f"A follow-up {' and '.join(filter(None, [which, day]))}.", "muted")
 
 
-def show_what_it_follows(trace: Trace) -> None:
-    """With the way out, for when it was not meant as a follow-up or was read wrongly."""
-    typed, ticket = trace.follow_up or trace.question, waiting.ticket()
-    query = {"archive": shell.current_archive(), "question": str(trace.follows)}
-    label = plain.label(f"“{shortened(typed, 60)}” follows an earlier question")
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
-        st.page_link(shell.PAGES["Ask"][0], label=label, icon=":material/reply:", query_params=query)
-        key, icon = f"by_itself_{ticket}", ":material/link_off:"
-        st.button("Ask it by itself", key, type="tertiary", icon=icon, on_click=_put, args=[typed, ticket])
+def offer_the_other_reading(trace: Trace, before: int | None) -> None:
+    """For words that were wrongly taken as a follow-up, or as a new question. Only a model could use the latter."""
+    typed, ticket = trace.follow_up or trace.question, place.ticket()
+    if trace.follows:
+        label, icon, after = "Ask it by itself", ":material/link_off:", None
+    elif before and trace.calls:
+        label, icon, after = "Ask it as a follow-up", ":material/reply:", before
+    else:
+        return
+    asked = Asked(typed, Options(trace.method), trace.filters, is_follow_up=not trace.follows)
+    st.button(label, f"reread_{ticket}", type="tertiary", icon=icon, on_click=place.put, args=[asked, ticket, after])
 
 
 def show_suggestions(*, is_demo: bool, expanded: bool) -> None:
@@ -44,35 +52,26 @@ def show_suggestions(*, is_demo: bool, expanded: bool) -> None:
         "How many messages per week?": "A chart",
         "Who replies fastest?": "The median reply delay",
     }
-    ticket = waiting.ticket()
+    ticket = place.ticket()
     with st.expander("Suggested questions", expanded=expanded), st.container(horizontal=True, gap="xsmall"):
         for number, (question, shows) in enumerate((demo.suggested_questions() if is_demo else general).items()):
             key = f"suggestion_{number}_{ticket}"
             st.button(plain.label(question), key, plain.label(shows), on_click=_put, args=[question, ticket])
 
 
-def offer_to_ask_again(trace: Trace) -> None:
-    ticket = waiting.ticket()
-    st.button("Ask again", f"again_{ticket}", type="primary", on_click=put_again, args=[trace, ticket])
+def offer_to_ask_again(trace: Trace, label: str = "Ask again", *, go_ahead: bool = False) -> None:
+    ticket = place.ticket()
+    st.button(label, f"again_{label}_{ticket}", type="primary", on_click=put_again, args=[trace, ticket, go_ahead])
 
 
-def put_again(trace: Trace, ticket: int) -> None:
-    waiting.put(Asked(trace.question, Options(trace.method, trace.as_of)), ticket)
+def put_again(trace: Trace, ticket: int, go_ahead: bool = False) -> None:
+    """Just as it was asked, whatever is set beside the box."""
+    memory = shell.open_archive(shell.current_archive())
+    chosen = Options(trace.method, trace.as_of, memory.image(trace.image_hash) if trace.image_hash else None)
+    asked = Asked(trace.follow_up or trace.question, chosen, trace.filters, bool(trace.follows), go_ahead)
+    place.put(asked, ticket, trace.follows or trace.id)
 
 
-def _box(placeholder: str, key: str, follows: Trace | None = None) -> None:
-    """A chat input sends its words once and empties itself. A box that the server empties loses what is typed next."""
-
-    def submit() -> None:
-        if text := " ".join(st.session_state[key].split()):
-            _put(text, waiting.ticket(), follows)
-
-    st.chat_input(placeholder, key=key, on_submit=submit)
-
-
-def _put(text: str, ticket: int, follows: Trace | None = None) -> None:
-    chosen = options.current()
-    if follows and chosen.method == "auto" and not follows.revises:
-        chosen = replace(chosen, method=follows.method)
-    waiting.put(Asked(text, chosen, follows.id if follows else None), ticket)
+def _put(text: str, ticket: int) -> None:
+    place.put(Asked(text, options.current(), filters.current()), ticket)
     options.clear()

@@ -7,6 +7,7 @@ import streamlit as st
 
 from memory_core import Memory, Trace
 from memory_core.ask.trace import Computation
+from memory_core.ui.ask.place import open_question
 from memory_core.ui.shared import messages, plain
 from memory_core.ui.shared.charts import show_chart
 from memory_core.ui.tables.account import show_account
@@ -28,7 +29,7 @@ def show_computations(memory: Memory, trace: Trace) -> None:
 def _compute_again(memory: Memory, trace: Trace) -> None:
     """A saved answer never changes, so the new figure is saved as another."""
     if trace.query:
-        st.query_params["question"] = str(memory.answers.revise(trace, trace.query).id)
+        open_question(memory.answers.revise(trace, trace.query).id)
     else:
         st.toast("The table has changed. Ask again for the new figure.")
 

@@ -1,14 +1,24 @@
 """What a question took: tool calls, tokens, money and time."""
 
+from html import escape
+from uuid import uuid4
+
 import plotly.graph_objects as go
 import streamlit as st
 
-from memory_core import Trace
-from memory_core.ask.trace import Step
+from memory_core import Memory, ThreadbackError, Trace
+from memory_core.evaluation.alternatives import alternatives, count_prompts
+from memory_core.evaluation.comparison import USUAL_PRICES
 from memory_core.language.wording import shortened
 from memory_core.reports import wording
-from memory_core.ui.shared import plain
+from memory_core.ui.shared import plain, preferences
 from memory_core.ui.shared.charts import AMBER, BLUE, GREY, TEAL, VIOLET
+
+# A fragment that reruns by itself stops only when the whole page does, which would close an open dialog.
+_AGAIN_SOON = """export default ({ data, setTriggerValue }) => {
+  const timer = setInterval(() => setTriggerValue("again", data), 400);
+  return () => clearInterval(timer);
+}"""
 
 
 def show_totals(trace: Trace) -> None:
@@ -17,9 +27,28 @@ def show_totals(trace: Trace) -> None:
         column.metric(label, value)
 
 
-def step_line(number: int, step: Step) -> str:
-    """HTML for one step, as it is shown while a question runs."""
-    return plain.block(f"{number}. {step.tool}: {step.summary}") + plain.block(step.reason, "muted")
+@st.fragment
+def show_baselines(memory: Memory, trace: Trace) -> None:
+    """They are counted in the background. Until they are, the browser asks for this part alone to be drawn again."""
+    prompts = count_prompts(memory, trace.id or 0)
+    with st.container(key="baselines", gap=None):
+        plain.text("The same question by the baselines", "muted")
+        if not prompts.done():
+            plain.text("Counting their prompts", "muted doing")
+            again = st.components.v2.component("threadback_again", js=_AGAIN_SOON)
+            again(key="unseen-again", data=uuid4().hex, on_again_change=lambda: None)
+            return
+        try:
+            settings = preferences.load()
+            usual = preferences.chosen_model(settings) or USUAL_PRICES[0]
+            choice = preferences.choice_for(trace.model or str(usual))
+            found = alternatives(memory, trace, prompts.result(), choice)
+        except ThreadbackError as error:
+            plain.text(f"They cannot be estimated. {error}", "muted")
+            return
+        rows = (f"<tr><th>{one.method}</th><td>{escape(str(one))}</td></tr>" for one in found)
+        st.html(f'<table class="tb-baselines">{"".join(rows)}</table>')
+        plain.text(f"Estimated for {choice}. Nothing was sent for this.", "muted")
 
 
 def show_tool_chain(trace: Trace) -> None:

@@ -21,6 +21,11 @@ def show_hops(memory: Memory, trace: Trace) -> None:
         _open(memory, trace, node)
 
 
+def show_hops_so_far(trace: Trace) -> None:
+    if html := hops_html(trace, linked=True):  # Without evidence, that makes no node a link or a button.
+        _component()(data={"html": html, "captions": []}, key="hops_so_far")
+
+
 def _open(memory: Memory, trace: Trace, node: Node) -> None:
     if node.message_id is not None:
         quote = next((item.quote for item in trace.evidence if item.id == node.message_id), None)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memory_core import Memory, Trace
 from memory_core.question.figures.payers import BY_PAYER
-from memory_core.ui.ask import asking, waiting
+from memory_core.ui.ask import asking, place
 from memory_core.ui.shared import access, plain, shell
 
 MOST_OFFERED = 12
@@ -24,7 +24,7 @@ def offer_to_say_who(memory: Memory, trace: Trace) -> None:
         plain.text("Which of these is you?", "strong")
         with st.container(horizontal=True, gap="xsmall"):
             for number, name in enumerate(payers[:MOST_OFFERED]):
-                arguments = [memory, trace, name, ticket := waiting.ticket()]
+                arguments = [memory, trace, name, ticket := place.ticket()]
                 st.button(plain.label(name), f"owner_{number}_{ticket}", on_click=_choose, args=arguments)
         st.caption("It is remembered for this archive. Change it, or choose someone else, in Browse → Overview.")
 

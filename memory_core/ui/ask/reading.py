@@ -6,6 +6,7 @@ import streamlit as st
 
 from memory_core import Memory, Trace
 from memory_core.tables.query import Query
+from memory_core.ui.ask import place
 from memory_core.ui.shared import plain, shell
 from memory_core.ui.shared.reading.parts import show_parts
 
@@ -35,5 +36,5 @@ def offer_a_reading(memory: Memory, trace: Trace) -> None:
 
 
 def _run(memory: Memory, trace: Trace, query: Query) -> None:
-    st.query_params["question"] = str(memory.answers.revise(trace, query).id)
+    place.open_question(memory.answers.revise(trace, query).id)
     st.rerun()

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from importlib.resources import files
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urljoin
@@ -15,6 +15,7 @@ from memory_core import Memory, Trace
 from memory_core.reports import SUFFIXES, Format
 from memory_core.ui.shared import plain, shell
 
+PREVIEWS_KEPT = 4
 _OFFERED: dict[Format, str] = {"html": "HTML report", "markdown": "Markdown", "json": "JSON", "csv": "Evidence as CSV"}
 # Not the comma in 1,245.
 _BETWEEN_ENTRIES = re.compile(r"[;，、；]|(?<!\d),|,(?!\d{3}(?!\d)|\d\d(?!\d))")
@@ -32,7 +33,7 @@ class _Offer(NamedTuple):
 def show_sharing(memory: Memory, trace: Trace) -> None:
     """Draws into a horizontal container."""
     if st.button("Export", icon=":material/download:", key="export"):
-        _export(memory, trace)
+        _export(memory, trace, lru_cache(PREVIEWS_KEPT)(partial(_preview, memory, trace)))
     with st.popover("Link", icon=":material/link:", key="link"), st.container(width=420):
         st.caption("Whoever is admitted to this dashboard gets the same answer, and can replay its hops at no cost.")
         query = urlencode({"archive": shell.current_archive(), "question": trace.id})
@@ -40,14 +41,15 @@ def show_sharing(memory: Memory, trace: Trace) -> None:
 
 
 @st.dialog("Export", width="large")
-def _export(memory: Memory, trace: Trace) -> None:
+def _export(memory: Memory, trace: Trace, preview: Callable[[tuple[str, ...], bool, bool], str]) -> None:
+    """`preview` remembers its reports for as long as the dialog is open."""
     with shell.shown_errors():
         typed = st.text_input(
             "Black out",
             placeholder="Names and numbers, with commas between them",
             help="Also a name's parts and aliases, and a number however it is spaced. Images are then left out.",
             key=f"redact_{trace.id}",
-            live=True,
+            live="700ms",
             persist_state="page",
             autocomplete="off",
         )
@@ -56,7 +58,7 @@ def _export(memory: Memory, trace: Trace) -> None:
                 "Black out all phone numbers and e-mail addresses", key="contacts", persist_state="page"
             )
             uncited = st.checkbox("Add what was found but not cited", key=f"uncited_{trace.id}")
-        words = _BETWEEN_ENTRIES.split(typed)
+        words = tuple(filter(None, map(str.strip, _BETWEEN_ENTRIES.split(typed))))
         report = partial(memory.export, trace.id or 0, redact=words, redact_contacts=contacts, uncited=uncited)
         offers = [_Offer(label, f"answer-{trace.id}{SUFFIXES[k]}", partial(report, k)) for k, label in _OFFERED.items()]
         for number, computation in enumerate(trace.computations):
@@ -72,9 +74,14 @@ def _export(memory: Memory, trace: Trace) -> None:
                 if st.button(offer.label, key=f"export_{place}", help=offer.help, icon=":material/download:")
             ]
         plain.text("Preview", "muted")
-        st.iframe(report("html").decode().replace("<head>", _OWN_BASE, 1), height=480, alt="Preview of the report")
+        st.iframe(preview(words, contacts, uncited), height=480, alt="Preview of the report")
         for offer in pressed:
             _saver()(data={"id": uuid4().hex, "name": offer.name, "content": b64encode(offer.make()).decode()})
+
+
+def _preview(memory: Memory, trace: Trace, words: tuple[str, ...], contacts: bool, uncited: bool) -> str:
+    report = memory.export(trace.id or 0, "html", redact=words, redact_contacts=contacts, uncited=uncited)
+    return report.decode().replace("<head>", _OWN_BASE, 1)
 
 
 @st.cache_resource(show_spinner=False)

@@ -10,7 +10,7 @@ from memory_core.evaluation.plan import Item
 from memory_core.evaluation.records import Run
 from memory_core.evaluation.runs import find_run
 from memory_core.language.wording import counted
-from memory_core.ui.ask.answer import show_answer, show_evidence, show_trace
+from memory_core.ui.ask.answer import show_answer, show_beside, show_evidence, show_grounds
 from memory_core.ui.ask.hops import show_hops
 from memory_core.ui.compare.results import show_run
 from memory_core.ui.shared import plain
@@ -26,10 +26,14 @@ def show_step(memory: Memory, step: TourStep) -> None:
     with st.spinner("Asking. The first question also loads the search models."):
         trace = _asked(memory, step.question, "auto")
         rival = _asked(memory, step.question, "rag") if step.shows == "rag" else None
-    if rival is None:
-        show_trace(memory, trace, may_follow_up=False)
-        return
     left, right = st.columns(2, gap="medium")
+    if rival is None:
+        with left:
+            show_answer(memory, trace)
+            show_grounds(memory, trace)
+        with right:
+            show_beside(memory, trace)
+        return
     with left:
         st.subheader("Walking the graph", anchor=False)
         show_answer(memory, trace)

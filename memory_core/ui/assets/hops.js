@@ -47,7 +47,7 @@ function draw(root, data) {
       item.classList.toggle("tb-lit", steps.includes(step));
     }
   };
-  root.prepend(stepper(data.captions, show));
+  if (data.captions.length) root.prepend(stepper(data.captions, show));
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from math import log10
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -15,6 +16,7 @@ from memory_core.ui.shared import plain
 from memory_core.ui.shared.charts import AMBER, BLUE, GREY, SERIES, TEAL
 
 QUALITIES: tuple[Metric, ...] = ("judge", "choice", "contains")
+WIDEST_EVEN_AXIS = 8
 USUAL_HORIZON, LONGEST_HORIZON = 100, 10_000
 
 
@@ -34,20 +36,17 @@ def show_score_chart(run: Run, report: Report, dataset: str, metric: Metric) -> 
     _draw(figure, "", f"scores_{run.id}_{dataset}")
 
 
-def show_cost_charts(run: Run, report: Report) -> None:
-    priced = run.plan.priced_for
-    model = st.selectbox("Priced for", priced, key=f"priced_{run.id}", width=320) if len(priced) > 1 else None
-    scale = Scale.of(report, model or next(iter(priced), None))
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _by_step(run, report, scale)
-    with right:
-        _payoff(run, report, scale)
+def show_cost_charts(run: Run, report: Report, scale: Scale) -> None:
     for dataset in report.datasets:
         if metric := next((metric for metric in QUALITIES if metric in report.metrics(dataset)), None):
             _quality(run, report, scale, dataset, metric)
     if not report.datasets:
         st.caption("Give expected answers to see quality against cost.")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _by_step(run, report, scale)
+    with right:
+        _payoff(run, report, scale)
 
 
 def _by_step(run: Run, report: Report, scale: Scale) -> None:
@@ -114,14 +113,20 @@ def _payoff(run: Run, report: Report, scale: Scale) -> None:
 
 
 def _quality(run: Run, report: Report, scale: Scale, dataset: str, metric: Metric) -> None:
-    figure, keyless = go.Figure(), bool(run.plan.priced_for)
+    figure, keyless, costs = go.Figure(), bool(run.plan.priced_for), []
     for number, arm in enumerate(report.arms):
         if (score := arm.score(metric, dataset)) and (cost := scale.each(arm)) is not None:
             marker = {"size": 14, "color": _colour(number), "symbol": "circle-open" if keyless else "circle"}
             point = {"x": [cost], "y": [100 * score.mean], "error_y": _whiskers([score])}
-            figure.add_scatter(name=_name(run, number), mode="markers", marker=marker, **point)
-    figure.update_xaxes(_axis(scale, "for one question"), rangemode="tozero")
-    figure.update_yaxes(title=f"{METRIC_NAMES[metric]}, %", range=[-5, 105])
+            # Above and below by turns, since two methods often score the same.
+            label = {"text": [_name(run, number)], "textposition": ("top right", "bottom right")[number % 2]}
+            figure.add_scatter(name=_name(run, number), mode="markers+text", marker=marker, **point, **label)
+            costs.append(cost)
+    figure.update_xaxes(_axis(scale, "for one question"), range=[-0.02 * max(costs or [1]), 1.2 * max(costs or [1])])
+    if costs and 0 < WIDEST_EVEN_AXIS * min(costs) < max(costs):  # Or full-context would crowd the rest into a corner.
+        figure.update_xaxes(type="log", dtick="D2", range=[log10(min(costs) / 1.5), log10(max(costs) * 2.5)])
+        figure.update_xaxes(minorloglabels="complete")
+    figure.update_yaxes(title=f"{METRIC_NAMES[metric]}, %", range=[-12, 112])
     _draw(figure, f"Quality against cost{f' on {dataset}' if dataset else ''}", f"quality_{run.id}_{dataset}")
     if keyless:
         st.caption("The quality is that of the answers without a model. The cost is an estimate for asking one.")

@@ -35,12 +35,32 @@ def show_controls(memory: Memory, run: Run) -> None:
         if not access.is_read_only():
             _offer_deleting(memory, run, disabled=working)
     if job and working:
-        _show_progress(job, drawn_at=REDRAWS * run.done // run.plan.size)
+        with st.container(border=True):
+            _show_progress(job, run.id, drawn_at=REDRAWS * run.done // run.plan.size)
     elif not run.state.finished:
         if job and runs.load_run(memory, run.id).state != run.state:  # It ended while the page was drawn.
             st.rerun()
         with shell.shown_errors():
             _offer_resuming(memory, run, (job and job.error) or run.state.stopped)
+
+
+def show_other_runs(memory: Memory, opened: int | None) -> None:
+    """Those under way and, above the form, the latest if it stopped short while nobody was looking."""
+    going = background.jobs_in(memory)
+    latest = [] if opened else [listing.id for listing in runs.list_runs(memory, 1)]
+    for run_id in sorted({*going, *latest} - {opened or 0}):
+        run = runs.load_run(memory, run_id)
+        if run.state.finished:
+            continue
+        with st.container(border=True, gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                state = "Running" if run_id in going else "Unfinished"
+                st.html(plain.block(f"{state}: {run.plan.title}", "strong"), width="stretch")
+                if st.button("Open", f"open run {run_id}"):
+                    st.query_params["run"] = str(run_id)
+                    st.rerun()
+            if job := going.get(run_id):
+                _show_progress(job, run_id, drawn_at=REDRAWS)
 
 
 def _offer_deleting(memory: Memory, run: Run, *, disabled: bool) -> None:
@@ -53,16 +73,17 @@ def _offer_deleting(memory: Memory, run: Run, *, disabled: bool) -> None:
 
 
 @st.fragment(run_every=1)
-def _show_progress(job: background.Job, *, drawn_at: int) -> None:
+def _show_progress(job: background.Job, run_id: int, *, drawn_at: int) -> None:
     runner = job.runner
     if runner is None:
         st.rerun()
     share, words = runner.progress()
     if int(REDRAWS * share) > drawn_at + 1:
         st.rerun()
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.progress(share, "Stopping after this trial" if runner.stop.is_set() else words)
-        st.button("Stop", on_click=runner.stop.set, disabled=runner.stop.is_set(), help="What is done is kept.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        stop = runner.stop
+        st.progress(share, "Stopping after this trial" if stop.is_set() else words)
+        st.button("Stop", f"stop run {run_id}", "What is done is kept.", on_click=stop.set, disabled=stop.is_set())
 
 
 def _offer_resuming(memory: Memory, run: Run, reason: str | None) -> None:

@@ -8,7 +8,7 @@ from memory_core import Memory, ModelChoice
 from memory_core.ask.trace import Method
 from memory_core.evaluation import background, runs
 from memory_core.evaluation.comparison import USUAL_METHODS, USUAL_PRICES, plan_comparison, ready_asker
-from memory_core.evaluation.forecast import BASIS, Forecast, forecast
+from memory_core.evaluation.forecast import BASIS, Forecast, first_prompts, forecast
 from memory_core.evaluation.plan import Item, Plan
 from memory_core.evaluation.question_files import SUFFIXES, item_for, read_questions
 from memory_core.evaluation.runner import Runner
@@ -53,14 +53,14 @@ def show_form(memory: Memory) -> None:
     )
     if free:
         _start(memory, plan, Cap())
-    # An estimate searches the archive, so it is made on request and kept only for this very plan.
+    # Counting searches the archive, so it is done on request and kept for this very plan. Pricing is done each time.
     selection = (shell.current_archive(), plan.fingerprint(), memory.status().messages)
     if estimating:
         with st.spinner("Counting the prompts"):
-            st.session_state["forecast"] = (selection, forecast(memory, plan, choices))
-    estimated, outlook = st.session_state.get("forecast", (None, None))
+            st.session_state["forecast"] = (selection, first_prompts(memory, plan))
+    estimated, prompts = st.session_state.get("forecast", (None, None))
     if estimated == selection:
-        _offer(memory, plan, outlook, list(choices.values()))
+        _offer(memory, plan, forecast(memory, plan, choices, prompts), list(choices.values()))
 
 
 def _questions() -> tuple[list[Item], str | None]:
@@ -117,7 +117,8 @@ def _offer(memory: Memory, plan: Plan, outlook: Forecast, choices: list[ModelCho
         plain.note(f"{sent} to {destinations(choices)}.", "warning" if whole else "info")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             cap = cap_input(outlook.cap)
-            pressed = st.button("Send and compare", type="primary")
+            # By its key, a click on an estimate that has since changed starts nothing.
+            pressed = st.button("Send and compare", f"send for {outlook.total.price()}", type="primary")
         if pressed:
             check_keys(choices)
             _start(memory, plan, cap)

@@ -4,6 +4,8 @@ import streamlit as st
 
 from memory_core import Memory
 from memory_core.evaluation import intervals, published
+from memory_core.evaluation.cheapest import cheapest_in_words
+from memory_core.evaluation.payoff import Scale
 from memory_core.evaluation.records import Run
 from memory_core.evaluation.report import METRIC_NAMES, Report, report_of, spending_in_words
 from memory_core.evaluation.sheets import category_table, cost_table, score_table
@@ -51,15 +53,22 @@ def _show_costs(run: Run, report: Report) -> None:
     if not rows:
         return
     st.subheader(f"Cost {ESTIMATED if run.plan.priced_for else MEASURED}", anchor=False)
+    priced = run.plan.priced_for
+    verdict = st.container()
     st.dataframe(rows, hide_index=True)
-    if run.plan.priced_for:
+    if priced:
         st.caption(
-            "No model was called. This is the prompt that each method would send first, for one question. "
+            "No model was called. These are the prompts that each method would send first, for all the questions, "
+            "at the prices of the day of the run. "
             "The reply is extra, and so is any further call: the baselines make one, the others may make several."
         )
     else:
         plain.text(f"{spending_in_words(run, report)} Input includes cached, and output includes reasoning.", "muted")
-    show_cost_charts(run, report)
+    model = st.selectbox("Priced for", priced, key=f"priced_{run.id}", width=320) if len(priced) > 1 else None
+    scale = Scale.of(report, model or next(iter(priced), None))
+    if cheapest := cheapest_in_words(run, scale):
+        verdict.html(plain.block(cheapest, "note"))
+    show_cost_charts(run, report, scale)
 
 
 def _show_published(report: Report) -> None:

@@ -91,6 +91,11 @@ def visitor() -> str | None:
     return email if verified and isinstance(email := user.get("email"), str) else None
 
 
+def is_admitted() -> bool:
+    """For a callback, which runs before its page has looked."""
+    return _refusal() is None
+
+
 def admit() -> bool:
     """If the visitor may not come in, draws the way in or the reason."""
     refusal = _refusal()

@@ -10,6 +10,7 @@ from memory_core import Memory, ModelChoice
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, Task
 from memory_core.spending import Cap
+from memory_core.spending.policy import load_policy
 from memory_core.ui.shared import plain, preferences, shell
 
 # The cap sets aside each call's worst case, so one equal to the estimate would stop the run early.
@@ -37,7 +38,8 @@ def offer(memory: Memory, task_for: Callable[[ModelChoice], Task[Any]], selectio
         shell.link("Settings", "Choose a model first")
         return False
     # An estimate reads everything selected, so it is made on request.
-    selection = (shell.current_archive(), str(choice), selection, memory.status().messages)
+    prices = load_policy().prices
+    selection = (shell.current_archive(), str(choice), choice.endpoint, prices, selection, memory.status().messages)
     if st.button("Estimate the cost", key=f"estimate_{key}", help="Nothing is sent."):
         with st.spinner("Counting"):
             st.session_state["estimate"] = (selection, memory.work.estimate(task_for(choice), choice))

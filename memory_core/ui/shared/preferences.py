@@ -92,6 +92,11 @@ def choice_for(name: str) -> ModelChoice:
     return choice
 
 
+def who_answers(preferences: Preferences) -> str:
+    choice = chosen_model(preferences)
+    return f"Sent to {choice.name} at {choice.destination}" if choice else "No model: nothing is sent"
+
+
 def what_leaves(preferences: Preferences) -> str:
     choice = chosen_model(preferences)
     here = "the dashboard's computer" if access.is_shared() else "this computer"

@@ -50,6 +50,8 @@ def page(title: str) -> Iterator[Memory]:
             if memory is None:
                 _show_missing_archive(title)
             elif is_offered(title):
+                here = title, current_archive()
+                st.session_state["arriving"], st.session_state["here"] = st.session_state.get("here") != here, here
                 yield memory
                 return
             else:
@@ -77,6 +79,11 @@ def link(name: str, label: str | None = None) -> None:
     path, icon = PAGES[name]
     if is_offered(name):
         st.page_link(path, label=label or name, icon=icon)
+
+
+def is_arriving() -> bool:
+    """Whether this run is the first since the tab was loaded, or was on another page or archive."""
+    return bool(st.session_state["arriving"])
 
 
 def current_archive() -> str:

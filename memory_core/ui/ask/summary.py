@@ -1,0 +1,28 @@
+"""A large summary's estimate, and the way to go ahead with it."""
+
+import streamlit as st
+
+from memory_core import Memory, Trace
+from memory_core.language.wording import counted, dollars
+from memory_core.ui.ask.asking import offer_to_ask_again
+from memory_core.ui.shared import access, plain, preferences, shell
+
+
+def offer_the_summary(memory: Memory, trace: Trace) -> None:
+    if not trace.summary_estimate or access.is_read_only():
+        return
+    with st.container(border=True, gap="xsmall"), shell.shown_errors():
+        choice = preferences.chosen_model(preferences.load())
+        if choice is None:
+            shell.link("Settings", "Choose a model first")
+        elif estimate := memory.answers.summary_estimate(trace, choice):
+            price = "It has no price" if estimate.cost_usd is None else f"That is about {dollars(estimate.cost_usd)}"
+            plain.text(
+                f"{counted(estimate.messages, 'message')} will go to {choice.name} at {choice.destination}, in "
+                f"{counted(estimate.calls, 'call')} of about {estimate.input_tokens + estimate.output_tokens:,} tokens "
+                f"in all. {price}."
+            )
+            offer_to_ask_again(trace, "Write the summary", go_ahead=True)
+        else:
+            plain.text("The archive has changed since this estimate.")
+            offer_to_ask_again(trace, "Estimate again")
