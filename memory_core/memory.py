@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
 from sqlmodel import col, select
@@ -150,11 +151,15 @@ class Memory:
         send_images: bool = False,
         budget: Budget | None = None,
         on_step: Callable[[Step], object] | None = None,
+        on_text: Callable[[str], object] | None = None,
+        stop: Event | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
         `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
+        `on_text` is given the whole text so far of the reply that the model is writing, and "" when another begins.
+        Setting `stop`, from any thread, ends the model's part at once: the answer is then the local one.
         """
         earlier = [] if follows is None else earlier_questions(self._archive, follows, QUESTIONS_REMEMBERED)
         if filters is None:
@@ -163,7 +168,8 @@ class Memory:
         asked = Question(
             question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
         )
-        trace = self.answers.asker().ask(asked, _connected(model) if model else None, on_step=on_step)
+        connected = _connected(model) if model else None
+        trace = self.answers.asker().ask(asked, connected, on_step=on_step, on_text=on_text, stop=stop)
         save_trace(self._archive, trace)
         return trace
 

@@ -3,22 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from threading import Event
 from time import perf_counter
 from typing import get_args
 
 from sqlmodel import Session
 
+from memory_core.ask.calling import Caller
 from memory_core.ask.conclusion import conclude
 from memory_core.ask.follow_up import whole_question
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.model.loop import LEAST_OUTPUT_TOKENS, Budget
+from memory_core.ask.model.loop import Budget
 from memory_core.ask.router import route
 from memory_core.ask.trace import Method, Step, Trace
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
 from memory_core.filters import Filters
 from memory_core.llm import AssistantMessage, Model, Request, estimate_request_tokens
-from memory_core.llm.context import check_fits, check_was_read_whole
 from memory_core.pictures import open_picture
 from memory_core.question.figure import read_figure
 from memory_core.question.names import Names
@@ -85,13 +86,17 @@ class Asker:
         meter: Meter | None = None,
         allowances: Sequence[Allowance] = (),
         on_step: Callable[[Step], object] | None = None,
+        on_text: Callable[[str], object] | None = None,
+        stop: Event | None = None,
     ) -> Trace:
         """The trace is not saved. Calls go to `meter`'s ledger, which is this archive's unless another is given."""
         started, trace = perf_counter(), self._new_trace(question)
         complete = None
         if model:
             trace.model = str(model.choice)
-            complete = _metered(model, meter or Meter(self.archive), allowances, trace) if self.messages else None
+        if model and self.messages:
+            meter = meter or Meter(self.archive)
+            complete = Caller(model, meter, [*allowances, meter.question_allowance()], trace, on_text, stop)
         self._answer(question, trace, complete, on_step)
         trace.seconds = perf_counter() - started
         return trace
@@ -147,18 +152,3 @@ class Asker:
 
         trace.follows, trace.follow_up = earlier.id, trace.question
         trace.question = whole_question(trace.question, earlier, Names(session), query_of)[:LONGEST_QUESTION]
-
-
-def _metered(
-    model: Model, meter: Meter, others: Sequence[Allowance], trace: Trace
-) -> Callable[[Request], AssistantMessage]:
-    allowances = [*others, meter.question_allowance()]
-
-    def complete(request: Request) -> AssistantMessage:
-        check_fits(model.choice, request)
-        reservation = meter.reserve(model, request, allowances, least_output=LEAST_OUTPUT_TOKENS)
-        reply = reservation.send("answering", trace.calls.append)
-        check_was_read_whole(model.choice, request, trace.calls[-1].usage)
-        return reply
-
-    return complete

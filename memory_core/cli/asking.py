@@ -24,7 +24,8 @@ from memory_core.cli.common import (
     timeout_option,
     warn,
 )
-from memory_core.language.wording import counted, dollars, shortened
+from memory_core.language.wording import counted, shortened
+from memory_core.llm import cost_in_words
 from memory_core.reports import outcome
 from memory_core.text import guess_encoding
 
@@ -119,7 +120,7 @@ def _print(trace: Trace) -> None:
         _print_evidence(trace)
     usage = trace.usage
     tokens = counted(usage.input_tokens + usage.output_tokens, "token")
-    spent = f"{counted(usage.calls, 'model call')}, {tokens}, {dollars(usage.cost_usd)}" if usage.calls else "no model"
+    spent = f"{counted(usage.calls, 'model call')}, {tokens}, {cost_in_words(usage)}" if usage.calls else "no model"
     say(f"Question {trace.id}: {counted(len(trace.steps), 'step')}, {spent}, {trace.seconds:.1f} s\n")
     for notice in trace.notices:
         warn(notice)

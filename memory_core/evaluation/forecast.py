@@ -17,8 +17,8 @@ from memory_core.spending import Cap, Meter
 
 SAMPLED_QUESTIONS = 3
 REPLY_TOKENS = 150
-PROMPT_HEADROOM = 3
-"""A call's worst case is twice its estimated prompt, at the price of writing that to a cache."""
+PROMPT_HEADROOM = 6
+"""A call's worst case is a token for each byte of its prompt, at the price of writing that to a cache."""
 BASIS = (
     "The low end is one call for each question. The high end has every tool-calling method use its whole budget. "
     "A reasoning model's thinking is extra, and caching is not counted."

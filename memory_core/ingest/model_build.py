@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, computed_field
 
 from memory_core.errors import ThreadbackError
 from memory_core.ingest.model_plan import Batch, Task
-from memory_core.language.wording import counted, dollars
+from memory_core.language.wording import counted
 from memory_core.llm import (
     AssistantMessage,
     Model,
@@ -16,6 +16,7 @@ from memory_core.llm import (
     ModelError,
     Request,
     TotalUsage,
+    cost_in_words,
 )
 from memory_core.spending import Cap, CapReached, Meter
 from memory_core.store.archive import Archive
@@ -45,7 +46,7 @@ class BuildReport(BaseModel):
 
     def summary(self) -> str:
         usage = self.usage
-        spent = f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {dollars(usage.cost_usd)}"
+        spent = f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {cost_in_words(usage)}"
         text = f"Read {counted(self.messages, 'message')} in {counted(usage.calls, 'call')}: {spent}."
         if self.dropped:
             text += (

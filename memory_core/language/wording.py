@@ -22,7 +22,7 @@ def dollars(amount: float | Decimal | None) -> str:
     """Most questions cost less than a cent, and none that cost anything may read as free."""
     if amount is None:
         return "unpriced"
-    if 0 < amount < 0.0001:
+    if 0 < float(amount) < 0.0001:
         return "under $0.0001"
     return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
 

@@ -29,6 +29,7 @@ _VENDOR_URLS = {
     "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
 }
 _EXAMPLE_URL = "http://localhost:11434/v1"
+_OLLAMA_CLOUD, _CLOUD_ENDINGS = "ollama.com", ("-cloud", ":cloud")
 
 
 def is_loopback(host: str) -> bool:
@@ -84,12 +85,22 @@ class ModelChoice:
 
     @property
     def destination(self) -> str:
-        """The host that receives the requests."""
+        """Who receives the requests in the end."""
+        passed_on = self.is_ollama_cloud and self.host != _OLLAMA_CLOUD
+        return f"{_OLLAMA_CLOUD} (through {self.host})" if passed_on else self.host
+
+    @property
+    def host(self) -> str:
         return (self._url().host or "").strip("[]")
 
     @property
     def is_local(self) -> bool:
-        return is_loopback(self.destination)
+        """Whether what it is sent stays on this computer."""
+        return is_loopback(self.host) and not self.is_ollama_cloud
+
+    @property
+    def is_ollama_cloud(self) -> bool:
+        return self.provider == "compatible" and self.name.lower().removesuffix(":latest").endswith(_CLOUD_ENDINGS)
 
     def _url(self) -> AnyHttpUrl:
         if self.base_url:

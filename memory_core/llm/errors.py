@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Literal
 
 from memory_core.errors import ThreadbackError
@@ -18,7 +19,10 @@ ErrorKind = Literal[
     "too_long",
     "budget",
     "cap",
+    "stopped",
 ]
+_AFTER_WORK = ("timeout", "malformed", "truncated", "refusal", "stopped")
+STOPPED = "It was stopped before it had answered."
 
 
 class ModelError(ThreadbackError):
@@ -31,3 +35,9 @@ class ModelError(ThreadbackError):
         self.kind = kind
         self.usage = usage
         self.retry_after = retry_after
+        self.maybe_billed = kind in _AFTER_WORK
+        """Whether the model may have done work, even if no usage came back."""
+        self.cost_usd: Decimal | None = None
+        """What the server says that it charged."""
+        self.text: str | None = None
+        """Of a reply that was cut, what it had said by then."""

@@ -1,7 +1,9 @@
 """A conversation with a model, as plain values that every adapter translates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from threading import Event
+from typing import Any, Literal
 
 from memory_core.llm.picture import Picture
 
@@ -57,6 +59,12 @@ class Request:
     """False asks for text while the tools stay declared: a changed tool list invalidates earlier reasoning."""
     response_schema: dict[str, Any] | None = None
     max_output_tokens: int = 4096
+    effort: Literal["low", "none"] = "low"
+    """How much a model that can think should. Reading excerpts needs little, and thinking is billed as output."""
+    on_text: Callable[[str], object] | None = field(default=None, compare=False, repr=False)
+    """Given the reply's whole visible text each time that it grows, in the thread that waits for it."""
+    stop: Event | None = field(default=None, compare=False, repr=False)
+    """Once it is set, the call ends as "stopped"."""
 
 
 def json_object_in(reply: str) -> str:

@@ -1,6 +1,7 @@
 """The interface that the rest of the program sees."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Protocol
 
 from memory_core.llm.choice import ModelChoice
@@ -13,6 +14,8 @@ class Reply:
     message: AssistantMessage
     usage: Usage | None
     """None when the server reported none."""
+    cost_usd: Decimal | None = None
+    """What the server says that it charged. Few do."""
 
 
 class Model(Protocol):

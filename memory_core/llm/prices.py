@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import BaseModel, Field
 
 from memory_core.llm.choice import ModelChoice
-from memory_core.llm.usage import Usage
+from memory_core.llm.messages import Request
+from memory_core.llm.usage import Usage, most_request_tokens
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -51,6 +52,20 @@ def price_of(choice: ModelChoice, usage: Usage, prices: Mapping[str, Price] | No
         return prices[str(choice)].cost(usage)
     listed = _listed(choice, usage)
     return listed.total_price if listed else None
+
+
+def worst_price(choice: ModelChoice, request: Request, prices: Mapping[str, Price] | None = None) -> Decimal | None:
+    """The most that one attempt can cost."""
+    tokens = most_input_tokens(choice, request)
+    # Input costs most when it is written to the cache, at the listed prices. The user's may differ.
+    kinds: list[dict[str, int]] = [{}, {"cache_write_tokens": tokens}, {"cached_tokens": tokens}]
+    usages = (Usage(input_tokens=tokens, output_tokens=request.max_output_tokens, **kind) for kind in kinds)
+    return max((cost for usage in usages if (cost := price_of(choice, usage, prices)) is not None), default=None)
+
+
+def most_input_tokens(choice: ModelChoice, request: Request) -> int:
+    tokens = most_request_tokens(request)
+    return min(tokens, context_window(choice) or tokens)
 
 
 def listed_price(choice: ModelChoice) -> Price | None:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from memory_core.ask.trace import Computation, Evidence, Quote, Step, Trace
 from memory_core.language.code import prose_and_code
 from memory_core.language.matching import Span
-from memory_core.language.wording import day_in_words, dollars, shortened
+from memory_core.language.wording import day_in_words, shortened
+from memory_core.llm import cost_in_words
 from memory_core.readers.records import REACTIONS, REPLIES
 from memory_core.store.messages import Message
 
@@ -105,7 +106,7 @@ def warnings(trace: Trace) -> list[str]:
 def totals(trace: Trace) -> dict[str, str]:
     usage = trace.usage
     return {
-        "Cost": dollars(usage.cost_usd),
+        "Cost": cost_in_words(usage),
         "Tokens": f"{usage.input_tokens + usage.output_tokens:,}",
         "Model calls": str(usage.calls),
         "Time": f"{trace.seconds:.1f} s",
@@ -119,7 +120,7 @@ def cost_tables(trace: Trace) -> list[list[dict[str, object]]]:
 
 def calls_table(trace: Trace) -> list[dict[str, object]]:
     return [
-        {"Call": number, "Model": call.model, "Cost": dollars(call.cost_usd), "Seconds": round(call.seconds, 2)}
+        {"Call": number, "Model": call.model, "Cost": cost_in_words(call), "Seconds": round(call.seconds, 2)}
         | {name: getattr(call.usage, f"{name.lower()}_tokens") for name in ("Input", "Cached", "Output", "Reasoning")}
         | {"Error": call.error or ""}
         for number, call in enumerate(trace.calls, 1)

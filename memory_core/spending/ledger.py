@@ -10,11 +10,12 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
 from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
 from memory_core.llm import ModelCall, Usage
+from memory_core.llm.bill import UNFINISHED
 from memory_core.locations import archive_folder, archive_names, home
 from memory_core.store.archive import Archive
 from memory_core.store.models import LedgerEntry
@@ -49,16 +50,23 @@ class Ledger(NamedTuple):
     """Why each archive that could not be read is missing."""
 
 
-def record_call(archive: Archive, call: ModelCall) -> None:
-    cost = None if call.cost_usd is None else str(call.cost_usd)
-    entry = LedgerEntry(**call.model_dump(exclude={"usage", "cost_usd"}), **call.usage.model_dump(), cost_usd=cost)
+def record_call(archive: Archive, call: ModelCall, entry_id: int | None = None) -> int:
+    """Gives the id of its entry, under which to record it again when it has ended."""
+    amounts = call.model_dump(mode="json", include={"cost_usd", "up_to_usd"})
+    fields = call.model_dump(exclude={"usage"}) | call.usage.model_dump() | amounts
     with archive.session() as session, session.begin():
-        session.add(entry)
+        if entry_id is None:
+            session.add(entry := LedgerEntry(**fields))
+            session.flush()
+            entry_id = entry.id
+        else:
+            session.exec(update(LedgerEntry).where(col(LedgerEntry.id) == entry_id).values(fields))
     path = os.fsencode(archive.folder)
     listing = _listings() / hashlib.sha256(path).hexdigest()[:16]
     with suppress(OSError):  # The call is on record all the same, and is found when its archive is named.
         if not listing.exists():
             write_whole(listing, path)
+    return entry_id
 
 
 def read_ledger(since: date | None = None, until: date | None = None, only: Path | None = None) -> Ledger:
@@ -74,7 +82,12 @@ def read_ledger(since: date | None = None, until: date | None = None, only: Path
                     found.setdefault(call, Entry(names.get(folder, str(folder)), call))
         except ThreadbackError as error:
             left_out.append(f"An archive's calls are left out. {error}")
-    return Ledger(sorted(found.values(), key=lambda entry: entry.call.started), left_out)
+    # A copy that was made during a call never learns how it ended.
+    ended = {call.started: entry.archive for call, entry in found.items() if call.error != UNFINISHED}
+    entries = [
+        e for call, e in found.items() if call.error != UNFINISHED or ended.get(call.started) in (None, e.archive)
+    ]
+    return Ledger(sorted(entries, key=lambda entry: entry.call.started), left_out)
 
 
 def calls_in(archive: Archive, since: date | None = None, until: date | None = None) -> list[ModelCall]:

@@ -1,8 +1,8 @@
-"""The way to every model call: checked against the caps before, and priced and written to the ledger after."""
+"""The way to every model call: checked against the caps, written to the ledger, and priced when it ends."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
 from memory_core.errors import ThreadbackError
@@ -11,12 +11,14 @@ from memory_core.llm import (
     Model,
     ModelCall,
     ModelChoice,
+    Price,
     Request,
     Usage,
     call_model,
     check_connection,
     price_of,
 )
+from memory_core.llm.calls import GREETING
 from memory_core.spending import ledger
 from memory_core.spending.allowance import Allowance, Cap, CapReached, Charge
 from memory_core.spending.gate import Gate
@@ -58,30 +60,34 @@ class Meter:
 
         With `least_output`, the reply may be limited to as few tokens as that, to fit under a cap.
         """
-        gate = Gate(model, allowances, self.policy.prices)
+        gate = Gate(model.choice, allowances, self.policy.prices)
         while True:
             try:
-                return Reservation(self, gate, request, allowances, gate.admit(request))
+                return Reservation(self._archive, self.policy.prices, model, request, gate)
             except CapReached:
                 if least_output is None or request.max_output_tokens <= least_output:
                     raise
             request = replace(request, max_output_tokens=max(request.max_output_tokens // 2, least_output))
 
     def test_connection(self, model: Model) -> None:
-        with closing(Gate(model, (), self.policy.prices)) as gate:
-            check_connection(gate, lambda call: self.record(call) if gate.charge(call) else None, self.policy.prices)
+        with closing(self.reserve(model, GREETING)) as reservation:
+            check_connection(model, reservation.end, self.policy.prices, reservation.begin)
 
     def record(self, call: ModelCall) -> None:
         ledger.record_call(self._archive, call)
 
 
-@dataclass(frozen=True)
 class Reservation:
-    meter: Meter
-    model: Gate
-    request: Request
-    allowances: Sequence[Allowance]
-    worst: Charge
+    def __init__(
+        self, archive: Archive, prices: Mapping[str, Price], model: Model, request: Request, gate: Gate
+    ) -> None:
+        self.worst = gate.admit(request)
+        self.request = request
+        self._archive = archive
+        self._prices = prices
+        self._model = model
+        self._gate = gate
+        self._entry: int | None = None
 
     def send(self, purpose: str, on_call: Callable[[ModelCall], object] = lambda _: None) -> AssistantMessage:
         """Gives the reply or raises ModelError. `on_call` is told of every attempt.
@@ -90,9 +96,22 @@ class Reservation:
         """
 
         def record(call: ModelCall) -> None:
-            if self.model.charge(call):
-                self.meter.record(call)
-                on_call(call)
+            self.end(call)
+            on_call(call)
 
-        with closing(self.model):
-            return call_model(self.model, self.request, purpose=purpose, record=record, prices=self.meter.policy.prices)
+        with closing(self):
+            return call_model(
+                self._model, self.request, purpose=purpose, record=record, prices=self._prices, begin=self.begin
+            )
+
+    def begin(self, call: ModelCall) -> None:
+        """An attempt is in the ledger before it is sent, so that it is there however the process ends."""
+        self._gate.admit(self.request)
+        self._entry = ledger.record_call(self._archive, call)
+
+    def end(self, call: ModelCall) -> None:
+        self._gate.charge(call)
+        ledger.record_call(self._archive, call, self._entry)
+
+    def close(self) -> None:
+        self._gate.close()

@@ -1,55 +1,53 @@
-"""The ledger added up, and as rows for export. A call with no price is counted apart, never as 0."""
+"""The ledger added up, and as rows for export. A call whose cost is not known is counted apart, never as 0."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal, Self, get_args
 
 from memory_core.files import Field, spreadsheet
 from memory_core.language.wording import dollars
-from memory_core.llm import Usage
+from memory_core.llm import Cost, Usage, cost_in_words
+from memory_core.llm.bill import UNFINISHED
 from memory_core.spending.ledger import Entry
 
 Grouping = Literal["day", "model", "archive", "purpose"]
 GROUPINGS: tuple[Grouping, ...] = get_args(Grouping)
 Row = dict[str, Field]
 
-_TOTAL_COLUMNS = ("calls", "failed_calls", "unpriced_calls", *Usage.model_fields, "priced_usd", "cost_usd")
-_CALL_COLUMNS = ("started", "model", "archive", "purpose", *Usage.model_fields, "cost_usd", "seconds", "error")
+_TOTAL_COLUMNS = (
+    *("calls", "failed_calls", "unpriced_calls", *Usage.model_fields),
+    *("priced_usd", "cost_usd", "unknown_calls", "up_to_usd"),
+)
+_CALL_COLUMNS = (
+    *("started", "model", "archive", "purpose", *Usage.model_fields),
+    *("cost_usd", "seconds", "error", "up_to_usd"),
+)
 
 
 @dataclass(frozen=True)
 class Total:
     calls: int
     failed_calls: int
-    unpriced_calls: int
     usage: Usage
-    priced_usd: Decimal
+    cost: Cost
 
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> Self:
         calls = [entry.call for entry in entries]
-        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
         usage = Usage(**{kind: sum(getattr(call.usage, kind) for call in calls) for kind in Usage.model_fields})
-        failed = sum(call.error is not None for call in calls)
-        return cls(len(calls), failed, len(calls) - len(costs), usage, sum(costs, Decimal(0)))
+        return cls(len(calls), sum(call.error not in (None, UNFINISHED) for call in calls), usage, Cost.of(calls))
 
     @property
     def tokens(self) -> int:
         return self.usage.input_tokens + self.usage.output_tokens
 
-    @property
-    def cost_usd(self) -> Decimal | None:
-        return None if self.unpriced_calls else self.priced_usd
-
     def cost_in_words(self) -> str:
-        if self.unpriced_calls and self.priced_usd:
-            return f"{dollars(self.priced_usd)} + {self.unpriced_calls:,} unpriced"
-        return dollars(self.cost_usd)
+        return cost_in_words(self.cost)
 
     def row(self) -> Row:
-        return {name: getattr(self.usage if name in Usage.model_fields else self, name) for name in _TOTAL_COLUMNS}
+        figures = vars(self) | dict(self.usage) | self.cost._asdict() | {"cost_usd": self.cost.usd}
+        return {name: figures[name] for name in _TOTAL_COLUMNS}
 
 
 def totals(entries: Iterable[Entry], by: Sequence[Grouping]) -> dict[tuple[str, ...], Total]:
@@ -88,10 +86,14 @@ def _call_fields(entry: Entry) -> list[Field]:
         call.cost_usd,
         round(call.seconds, 3),
         call.error,
+        call.up_to_usd,
     ]
 
 
 def _csv(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
     # A spreadsheet would take an empty cell for 0.
-    worded = (row | {"cost_usd": dollars(None)} if row["cost_usd"] is None else row for row in rows)
+    worded = (
+        row | {"cost_usd": "unknown" if row["up_to_usd"] else dollars(None)} if row["cost_usd"] is None else row
+        for row in rows
+    )
     return spreadsheet([columns, *(row.values() for row in worded)])

@@ -362,7 +362,7 @@ class StoredQuestion(SQLModel, table=True):
 
 
 class LedgerEntry(SQLModel, table=True):
-    """One request to a model, written as soon as it ends, so that an interrupted question is still accounted for."""
+    """One request to a model, written before it is sent, so that an interrupted question is still accounted for."""
 
     __tablename__ = "ledger_entry"
 
@@ -378,5 +378,7 @@ class LedgerEntry(SQLModel, table=True):
     output_tokens: int
     reasoning_tokens: int
     cost_usd: str | None
-    """A decimal, kept as text because SQLite would round it. None is unpriced."""
+    """A decimal, kept as text because SQLite would round it. None is unknown or unpriced."""
     error: str | None
+    up_to_usd: str | None = None
+    """The most that a call of unknown cost can have cost."""

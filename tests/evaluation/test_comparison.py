@@ -15,6 +15,7 @@ from memory_core.evaluation.report import report_of
 from memory_core.evaluation.runner import Halted, Runner
 from memory_core.evaluation.sheets import export_trials
 from memory_core.llm import AssistantMessage, estimate_request_tokens
+from memory_core.llm.usage import most_request_tokens
 from memory_core.spending import Cap, ledger
 from memory_core.store import run_models
 from tests.archives import FLAT
@@ -118,7 +119,7 @@ def test_an_answer_is_kept_when_its_judging_is_stopped(memory):
 
 def test_the_cap_holds_over_all_sittings(memory):
     run, model = sit(memory, begin(memory, [WHO, WHERE]), YUSUF, failing("unreachable"))
-    just_short = 2 * estimate_request_tokens(model.requests[1]) + 256 + run.state.spent.tokens - 1
+    just_short = most_request_tokens(model.requests[1]) + 256 + run.state.spent.tokens - 1
     run, model = sit(memory, run, cap=Cap(tokens=just_short))
     assert (model.requests, run.state.spent.tokens) == ([], 120)
     assert "cap" in run.state.stopped

@@ -80,6 +80,7 @@ def test_openai_request():
     assert sent("openai", following(SEARCHING, *RESULTS, may_call_tools=False)) == {
         "model": "gpt-6.1-terra",
         "store": False,
+        "reasoning": {"effort": "low"},
         "max_output_tokens": 500,
         "instructions": "Be brief.",
         "input": [
@@ -120,6 +121,7 @@ def test_openai_commentary_stays_out_of_the_answer():
 def test_anthropic_request():
     assert sent("anthropic", following(SEARCHING, *RESULTS, may_call_tools=False)) == {
         "model": "claude-sonnet-5-5",
+        "output_config": {"effort": "low"},
         "max_tokens": 500,
         "system": [{"type": "text", "text": "Be brief.", "cache_control": CACHE}],
         "messages": [
@@ -171,6 +173,7 @@ def test_anthropic_takes_a_long_output_limit():
 def test_compatible_request():
     assert sent("compatible", following(SEARCHING, *RESULTS, may_call_tools=False)) == {
         "model": "local:8b",
+        "reasoning_effort": "low",
         "max_tokens": 500,
         "messages": [
             {"role": "system", "content": "Be brief."},
@@ -200,7 +203,7 @@ def test_compatible_request():
 def test_a_compatible_server_gets_its_signatures_back():
     body = reply("compatible", SEARCHING)
     turn = body["choices"][0]["message"]
-    turn["reasoning_content"] = "Search first."
+    turn["reasoning"] = turn["reasoning_content"] = "Search first."
     turn["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": "signed"}}
     assert sent("compatible", following(received("compatible", body).message, *RESULTS))["messages"][2] == turn
 

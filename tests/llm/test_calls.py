@@ -36,10 +36,10 @@ def test_the_ledger_equals_what_the_server_reported(provider):
 
 
 @pytest.mark.parametrize("change", [{"usage": None}, {"usage": {"prompt_tokens": 0, "completion_tokens": 0}}])
-def test_an_answer_without_usage_is_unpriced(change):
+def test_an_answer_without_usage_is_of_unknown_cost(change):
     ledger = []
     call(MockServer("compatible", reply("compatible", "Hi") | change).model, ledger)
-    assert [(entry.usage, entry.cost_usd) for entry in ledger] == [(Usage(), None)]
+    assert [(entry.usage, entry.cost_usd, entry.up_to_usd > 0.4096) for entry in ledger] == [(Usage(), None, True)]
 
 
 @pytest.mark.parametrize(

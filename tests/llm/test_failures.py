@@ -32,7 +32,7 @@ def failure(provider, answer):
         (httpx2.Response(400, json=[{"error": {"message": "API key not valid."}}]), "bad_key", "API key not valid"),
         (error(403, "No access to this model"), "rejected", "No access to this model"),
         (error(404, "model 'x' not found"), "rejected", "model 'x' not found"),
-        (error(400, "prompt is too long: {9} tokens"), "rejected", "prompt is too long: {9} tokens"),
+        (error(400, "prompt is too long: {9} tokens"), "too_long", "prompt is too long: {9} tokens"),
         (httpx2.Response(404, text="404 page not found"), "rejected", "404 page not found"),
         (error(400, "tiny:latest does not support tools"), "no_tools", "cannot call tools"),
         (error(400, '"auto" tool choice requires --enable-auto-tool-choice'), "no_tools", "--enable-auto"),

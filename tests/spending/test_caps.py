@@ -12,7 +12,8 @@ import httpx2
 import pytest
 
 from memory_core import ModelChoice, ThreadbackError
-from memory_core.llm import ModelError, Request, Usage, UserMessage, estimate_request_tokens
+from memory_core.llm import ModelError, Request, Usage, UserMessage
+from memory_core.llm.usage import most_request_tokens
 from memory_core.locations import archive_folder, home
 from memory_core.spending import Allowance, Cap, CapReached, Charge, Meter, policy, today
 from memory_core.spending.ledger import read_ledger
@@ -163,7 +164,7 @@ def test_a_call_of_unknown_cost_counts_as_its_worst_case(meter, replies, usd):
 def test_the_worst_case_allows_for_writing_to_the_cache(memory):
     policy.set_price(str(CHOICES["anthropic"]), input=1, cache_write=1000, output=0)
     reservation = Meter(memory._archive).reserve(MockServer("anthropic").model, A_DOLLAR)
-    assert reservation.worst.usd == Decimal(2 * estimate_request_tokens(A_DOLLAR)) / 1000
+    assert reservation.worst.usd == Decimal(most_request_tokens(A_DOLLAR)) / 1000
 
 
 def test_lowering_the_cap_for_a_day_stops_work_under_way(meter):

@@ -46,6 +46,7 @@ def test_the_ledger_adds_up_by_day_model_archive_and_purpose():
     ]
     assert result["total"] == {
         **{"calls": 4, "failed_calls": 1, "unpriced_calls": 1, "priced_usd": 0.30000004, "cost_usd": None},
+        **{"unknown_calls": 0, "up_to_usd": 0},
         **{"input_tokens": 4000, "cached_tokens": 1600, "cache_write_tokens": 0},
         **{"output_tokens": 400, "reasoning_tokens": 0},
     }

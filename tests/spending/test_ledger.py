@@ -58,7 +58,7 @@ def test_questions_are_recorded_as_the_server_reported_them(memory, provider):
         ("answering", SECOND, SECOND_USD, True),
         ("answering", SECOND, SECOND_USD, False),
         ("answering", FIRST, FIRST_USD, True),
-        ("answering", Usage(), 0, True),
+        ("answering", Usage(), None, True),
     ]
     assert len(server.requests) == 6
     assert [entry.call for entry in read_ledger().entries] == [call for trace in traces for call in trace.calls]
@@ -149,7 +149,7 @@ def test_unpriced_calls_never_look_free(memory, record, costs, words):
     for cost in costs:
         record(memory, cost)
     total = Total.of(read_ledger().entries)
-    assert (total.cost_in_words(), total.cost_usd is None) == (words, None in costs)
+    assert (total.cost_in_words(), total.cost.usd is None) == (words, None in costs)
 
 
 def test_a_copy_adds_nothing_and_a_damaged_archive_is_reported(tmp_path, record):

@@ -31,7 +31,7 @@ def test_filters_narrow_the_ledger_and_unpriced_calls_stay_in_sight(record):
     assert [(part["name"], part["y"]) for part in chart] == [
         ("compatible:&lt;b&gt;small&lt;/b&gt;", []),
         (MINI, [1.5]),
-        ("Plus unpriced calls", [1.5]),
+        ("Plus calls unpriced or of unknown cost", [1.5]),
     ]
     assert cost(ran(named(app.selectbox, "Period").select("All time"))) == "at least $5.50"
     assert cost(ran(named(app.multiselect, "Archive").select("Work"))) == "unpriced"

@@ -1,6 +1,8 @@
 """Anthropic's Messages API. Earlier turns go back exactly as they came, or their thinking blocks are void."""
 
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -8,7 +10,7 @@ import anthropic
 import httpx2
 from pydantic import AliasPath, BaseModel, Field
 
-from memory_core.llm.adapters.base import Adapter
+from memory_core.llm.adapters.base import Adapter, Body, Show
 from memory_core.llm.adapters.failures import Failure, reported_failure
 from memory_core.llm.errors import ErrorKind
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, Turn, UserMessage
@@ -49,7 +51,7 @@ class _ToolUse(BaseModel):
 class AnthropicMessages(Adapter):
     sdk = anthropic
 
-    def send(self, request: Request, http_client: httpx2.Client) -> httpx2.Response:
+    def send(self, request: Request, http_client: httpx2.Client, extras: set[str]) -> httpx2.Response:
         client = anthropic.Anthropic(
             api_key=self.choice.key,
             base_url=self.choice.endpoint,
@@ -58,7 +60,30 @@ class AnthropicMessages(Adapter):
             open_telemetry=False,
             http_client=http_client,
         )
-        return client.messages.with_raw_response.create(model=self.choice.name, **_parameters(request)).http_response
+        return client.messages.with_raw_response.create(
+            model=self.choice.name, **_parameters(request, extras)
+        ).http_response
+
+    def gather(self, events: Iterable[Body], show: Show) -> Body | None:
+        body: Body = {}
+        blocks: dict[int, Body] = {}
+        for event in events:
+            match event.get("type"):
+                case "message_start":
+                    body = dict(event["message"])
+                case "content_block_start":
+                    blocks[event["index"]] = dict(event["content_block"])
+                case "content_block_delta":
+                    _extend(blocks[event["index"]], event["delta"])
+                    show("".join(block["text"] for block in blocks.values() if block["type"] == "text"))
+                case "message_delta":
+                    counts = {name: count for name, count in event["usage"].items() if count is not None}
+                    body |= event["delta"] | {"usage": body["usage"] | counts}
+                case "message_stop":
+                    return body | {"content": [_finished(block) for block in blocks.values()]}
+                case "error":
+                    return {"error": event["error"]}
+        return None
 
     def read_usage(self, reported: Any) -> Usage:
         usage = _Usage.model_validate(reported)
@@ -76,18 +101,31 @@ class AnthropicMessages(Adapter):
         if body.get("error"):
             raise reported_failure(body["error"])
         message = _Message.model_validate(body)
-        if message.stop_reason in _FAILED_STOPS:
-            raise Failure(_FAILED_STOPS[message.stop_reason], f"stop reason: {message.stop_reason}")
         texts = [_Text.model_validate(block) for block in message.content if block.get("type") == "text"]
+        text = "".join(block.text for block in texts)
+        if message.stop_reason in _FAILED_STOPS:
+            raise Failure(_FAILED_STOPS[message.stop_reason], f"stop reason: {message.stop_reason}", text=text)
         uses = [_ToolUse.model_validate(block) for block in message.content if block.get("type") == "tool_use"]
         return AssistantMessage(
-            text="".join(block.text for block in texts),
+            text=text,
             tool_calls=tuple(ToolCall(use.id, use.name, json.dumps(use.input, ensure_ascii=False)) for use in uses),
             replay=message.content,
         )
 
 
-def _parameters(request: Request) -> dict[str, Any]:
+def _extend(block: Body, delta: Body) -> None:
+    for name in ("text", "thinking", "signature", "partial_json"):
+        if name in delta:
+            block[name] = (block.get(name) or "") + delta[name]
+
+
+def _finished(block: Body) -> Body:
+    with suppress(KeyError, ValueError):  # A call with no arguments, or one that was cut.
+        block["input"] = json.loads(block.pop("partial_json"))
+    return block
+
+
+def _parameters(request: Request, extras: set[str]) -> dict[str, Any]:
     parameters: dict[str, Any] = {
         "max_tokens": request.max_output_tokens,
         "messages": [
@@ -111,6 +149,10 @@ def _parameters(request: Request) -> dict[str, Any]:
     if request.response_schema:
         schema = anthropic.transform_schema(request.response_schema)
         parameters["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+    if "effort" in extras:
+        parameters.setdefault("output_config", {})["effort"] = "low"  # There is none lower.
+    if "stream" in extras:
+        parameters["stream"] = True
     return parameters
 
 

@@ -1,19 +1,25 @@
 """Chat Completions, as Ollama, vLLM, llama.cpp, Gemini and other compatible servers speak it."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from decimal import Decimal
+from typing import Annotated, Any
 from uuid import uuid4
 
 import httpx2
 import openai
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from memory_core.llm.adapters.base import Adapter, result_text
+from memory_core.llm.adapters.base import Adapter, Body, Show, result_text
+from memory_core.llm.adapters.chat_stream import gather_completion, without_thinking
 from memory_core.llm.adapters.failures import Failure, reported_failure
 from memory_core.llm.adapters.schemas import strict_schema
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, Turn, UserMessage
 from memory_core.llm.usage import Usage
+
+_Dollars = Annotated[Decimal, Field(ge=0, lt=10**6)]
+_TICKS_IN_A_DOLLAR = 10**10
 
 
 class _Usage(BaseModel):
@@ -23,6 +29,18 @@ class _Usage(BaseModel):
     cached: int | None = Field(None, validation_alias=AliasPath("prompt_tokens_details", "cached_tokens"))
     written: int | None = Field(None, validation_alias=AliasPath("prompt_tokens_details", "cache_write_tokens"))
     reasoning: int | None = Field(None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens"))
+
+
+class _Charged(BaseModel):
+    """As Perplexity, OpenRouter and DeepInfra say it, and then xAI."""
+
+    usd: _Dollars | None = Field(
+        None, validation_alias=AliasChoices(AliasPath("cost", "total_cost"), "cost", "estimated_cost")
+    )
+    cost_in_usd_ticks: int | None = Field(None, ge=0)
+    # With the user's own key for the model, OpenRouter's cost is only its fee.
+    is_byok: bool | None = None
+    upstream: _Dollars | None = Field(None, validation_alias=AliasPath("cost_details", "upstream_inference_cost"))
 
 
 class _ToolCall(BaseModel):
@@ -36,8 +54,9 @@ class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
-    # Signatures and reasoning that Gemini, DeepSeek and OpenRouter want back.
+    # Signatures and reasoning that Gemini, Ollama, DeepSeek and OpenRouter want back.
     extra_content: Any = None
+    reasoning: Any = None
     reasoning_content: Any = None
     reasoning_details: Any = None
 
@@ -54,7 +73,7 @@ class _Completion(BaseModel):
 class ChatCompletions(Adapter):
     sdk = openai
 
-    def send(self, request: Request, http_client: httpx2.Client) -> httpx2.Response:
+    def send(self, request: Request, http_client: httpx2.Client, extras: set[str]) -> httpx2.Response:
         client = openai.OpenAI(
             api_key="unused",  # Given none, the SDK would take OpenAI's from the environment.
             base_url=self.choice.endpoint,
@@ -67,8 +86,19 @@ class ChatCompletions(Adapter):
         headers |= {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "threadback"}
         headers["Authorization"] = f"Bearer {self.choice.key}" if self.choice.key else openai.omit
         return client.chat.completions.with_raw_response.create(
-            model=self.choice.name, extra_headers=headers, **_parameters(request)
+            model=self.choice.name, extra_headers=headers, **_parameters(request, extras)
         ).http_response
+
+    def gather(self, events: Iterable[Body], show: Show) -> Body | None:
+        return gather_completion(events, show)
+
+    def read_cost(self, reported: Any) -> Decimal | None:
+        charged = _Charged.model_validate(reported)
+        if charged.cost_in_usd_ticks is not None:
+            return Decimal(charged.cost_in_usd_ticks) / _TICKS_IN_A_DOLLAR
+        if charged.is_byok:
+            return None if charged.upstream is None else charged.upstream + (charged.usd or 0)
+        return charged.usd
 
     def read_usage(self, reported: Any) -> Usage:
         usage = _Usage.model_validate(reported)
@@ -89,8 +119,10 @@ class ChatCompletions(Adapter):
         message = choice.message
         if message.refusal or choice.finish_reason == "content_filter":
             raise Failure("refusal", message.refusal or "content filter")
+        content = message.content or ""
+        text = without_thinking(content)
         if choice.finish_reason == "length":
-            raise Failure("truncated")
+            raise Failure("truncated", text=text)
 
         calls: list[ToolCall] = []
         replayed_calls = []
@@ -98,9 +130,8 @@ class ChatCompletions(Adapter):
             call = _read_call(sent, taken={call.id for call in calls})
             calls.append(call)
             replayed_calls.append(_write_call(call) | sent.model_dump(include={"extra_content"}, exclude_none=True))
-        text = message.content or ""
         extras = message.model_dump(exclude={"content", "refusal", "tool_calls"}, exclude_none=True)
-        return AssistantMessage(text, tuple(calls), replay=_assistant(text, replayed_calls) | extras)
+        return AssistantMessage(text, tuple(calls), replay=_assistant(content, replayed_calls) | extras)
 
 
 def _read_call(sent: _ToolCall, taken: set[str]) -> ToolCall:
@@ -135,12 +166,16 @@ def _message(turn: Turn) -> dict[str, Any]:
     return turn.replay or _assistant(turn.text, [_write_call(call) for call in turn.tool_calls])
 
 
-def _parameters(request: Request) -> dict[str, Any]:
+def _parameters(request: Request, extras: set[str]) -> dict[str, Any]:
     parameters: dict[str, Any] = {
         "messages": [{"role": "system", "content": request.system}, *map(_message, request.turns)],
         # OpenAI has renamed this, but Ollama knows only the old name.
         "max_tokens": request.max_output_tokens,
     }
+    if "stream" in extras:
+        parameters |= {"stream": True, "stream_options": {"include_usage": True}}
+    if "effort" in extras:
+        parameters["reasoning_effort"] = request.effort
     if request.tools:
         parameters["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         parameters["tool_choice"] = "auto" if request.may_call_tools else "none"

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -11,7 +12,7 @@ import httpx2
 from pydantic_core import from_json
 
 from memory_core.llm.choice import KEY_VARIABLES, ModelChoice
-from memory_core.llm.errors import ErrorKind, ModelError
+from memory_core.llm.errors import STOPPED, ErrorKind, ModelError
 from memory_core.llm.usage import Usage
 
 _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
@@ -27,7 +28,8 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
         "{host} sent a reply that could not be used",
         "Try again. If it keeps happening, check the server's address or choose another model.",
     ),
-    "truncated": ("{model} ran out of room before it finished", "Ask a narrower question, or choose another model."),
+    "truncated": ("{model} ran out of room before it finished", "Try again, or choose another model."),
+    "too_long": ("The prompt is longer than {model} can read", "Raise the server's context length, or send less."),
     "rejected": (
         "The request for {model} at {endpoint} was rejected",
         "Check the model's name, the server's address, and that the request fits the model.",
@@ -39,6 +41,9 @@ _EXPLANATIONS: dict[ErrorKind, tuple[str, str]] = {
 }
 
 _KINDS_BY_STATUS: dict[int, ErrorKind] = {401: "bad_key", 402: "budget", 408: "server_error", 429: "rate_limit"}
+# A gateway gave up waiting, and the model behind it may have gone on.
+_GATEWAY_TIMEOUTS = (504, 524)
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.LocalProtocolError)
 
 # Servers disagree on the status for these, so their wording decides.
 _KINDS_BY_WORDING: dict[ErrorKind, str] = {
@@ -50,6 +55,9 @@ _KINDS_BY_WORDING: dict[ErrorKind, str] = {
     "budget": r"insufficient_quota|credit balance is too low",
     "bad_key": r"API key not valid|pass a valid API key",
     "refusal": r"content_filter|content_policy_violation|invalid_prompt",
+    # OpenAI, vLLM, Anthropic, llama.cpp and Ollama, in that order.
+    "too_long": r"context_length_exceeded|maximum (context|model) length|prompt is too long"
+    r"|exceeds? the available context size|exceeds the context length",
 }
 
 # Providers also echo a key with its middle starred out.
@@ -64,8 +72,17 @@ class Failure(Exception):
     kind: ErrorKind
     detail: str = ""
     retry_after: float | None = None
+    maybe_billed: bool = True
+    """False only where the server refused the request, or never got it."""
+    text: str | None = None
 
-    def explain(self, choice: ModelChoice, usage: Usage | None) -> ModelError:
+    def explain(self, choice: ModelChoice, usage: Usage | None = None, cost: Decimal | None = None) -> ModelError:
+        message = STOPPED if self.kind == "stopped" else self._in_words(choice)
+        error = ModelError(self.kind, message, usage, retry_after=self.retry_after)
+        error.maybe_billed, error.cost_usd, error.text = self.maybe_billed, cost, self.text
+        return error
+
+    def _in_words(self, choice: ModelChoice) -> str:
         cause, next_step = (
             template.format(
                 host=choice.destination,
@@ -78,8 +95,15 @@ class Failure(Exception):
         )
         detail = self.detail.replace(choice.key, "[key]") if choice.key else self.detail
         detail = _MASKED_KEY.sub("[key]", " ".join(detail.split())[:_LONGEST_DETAIL]).rstrip(".: ")
-        message = f"{cause} ({detail}). {next_step}" if detail else f"{cause}. {next_step}"
-        return ModelError(self.kind, message, usage, retry_after=self.retry_after)
+        return f"{cause} ({detail}). {next_step}" if detail else f"{cause}. {next_step}"
+
+
+def broken_line(error: BaseException | None) -> Failure:
+    """Classify an error of the connection itself."""
+    maybe_billed = not isinstance(error, _NEVER_SENT)
+    if isinstance(error, httpx2.TimeoutException):
+        return Failure("timeout", maybe_billed=maybe_billed)
+    return Failure("unreachable", str(error or ""), maybe_billed=maybe_billed)
 
 
 def http_failure(response: httpx2.Response) -> Failure:
@@ -90,16 +114,17 @@ def http_failure(response: httpx2.Response) -> Failure:
     except ValueError:
         detail = response.reason_phrase if response.text.lstrip().startswith("<") else response.text
     kind = _KINDS_BY_STATUS.get(status, "server_error" if status >= 500 else "rejected")
-    return Failure(_kind_by_wording(response.text) or kind, f"HTTP {status}: {detail}", _retry_after(response.headers))
+    kind = _kind_by_wording(response.text) or kind
+    return Failure(kind, f"HTTP {status}: {detail}", _retry_after(response.headers), status in _GATEWAY_TIMEOUTS)
 
 
 def reported_failure(error: Any) -> Failure:
     """Classify an error that came inside a successful response."""
-    code = error.get("code") if isinstance(error, dict) else None
+    code = error.get("code") or error.get("type") if isinstance(error, dict) else None
     kind: ErrorKind = "malformed"
-    if code in ("rate_limit_exceeded", 429):
+    if code in ("rate_limit_exceeded", "rate_limit_error", 429):
         kind = "rate_limit"
-    elif code in ("server_error", 500, 502, 503):
+    elif code in ("server_error", "api_error", "overloaded_error", 500, 502, 503):
         kind = "server_error"
     return Failure(_kind_by_wording(str(error)) or kind, error_text(error))
 

@@ -1,12 +1,13 @@
 """OpenAI's Responses API, used without server-side storage: each request carries the whole conversation."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import httpx2
 import openai
 from pydantic import AliasPath, BaseModel, Field
 
-from memory_core.llm.adapters.base import Adapter, result_text
+from memory_core.llm.adapters.base import Adapter, Body, Show, result_text
 from memory_core.llm.adapters.failures import Failure, reported_failure
 from memory_core.llm.adapters.schemas import strict_schema
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, Turn, UserMessage
@@ -46,7 +47,7 @@ class _FunctionCall(BaseModel):
 class OpenAIResponses(Adapter):
     sdk = openai
 
-    def send(self, request: Request, http_client: httpx2.Client) -> httpx2.Response:
+    def send(self, request: Request, http_client: httpx2.Client, extras: set[str]) -> httpx2.Response:
         client = openai.OpenAI(
             api_key=self.choice.key,
             base_url=self.choice.endpoint,
@@ -55,8 +56,23 @@ class OpenAIResponses(Adapter):
             http_client=http_client,
         )
         return client.responses.with_raw_response.create(
-            model=self.choice.name, store=False, **_parameters(request)
+            model=self.choice.name, store=False, **_parameters(request, extras)
         ).http_response
+
+    def gather(self, events: Iterable[Body], show: Show) -> Body | None:
+        text, is_commentary = "", False
+        for event in events:
+            match event.get("type"):
+                case "response.output_item.added":
+                    is_commentary = event["item"].get("phase") == "commentary"
+                case "response.output_text.delta" if not is_commentary:
+                    text += event["delta"]
+                    show(text)
+                case "response.completed" | "response.incomplete" | "response.failed":
+                    return dict(event["response"])
+                case "error":
+                    return {"error": event.get("error") or event}
+        return None
 
     def read_usage(self, reported: Any) -> Usage:
         usage = _Usage.model_validate(reported)
@@ -72,11 +88,12 @@ class OpenAIResponses(Adapter):
         if body.get("error"):
             raise reported_failure(body["error"])
         response = _Response.model_validate(body)
-        if response.status == "incomplete":
-            reason = response.incomplete_reason or ""
-            raise Failure("refusal" if reason == "content_filter" else "truncated", reason)
-
+        if response.incomplete_reason == "content_filter":
+            raise Failure("refusal", response.incomplete_reason)
         messages = [_Message.model_validate(item) for item in response.output if item.get("type") == "message"]
+        if response.status == "incomplete":
+            said = (part.text for message in messages if message.phase != "commentary" for part in message.content)
+            raise Failure("truncated", response.incomplete_reason or "", text="".join(said))
         calls = [_FunctionCall.model_validate(item) for item in response.output if item.get("type") == "function_call"]
         # Commentary is what a model says on the way. Joined to the answer, it would spoil structured output.
         answers = [message for message in messages if message.phase != "commentary"] or messages
@@ -91,12 +108,16 @@ class OpenAIResponses(Adapter):
         )
 
 
-def _parameters(request: Request) -> dict[str, Any]:
+def _parameters(request: Request, extras: set[str]) -> dict[str, Any]:
     parameters: dict[str, Any] = {
         "instructions": request.system,
         "input": [item for turn in request.turns for item in _items(turn)],
         "max_output_tokens": request.max_output_tokens,
     }
+    if "stream" in extras:
+        parameters["stream"] = True
+    if "effort" in extras:
+        parameters["reasoning"] = {"effort": "low"}  # Some models refuse "none", and would then think the most.
     if request.tools:
         parameters["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.tools]
         parameters["tool_choice"] = "auto" if request.may_call_tools else "none"

@@ -22,11 +22,11 @@ def draw(entries: Sequence[Entry], split: Grouping, *, in_dollars: bool) -> go.F
     for name, colour in zip(dict.fromkeys(name for name, _ in parts), cycle(SERIES)):
         days = {day: total for (part, day), total in parts.items() if part == name}
         if in_dollars:  # A bar of no height would say that the calls were free.
-            days = {day: total for day, total in days.items() if total.priced_usd or not total.unpriced_calls}
+            days = {day: total for day, total in days.items() if total.cost.priced_usd or total.cost.usd == 0}
         figure.add_bar(
             name=html.escape(shortened(name, 48), quote=False),  # Plotly renders HTML in labels.
             x=list(days),
-            y=[float(total.priced_usd) if in_dollars else total.tokens for total in days.values()],
+            y=[float(total.cost.priced_usd) if in_dollars else total.tokens for total in days.values()],
             hovertext=[f"{total.tokens:,} tokens, {total.cost_in_words()}" for total in days.values()],
             hovertemplate="%{hovertext}",
             marker_color=colour,
@@ -55,12 +55,12 @@ def draw(entries: Sequence[Entry], split: Grouping, *, in_dollars: bool) -> go.F
 
 
 def _mark_unpriced(figure: go.Figure, entries: Sequence[Entry]) -> None:
-    days = {day: total for (day,), total in totals(entries, ["day"]).items() if total.unpriced_calls}
+    days = {day: total for (day,), total in totals(entries, ["day"]).items() if total.cost.usd is None}
     figure.add_scatter(
-        name="Plus unpriced calls",
+        name="Plus calls unpriced or of unknown cost",
         x=list(days),
-        y=[float(total.priced_usd) for total in days.values()],
-        hovertext=[f"{total.unpriced_calls:,}" for total in days.values()],
+        y=[float(total.cost.priced_usd) for total in days.values()],
+        hovertext=[f"{total.cost.unpriced_calls + total.cost.unknown_calls:,}" for total in days.values()],
         hovertemplate="%{hovertext}",
         mode="markers",
         marker={"symbol": "triangle-up", "size": 12, "color": "#dc2626"},

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 
 import streamlit as st
 
 from memory_core.language.wording import counted, dollars
-from memory_core.llm import Usage
+from memory_core.llm import Usage, cost_in_words
 from memory_core.spending import report
 from memory_core.spending.ledger import Entry, read_ledger
 from memory_core.spending.report import GROUPINGS, Grouping, Total
@@ -40,7 +41,7 @@ def show_ledger() -> list[Entry]:
     if chosen:
         total = Total.of(chosen)
         _show_total(total)
-        _show_chart(chosen, priced=bool(total.priced_usd))
+        _show_chart(chosen, priced=bool(total.cost.priced_usd))
         sums, calls = st.tabs(["Totals", "Single calls"])
         with sums:
             _show_totals(chosen)
@@ -55,21 +56,31 @@ def show_ledger() -> list[Entry]:
 
 
 def _show_total(total: Total) -> None:
-    usage = total.usage
-    partly = total.unpriced_calls and total.priced_usd
+    usage, cost = total.usage, total.cost
+    partly = cost.usd is None and cost.priced_usd
     cached = usage.cached_tokens / (usage.input_tokens or 1)
     figures = {
-        "Cost": (f"at least {dollars(total.priced_usd)}" if partly else dollars(total.cost_usd), "US dollars"),
+        "Cost": (
+            f"at least {dollars(cost.priced_usd)}" if partly else total.cost_in_words().split(",")[0],
+            "US dollars",
+        ),
         "Model calls": (f"{total.calls:,}", f"{total.failed_calls:,} failed"),
         "Input tokens": (f"{usage.input_tokens:,}", f"{cached:.0%} read from a cache"),
         "Output tokens": (f"{usage.output_tokens:,}", f"{usage.reasoning_tokens:,} for reasoning"),
     }
     for column, (label, (value, detail)) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(label, value, detail, delta_color="off", delta_arrow="off", border=True)
-    if total.unpriced_calls:
+    if cost.unknown_calls:
         plain.note(
-            f"The cost leaves out {counted(total.unpriced_calls, 'unpriced call')}: the model had no price, or the "
-            "server reported no tokens. To price later calls, open “Prices and caps”.",
+            f"The cost of {counted(cost.unknown_calls, 'call')} is "
+            f"{cost_in_words(cost._replace(priced_usd=Decimal(0), unpriced_calls=0))}, which the caps count in full. "
+            "A server reports no tokens for a call that timed out, was stopped or is still under way.",
+            "warning",
+        )
+    if cost.unpriced_calls:
+        plain.note(
+            f"The cost leaves out {counted(cost.unpriced_calls, 'unpriced call')}, whose model had no price. "
+            "To price later calls, open “Prices and caps”.",
             "warning",
         )
 
@@ -115,7 +126,7 @@ def _show_calls(entries: Sequence[Entry]) -> None:
         {"Started": f"{entry.call.started.astimezone():%Y-%m-%d %H:%M:%S}"}
         | {facet.capitalize(): getattr(entry, facet) for facet in FACETS}
         | _tokens(entry.call.usage)
-        | {"Cost": dollars(entry.call.cost_usd), "Error": entry.call.error or ""}
+        | {"Cost": cost_in_words(entry.call), "Error": entry.call.error or ""}
         for entry in reversed(entries[-SHOWN_CALLS:])
     ]
     st.dataframe(rows, hide_index=True, column_config=_FIGURES)
