@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
 from sqlmodel import col, select
@@ -154,12 +155,16 @@ class Memory:
         budget: Budget | None = None,
         go_ahead: bool = False,
         on_step: Callable[[Step], object] | None = None,
+        on_text: Callable[[str], object] | None = None,
+        stop: Event | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
         `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
         A summary beyond the budget gives only `Trace.summary_estimate`, unless `go_ahead`.
+        `on_text` is given the whole text so far of the reply that the model is writing, and "" when another begins.
+        Setting `stop`, from any thread, ends the model's part at once: the answer is then the local one.
         """
         earlier = [] if follows is None else earlier_questions(self._archive, follows, QUESTIONS_REMEMBERED)
         if filters is None:
@@ -169,7 +174,8 @@ class Memory:
             question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
         )
         asked = replace(asked, go_ahead=go_ahead)
-        trace = self.answers.asker().ask(asked, _connected(model) if model else None, on_step=on_step)
+        connected = _connected(model) if model else None
+        trace = self.answers.asker().ask(asked, connected, on_step=on_step, on_text=on_text, stop=stop)
         save_trace(self._archive, trace)
         return trace
 
