@@ -149,20 +149,24 @@ class Memory:
         evidence: int = 10,
         filters: Filters | None = None,
         follows: int | None = None,
+        after: int | None = None,
         as_of: date | None = None,
         image: bytes | None = None,
         send_images: bool = False,
         budget: Budget | None = None,
         go_ahead: bool = False,
         on_step: Callable[[Step], object] | None = None,
+        on_trace: Callable[[Trace], object] | None = None,
         on_text: Callable[[str], object] | None = None,
         stop: Event | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
         `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
+        `after` is the id of a question whose thread this one joins. It takes nothing from it.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
         A summary beyond the budget gives only `Trace.summary_estimate`, unless `go_ahead`.
+        `on_trace` is given a copy of the trace after each step, with the hops to what has been found so far.
         `on_text` is given the whole text so far of the reply that the model is writing, and "" when another begins.
         Setting `stop`, from any thread, ends the model's part at once: the answer is then the local one.
         """
@@ -174,9 +178,9 @@ class Memory:
             question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
         )
         asked = replace(asked, go_ahead=go_ahead)
-        connected = _connected(model) if model else None
-        trace = self.answers.asker().ask(asked, connected, on_step=on_step, on_text=on_text, stop=stop)
-        save_trace(self._archive, trace)
+        asker, connected = self.answers.asker(), _connected(model) if model else None
+        trace = asker.ask(asked, connected, on_step=on_step, on_trace=on_trace, on_text=on_text, stop=stop)
+        save_trace(self._archive, trace, after=after)
         return trace
 
     def search(self, words: str, *, filters: Filters | None = None) -> Matches:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from memory_core.locations import archive_folder
 from memory_core.ui.settings import fields
+from memory_core.ui.settings.assistants import show_mcp_lines
 from memory_core.ui.shared import access, plain, preferences, shell
 
 with shell.page("Settings") as memory:
@@ -26,3 +27,5 @@ with shell.page("Settings") as memory:
         fields.show_model(memory)
         with statement:
             plain.note(preferences.what_leaves(preferences.load()))
+    if not access.is_shared():  # The lines start a program on the computer that holds the archive.
+        show_mcp_lines(memory)

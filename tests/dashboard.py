@@ -41,7 +41,7 @@ def visit(page=None, **query):
 def ran(thing):
     """AppTest runs no timers, so this waits for what a browser would poll for."""
     app = thing.run()
-    while not app.exception and "tb-doing" in shown(app).rpartition("</style>")[2]:
+    while not app.exception and 'tb-doing"' in shown(app):
         for job in running.jobs():
             assert job.ended.wait(120)
         alternatives.counter.submit(lambda: None).result(120)

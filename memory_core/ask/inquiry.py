@@ -27,6 +27,7 @@ F = TypeVar("F", bound=Finding)
 # A model's step that led to no evidence is still drawn as far as its cues and tags, to show what was tried.
 DEAD_ENDS_PER_STEP = 2
 STRONG_RESULTS = 20
+FINDS_WATCHED = 3
 
 
 class Inquiry(ToolContext):
@@ -63,6 +64,7 @@ class Inquiry(ToolContext):
         self.shown: dict[int, Message] = {}
         self.sent: set[str] = set()
         """The messages that a model was shown, and all the text that it was sent besides our instructions."""
+        self.on_trace: Callable[[Trace], object] | None = None
         self._on_step = on_step
         self._findings: list[tuple[Step, Finding]] = []
         self._finders: dict[Place, Finding] = {}
@@ -86,6 +88,10 @@ class Inquiry(ToolContext):
         self._findings += [(step, finding)] if finding else []
         self.trace.steps.append(step)
         self._on_step(step)
+        if self.on_trace:  # The evidence is not chosen yet, so each step's first finds stand for it.
+            firsts = (event for _, found in self._findings for event in found.events[:FINDS_WATCHED])
+            self.draw_hops(list(firsts))
+            self.on_trace(self.trace.model_copy(deep=True))
 
     def rephrased(self, question: str) -> "Inquiry":
         """For another question on the way to this one's answer. It leaves its steps in the same trace."""

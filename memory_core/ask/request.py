@@ -89,6 +89,7 @@ class Asker:
         meter: Meter | None = None,
         allowances: Sequence[Allowance] = (),
         on_step: Callable[[Step], object] | None = None,
+        on_trace: Callable[[Trace], object] | None = None,
         on_text: Callable[[str], object] | None = None,
         stop: Event | None = None,
     ) -> Trace:
@@ -100,7 +101,7 @@ class Asker:
         if model and self.messages:
             meter = meter or Meter(self.archive)
             complete = Caller(model, meter, [*allowances, meter.question_allowance()], trace, on_text, stop)
-        self._answer(question, trace, complete, on_step)
+        self._answer(question, trace, complete, on_step, on_trace)
         if model and (estimate := trace.summary_estimate):
             price_estimate(estimate, model.choice, meter or Meter(self.archive))
         trace.seconds = perf_counter() - started
@@ -141,6 +142,7 @@ class Asker:
         trace: Trace,
         complete: Callable[[Request], AssistantMessage] | None,
         on_step: Callable[[Step], object] | None,
+        on_trace: Callable[[Trace], object] | None = None,
     ) -> None:
         with self.archive.session() as session:
             if question.earlier:
@@ -148,6 +150,7 @@ class Asker:
             inquiry = Inquiry(self.archive, self.encoders, session, trace, on_step or (lambda _: None))
             inquiry.one_of_many, inquiry.earlier = question.one_of_many, question.earlier
             inquiry.go_ahead = question.go_ahead
+            inquiry.on_trace = on_trace
             conclude(inquiry, route(inquiry, question.evidence, complete, question.budget))
 
     def _read_as_follow_up(self, session: Session, trace: Trace, earlier: Trace) -> None:

@@ -24,7 +24,7 @@ from memory_core.cli.common import (
     timeout_option,
     warn,
 )
-from memory_core.language.wording import counted, shortened
+from memory_core.language.wording import counted, dollars, shortened
 from memory_core.llm import cost_in_words
 from memory_core.reports import outcome
 from memory_core.text import guess_encoding

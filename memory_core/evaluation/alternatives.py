@@ -15,7 +15,7 @@ from memory_core.evaluation.comparison import fits
 from memory_core.evaluation.forecast import REPLY_TOKENS
 from memory_core.filters import Filters
 from memory_core.language.wording import dollars
-from memory_core.llm import ModelChoice, Usage, estimate_tokens
+from memory_core.llm import ModelChoice, estimate_tokens, likely_usage
 from memory_core.memory import Memory
 from memory_core.spending import Meter
 
@@ -47,19 +47,14 @@ def count_prompts(memory: Memory, trace_id: int) -> Future[Prompts]:
 
 def alternatives(memory: Memory, trace: Trace, prompts: Prompts, choice: ModelChoice) -> list[Alternative]:
     """At today's prices, with a reply as long as this answer's. A baseline that a model did answer by is left out."""
-    was_written = bool(trace.calls) and not trace.error
-    reply, meter = trace.calls[-1].usage.output_tokens if was_written else 0, Meter(memory.engine.archive)
-    reply = reply or REPLY_TOKENS
-    return [
-        Alternative(
-            method,
-            tokens and tokens + reply,
-            meter.price(choice, Usage(input_tokens=tokens, output_tokens=reply)),
-            fits(choice, tokens),
-        )
-        for method, tokens in prompts.items()
-        if not (was_written and method == trace.method)
-    ]
+    was_written, meter, found = bool(trace.calls) and not trace.error, Meter(memory.engine.archive), []
+    reply = (trace.calls[-1].usage.output_tokens if was_written else 0) or REPLY_TOKENS
+    for method, tokens in prompts.items():
+        if not (was_written and method == trace.method):
+            usage = likely_usage(choice, tokens).model_copy(update={"output_tokens": reply})
+            price = meter.price(choice, usage)
+            found.append(Alternative(method, tokens and usage.input_tokens + reply, price, fits(choice, tokens)))
+    return found
 
 
 def _prompts(memory: Memory, trace: Trace) -> Prompts:

@@ -43,7 +43,7 @@ def _cost(run: Run, trial: Trial, scale: Scale) -> float | None:
         if (model := scale.priced_for or "") not in prompt.usd:
             return None
         return prompt.usd[model] if scale.in_dollars else prompt.tokens
-    if trial.failure or not run.plan.arms[trial.arm].model:
-        return None
     usage = TotalUsage.of(trial.calls)
+    if trial.failure or usage.unknown_calls or not run.plan.arms[trial.arm].model:
+        return None
     return usage.cost_usd if scale.in_dollars else usage.input_tokens + usage.output_tokens

@@ -14,7 +14,7 @@ from memory_core.evaluation.records import Cost, Run, Trial
 from memory_core.evaluation.runner import Runner, question_for
 from memory_core.evaluation.scoring import bare_answer
 from memory_core.language.wording import counted, shortened
-from memory_core.llm import SUGGESTED_MODELS, ModelChoice, Usage
+from memory_core.llm import SUGGESTED_MODELS, ModelChoice, likely_usage
 from memory_core.llm.prices import context_window
 from memory_core.memory import Memory
 from memory_core.spending import Cap
@@ -85,7 +85,8 @@ def compare_keyless(memory: Memory, items: Sequence[Item], methods: Sequence[Met
 
 
 def fits(choice: ModelChoice, tokens: int) -> bool:
-    return tokens <= (context_window(choice) or tokens)
+    window = context_window(choice)
+    return not window or likely_usage(choice, tokens).input_tokens <= window
 
 
 class _OwnArchive:
@@ -115,5 +116,5 @@ class _OwnArchive:
         """A model that could not hold the prompt gets no entry."""
         runner = self._runner
         choices = [runner.choices[name] for name in runner.plan.priced_for]
-        prices = {str(c): runner.meter.price(c, Usage(input_tokens=tokens)) for c in choices if fits(c, tokens)}
+        prices = {str(c): runner.meter.price(c, likely_usage(c, tokens)) for c in choices if fits(c, tokens)}
         return Cost(tokens=tokens, usd={name: None if usd is None else float(usd) for name, usd in prices.items()})

@@ -11,7 +11,7 @@ from memory_core.evaluation.judge import judge_request
 from memory_core.evaluation.plan import BASELINES, Plan
 from memory_core.evaluation.runner import question_for
 from memory_core.language.wording import dollars
-from memory_core.llm import ModelChoice, Usage, estimate_request_tokens
+from memory_core.llm import ModelChoice, estimate_request_tokens, likely_usage
 from memory_core.memory import Memory
 from memory_core.spending import Cap, Meter
 
@@ -21,7 +21,7 @@ PROMPT_HEADROOM = 6
 """A call's worst case is a token for each byte of its prompt, at the price of writing that to a cache."""
 BASIS = (
     "The low end is one call for each question. The high end has every tool-calling method use its whole budget. "
-    "A reasoning model's thinking is extra, and caching is not counted."
+    "A reasoning model's thinking is extra, and nothing is taken off for a cache."
 )
 
 
@@ -74,8 +74,9 @@ def forecast(
     meter, questions, prompts = Meter(memory.engine.archive), len(plan.items), prompts or first_prompts(memory, plan)
 
     def amount(model: str, tokens_in: int, tokens_out: int, times: int = 1) -> Outlay:
-        price = meter.price(choices[model], Usage(input_tokens=tokens_in, output_tokens=tokens_out))
-        return Outlay(times * (tokens_in + tokens_out), None if price is None else times * price)
+        usage = likely_usage(choices[model], tokens_in, tokens_out)
+        price = meter.price(choices[model], usage)
+        return Outlay(times * (usage.input_tokens + usage.output_tokens), None if price is None else times * price)
 
     lines, longest = [], 0
     for arm in plan.arms:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory_core.evaluation.plan import BASELINES
-from memory_core.evaluation.records import Run
+from memory_core.evaluation.records import Run, known_usd
 from memory_core.evaluation.report import ArmReport, Report, arm_label, total_usd
 
 
@@ -36,7 +36,7 @@ class Scale:
 
     @classmethod
     def of(cls, report: Report, priced_for: str | None) -> "Scale":
-        prices = [arm.answering.cost_usd for arm in report.arms]
+        prices = [known_usd(arm.answering) for arm in report.arms]
         prompts = filter(None, (arm.estimated_first_prompt for arm in report.arms))
         prices += [prompt.usd.get(priced_for or "", 0) for prompt in prompts]
         if report.construction and report.construction.measured:
@@ -52,7 +52,7 @@ class Scale:
         if not arm.model or arm.trials == arm.too_long:
             return None
         usage = arm.answering
-        total = usage.cost_usd or 0 if self.in_dollars else usage.input_tokens + usage.output_tokens
+        total = usage.priced_usd if self.in_dollars else usage.input_tokens + usage.output_tokens
         return total / (arm.trials - arm.too_long)
 
 

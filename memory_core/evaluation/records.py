@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from memory_core.evaluation.plan import Plan
-from memory_core.llm import ErrorKind, ModelCall
+from memory_core.llm import ErrorKind, ModelCall, TotalUsage
 from memory_core.spending import Cap, Charge
 
 Metric = Literal["recall@10", "recall@20", "judge", "choice", "contains", "f1", "gave_up", "declined"]
@@ -20,6 +20,13 @@ class Cost(BaseModel, frozen=True):
     usd: dict[str, float | None]
     """By model. None is unpriced."""
     measured: bool = False
+    usage: TotalUsage | None = None
+    """Of one that was measured."""
+
+
+def known_usd(usage: TotalUsage) -> float | None:
+    """Without the calls of unknown cost, which the report names. None if a model is unpriced."""
+    return None if usage.unpriced_calls else usage.priced_usd
 
 
 class Trial(BaseModel):
@@ -43,7 +50,9 @@ class Trial(BaseModel):
 class State(BaseModel):
     cap: Cap = Cap()
     spent: Charge = Charge()
-    """All that the run has paid for, in every sitting, trials that were cut short included."""
+    """What the cap has counted, in every sitting. A call of unknown cost counts as its worst case."""
+    loose_calls: dict[int, ModelCall] = {}
+    """Those that no saved trial holds, since theirs is under way or was cut short. By their ids in the ledger."""
     finished: bool = False
     stopped: str | None = None
     stuck_at: str | None = None
@@ -73,6 +82,11 @@ class Run:
 
     def trials_of(self, arm: int) -> list[Trial]:
         return [trial for (_, number), trial in sorted(self.trials.items()) if number == arm]
+
+    def unfinished_calls(self) -> list[ModelCall]:
+        """With the trials' own, these are all that the run has added to the ledger."""
+        held = {call for trial in self.trials.values() for call in [*trial.calls, *trial.judge_calls]}
+        return [call for call in self.state.loose_calls.values() if call not in held]
 
     def note(self, text: str) -> None:
         if text not in self.state.notes:

@@ -1,5 +1,6 @@
 """A run's trials, added up. The command and the page both show this."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -12,7 +13,7 @@ from memory_core.evaluation import intervals
 from memory_core.evaluation.plan import Arm
 from memory_core.evaluation.records import Cost, Metric, Run, Trial
 from memory_core.language.wording import counted, dollars
-from memory_core.llm import TotalUsage
+from memory_core.llm import TotalUsage, cost_in_words
 from memory_core.tools.ablation import Part
 
 ALL = "all"
@@ -72,6 +73,10 @@ class Report(BaseModel):
     """In the order of the plan's."""
     construction: Cost | None
     """For all the histories so far."""
+    unfinished: TotalUsage
+    """The calls of trials that were cut short, or are under way."""
+    total: TotalUsage
+    """All that the run has added to the ledger."""
     notes: list[str]
 
     @property
@@ -89,8 +94,16 @@ class Report(BaseModel):
 def report_of(run: Run) -> Report:
     arms = [_arm_report(run, arm, run.trials_of(number)) for number, arm in enumerate(run.plan.arms)]
     construction = _combined(list(run.state.construction.values()))
+    unfinished = TotalUsage.of(run.unfinished_calls())
+    total = added([unfinished, *_building(run), *(usage for arm in arms for usage in (arm.answering, arm.judging))])
     return Report(
-        run=run.id, finished=run.state.finished, arms=arms, construction=construction, notes=[*_notes(run, arms)]
+        run=run.id,
+        finished=run.state.finished,
+        arms=arms,
+        construction=construction,
+        unfinished=unfinished,
+        total=total,
+        notes=[*_notes(run, arms, total)],
     )
 
 
@@ -103,18 +116,21 @@ def arm_label(run: Run, number: int) -> str:
 
 
 def spending_in_words(run: Run, report: Report) -> str:
-    """Measured figures only."""
+    """Measured figures only: the total, its parts, and what the cap has counted if that differs."""
+    if not (total := report.total).calls:
+        return "No tokens were used."
     parts = {
-        "answering": [_pair(arm.answering) for arm in report.arms],
-        "judging": [_pair(arm.judging) for arm in report.arms],
+        "construction": added(_building(run)),
+        "answering": added([arm.answering for arm in report.arms]),
+        "judging": added([arm.judging for arm in report.arms]),
+        "unfinished trials": report.unfinished,
     }
-    if run.plan.build and report.construction:
-        parts = {"construction": [(report.construction.tokens, total_usd(report.construction))]} | parts
-    words = []
-    for purpose, pairs in parts.items():
-        if tokens := sum(count for count, _ in pairs):
-            words.append(f"{purpose} {counted(tokens, 'token')}, {dollars(_sum([usd for _, usd in pairs]))}")
-    return f"Measured: {'; '.join(words)}." if words else "No tokens were used."
+    shares = [f"{purpose} {_spent(usage)}" for purpose, usage in parts.items() if usage.calls]
+    words = f"Spent in all: {_spent(total)}." + f" Of that: {'; '.join(shares)}." * (len(shares) > 1)
+    if not math.isclose(run.state.spent.usd, total.priced_usd, abs_tol=1e-9):
+        why = ", taking each unknown cost at its most" * bool(total.unknown_calls)
+        words += f" The cap has counted {dollars(run.state.spent.usd)}{why}."
+    return words
 
 
 def total_usd(cost: Cost) -> float | None:
@@ -161,7 +177,7 @@ def _scores(run: Run, trials: Sequence[Trial]) -> Iterator[Score]:
         )
 
 
-def _notes(run: Run, arms: Sequence[ArmReport]) -> Iterator[str]:
+def _notes(run: Run, arms: Sequence[ArmReport], total: TotalUsage) -> Iterator[str]:
     yield from (*run.plan.notes, *run.state.notes)
     if run.trials and run.done < run.plan.size:
         yield f"Only {run.done:,} of {run.plan.size:,} trials are done, so the methods may rest on different questions."
@@ -171,6 +187,8 @@ def _notes(run: Run, arms: Sequence[ArmReport]) -> Iterator[str]:
             yield f"{arm_label(run, number)}: {arm.too_long:,} of {arm.trials:,} prompts did not fit the model{wrong}."
         if arm.failed:
             yield f"{arm_label(run, number)}: {arm.failed:,} of {arm.trials:,} trials failed{wrong}."
+    if total.unknown_calls and run.state.finished:
+        yield f"The cost of {counted(total.unknown_calls, 'call')} is unknown, and the charts leave it out."
     if unjudged := sum(trial.no_verdict for trial in run.trials.values()):
         yield f"The judge gave no verdict on {counted(unjudged, 'answer')}. Those count as wrong."
     if run.plan.judge in run.plan.answerers:
@@ -186,8 +204,18 @@ def _combined(costs: Sequence[Cost], divisor: int = 1) -> Cost | None:
     return Cost(tokens=round(sum(cost.tokens for cost in costs) / divisor), usd=usd, measured=costs[0].measured)
 
 
-def _pair(usage: TotalUsage) -> tuple[int, float | None]:
-    return usage.input_tokens + usage.output_tokens, usage.cost_usd
+def _building(run: Run) -> list[TotalUsage]:
+    """A comparison's construction was paid for before it, and is no part of its bill."""
+    return [cost.usage for cost in run.state.construction.values() if cost.usage and run.plan.build]
+
+
+def added(usages: Sequence[TotalUsage]) -> TotalUsage:
+    sums = {name: sum(getattr(one, name) for one in usages) for name in TotalUsage.model_fields if name != "cost_usd"}
+    return TotalUsage.model_validate(sums | {"cost_usd": _sum([one.cost_usd for one in usages])})
+
+
+def _spent(usage: TotalUsage) -> str:
+    return f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {cost_in_words(usage)}"
 
 
 def _sum(amounts: Sequence[float | None]) -> float | None:

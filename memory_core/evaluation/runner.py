@@ -72,7 +72,7 @@ class Runner:
     def __init__(self, host: Memory, plan: Plan, models: Sequence[ModelChoice | Model], cap: Cap) -> None:
         """Raises ThreadbackError, before any run is stored, if the cap cannot hold."""
         self.host, self.plan, self.cap = host, plan, cap
-        self.meter = Meter(host.engine.archive)
+        self.meter = Meter(host.engine.archive, self._keep)
         self.choices = {str(c): c for c in (m if isinstance(m, ModelChoice) else m.choice for m in models)}
         self.meter.allowance(cap, "a run", [self.choices[name] for name in plan.called])
         self._models: dict[str, Model] = {str(m.choice): m for m in models if not isinstance(m, ModelChoice)}
@@ -81,6 +81,7 @@ class Runner:
         self.doing = "Starting"
         self._started, self._done_before = perf_counter(), 0
         self._run: Run | None = None
+        self._spending: Allowance | None = None
 
     @property
     def run(self) -> Run:
@@ -190,12 +191,19 @@ class Runner:
 
     @contextmanager
     def _allowance(self) -> Iterator[Allowance]:
-        allowance = self.meter.allowance(self.cap, "this run", [], self.run.state.spent)
+        allowance = self._spending = self.meter.allowance(self.cap, "this run", [], self.run.state.spent)
         try:
             yield allowance
         finally:
             self.run.state.spent = allowance.spent
             runs.save_state(self.host, self.run)
+
+    def _keep(self, entry_id: int, call: ModelCall) -> None:
+        """As the ledger does, so that the two agree however the trial or the process ends."""
+        assert self._spending
+        (self.run.state.loose_calls[entry_id],) = _unworded([call])
+        self.run.state.spent = self._spending.spent + self._spending.held
+        runs.save_state(self.host, self.run)
 
     def _halt_if_outage(self, trial: Trial, model: str, error: ModelError, calls: Sequence[ModelCall]) -> None:
         # "budget" is also a question's own limit, at which no call is made.

@@ -79,6 +79,8 @@ def save_trial(memory: Memory, run: Run, trial: Trial) -> None:
     with memory.engine.archive.session() as session, session.begin():
         session.merge(rows.StoredTrial(run_id=run.id, item=trial.item, arm=trial.arm, result=result))
     run.trials[trial.item, trial.arm] = trial
+    held = [*trial.calls, *trial.judge_calls]
+    run.state.loose_calls = {entry: call for entry, call in run.state.loose_calls.items() if call not in held}
 
 
 def delete_run(memory: Memory, run_id: int) -> None:

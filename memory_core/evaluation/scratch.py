@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 from sqlmodel import col, select
@@ -110,7 +109,7 @@ def _charge_host(memory: Memory, history: int, runner: Runner) -> None:
     for call in calls:
         if call not in known:
             runner.meter.record(call)
-            state.spent += Charge(call.usage.input_tokens + call.usage.output_tokens, call.cost_usd or Decimal(0))
+            state.spent += Charge(call.usage.input_tokens + call.usage.output_tokens, call.counted_usd)
     if cost := measured_construction(memory):
         state.construction[history] = cost
     runs.save_state(runner.host, runner.run)

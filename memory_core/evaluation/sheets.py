@@ -4,11 +4,11 @@ from typing import get_args
 
 from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
-from memory_core.evaluation.records import Cost, Metric, Run, Trial
-from memory_core.evaluation.report import METRIC_NAMES, Report, arm_label
+from memory_core.evaluation.records import Cost, Metric, Run, Trial, known_usd
+from memory_core.evaluation.report import METRIC_NAMES, Report, added, arm_label
 from memory_core.files import Field, spreadsheet
 from memory_core.language.wording import dollars
-from memory_core.llm import TotalUsage, Usage
+from memory_core.llm import ModelCall, TotalUsage, Usage, cost_in_words
 from memory_core.memory import Memory
 
 Table = list[dict[str, str]]
@@ -42,13 +42,22 @@ def cost_table(run: Run, report: Report) -> Table:
             row["Estimated prompt tokens"] = f"≈ {prompt.tokens:,}"
             row |= {f"Estimate, {model}": estimated_price(prompt, model) for model in run.plan.priced_for}
         elif arm.model and arm.trials:
-            counts = {"Calls": usage.calls, "Input": usage.input_tokens, "Cached": usage.cached_tokens}
-            counts |= {"Output": usage.output_tokens, "Reasoning": usage.reasoning_tokens}
-            row |= {name: f"{count:,}" for name, count in counts.items()} | {"Cost": dollars(usage.cost_usd)}
+            row |= _measured(usage)
         else:
             continue
         rows.append(row | {"Seconds each": f"{arm.seconds / arm.trials:.1f}"})
-    return rows
+    others = {"judging": added([arm.judging for arm in report.arms]), "unfinished trials": report.unfinished}
+    return rows + [
+        {"Method": name, "Questions": "", **_measured(usage), "Seconds each": ""}
+        for name, usage in others.items()
+        if usage.calls
+    ]
+
+
+def _measured(usage: TotalUsage) -> dict[str, str]:
+    counts = {"Calls": usage.calls, "Input": usage.input_tokens, "Cached": usage.cached_tokens}
+    counts |= {"Output": usage.output_tokens, "Reasoning": usage.reasoning_tokens}
+    return {name: f"{count:,}" for name, count in counts.items()} | {"Cost": cost_in_words(usage)}
 
 
 def estimated_price(prompt: Cost, model: str) -> str:
@@ -80,17 +89,25 @@ def export_trials(memory: Memory, run: Run) -> bytes:
         "failure",
         *metrics,
     ]
-    heading += ["calls", *Usage.model_fields, "cost_usd", "judging_cost_usd", "seconds"]
+    heading += ["calls", *Usage.model_fields, "cost_usd", "judging_cost_usd", "seconds", "unknown_up_to_usd"]
     heading += ["estimated_prompt_tokens", *(f"estimated_usd {model}" for model in priced)] if priced else []
     rows: list[list[Field]] = [list(heading)]
     for _, trial in sorted(run.trials.items()):
         item, arm, trace = run.plan.items[trial.item], run.plan.arms[trial.arm], trace_of(memory, trial)
-        usage, prompt = TotalUsage.of(trial.calls), trial.first_prompt
+        prompt = trial.first_prompt
         answer = trace.error or trace.answer if trace else trial.answer
         row: list[Field] = [item.dataset, item.kind, item.text, item.expected, arm.name, arm.model, answer]
         row += [trace.outcome if trace and not (trial.failure or trace.forgotten) else None]
-        row += [trial.failure, *(trial.scores.get(metric) for metric in metrics), usage.calls]
-        row += [getattr(usage, name) for name in Usage.model_fields]
-        row += [usage.cost_usd, TotalUsage.of(trial.judge_calls).cost_usd, round(trial.seconds, 3)]
+        row += [trial.failure, *(trial.scores.get(metric) for metric in metrics)]
+        row += _bill(trial.calls, trial.judge_calls, round(trial.seconds, 3))
         rows.append(row + ([prompt.tokens, *map(prompt.usd.get, priced)] if prompt else []))
+    if unfinished := run.unfinished_calls():
+        named: list[Field] = ["unfinished trials" if name == "failure" else None for name in heading]
+        rows.append(named[: heading.index("calls")] + _bill(unfinished, [], None))
     return spreadsheet(rows)
+
+
+def _bill(calls: list[ModelCall], judge_calls: list[ModelCall], seconds: float | None) -> list[Field]:
+    usage, judging = TotalUsage.of(calls), TotalUsage.of(judge_calls)
+    tokens = [getattr(usage, name) for name in Usage.model_fields]
+    return [usage.calls, *tokens, known_usd(usage), known_usd(judging), seconds, usage.up_to_usd + judging.up_to_usd]

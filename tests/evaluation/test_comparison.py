@@ -1,27 +1,31 @@
 import csv
 import io
 import json
+from contextlib import suppress
 
 import pytest
 from sqlmodel import select
 
-from memory_core import ModelChoice, ThreadbackError
+from memory_core import Filters, ModelChoice, ThreadbackError
 from memory_core.evaluation import runs
+from memory_core.evaluation.alternatives import alternatives, count_prompts
+from memory_core.evaluation.cheapest import cheapest_in_words
 from memory_core.evaluation.comparison import compare_keyless, plan_comparison, run_comparison
-from memory_core.evaluation.forecast import forecast
+from memory_core.evaluation.forecast import REPLY_TOKENS, forecast
 from memory_core.evaluation.payoff import Curve, Scale, curves
 from memory_core.evaluation.question_files import item_for
-from memory_core.evaluation.report import report_of
+from memory_core.evaluation.report import report_of, spending_in_words
 from memory_core.evaluation.runner import Halted, Runner
-from memory_core.evaluation.sheets import export_trials
-from memory_core.llm import AssistantMessage, estimate_request_tokens
+from memory_core.evaluation.sheets import cost_table, export_trials
+from memory_core.language.wording import dollars
+from memory_core.llm import AssistantMessage, TotalUsage, Usage, cost_in_words, estimate_request_tokens, price_of
 from memory_core.llm.usage import most_request_tokens
 from memory_core.spending import Cap, ledger
 from memory_core.store import run_models
 from tests.archives import FLAT
 from tests.evaluation.replies import citing, failing, verdict
 from tests.llm.wire import KEY, MockServer, error, reply
-from tests.scripted import PRICED_CHOICE, ScriptedModel
+from tests.scripted import PRICED_CHOICE, ScriptedModel, calls
 
 MODEL = str(PRICED_CHOICE)
 WHO, WHERE = item_for("Who did the repair?", "Yusuf"), item_for("Where did he retire?", "Tavira")
@@ -167,11 +171,71 @@ def test_a_runs_bill_equals_the_ledger_through_a_retry(memory, provider):
     server = MockServer(provider, error(500), *(reply(provider, answer) for answer in answers))
     name = str(server.model.choice)
     run, _ = sit(memory, begin(memory, models=[name], judge=name), model=server.model, cap=Cap(tokens=10**6))
-    arm, calls = report_of(run).arms[0], ledger.calls_in(memory._archive)
-    assert (arm.answering.calls, arm.judging.calls, len(calls)) == (2, 1, 3)
-    assert arm.answering.input_tokens + arm.judging.input_tokens == sum(call.usage.input_tokens for call in calls)
-    assert run.state.spent.tokens == sum(call.usage.input_tokens + call.usage.output_tokens for call in calls) > 0
+    arm, made = report_of(run).arms[0], ledger.calls_in(memory._archive)
+    assert (arm.answering.calls, arm.judging.calls, len(made)) == (2, 1, 3)
+    assert arm.answering.input_tokens + arm.judging.input_tokens == sum(call.usage.input_tokens for call in made)
+    assert run.state.spent.tokens == sum(call.usage.input_tokens + call.usage.output_tokens for call in made) > 0
     assert KEY not in stored(memory)
+
+
+def interrupt(_):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("ending", [failing("timeout"), failing("unreachable"), lambda _: 1 / 0, interrupt])
+def test_what_a_run_says_it_spent_is_the_ledger_s_however_a_trial_ends(memory, ending):
+    def check():
+        stored_run, billed = runs.load_run(memory, run.id), TotalUsage.of(ledger.calls_in(memory._archive))
+        report = report_of(stored_run)
+        assert dict(report.total) == pytest.approx(dict(billed))
+        assert float(stored_run.state.spent.usd) == pytest.approx(billed.priced_usd + billed.up_to_usd)
+        assert f"tokens, {cost_in_words(billed)}." in spending_in_words(stored_run, report).partition(" Of that")[0]
+        assert sum(int(row["Calls"]) for row in cost_table(stored_run, report)) == billed.calls
+        sheet = list(csv.DictReader(io.StringIO(export_trials(memory, stored_run).decode("utf-8-sig"))))
+        paid = sum(float(row[name]) for row in sheet for name in ("cost_usd", "judging_cost_usd"))
+        assert paid == pytest.approx(billed.priced_usd)
+
+    def ends(request):
+        under_way.append((runs.load_run(memory, run.id), TotalUsage.of(ledger.calls_in(memory._archive))))
+        return ending(request) if callable(ending) else ending
+
+    run, under_way = begin(memory, [WHO], ["auto"], judge=MODEL), []
+    with suppress(KeyboardInterrupt):
+        sit(memory, run, calls("search", query="boiler", reason="To see."), ends)
+    check()
+    # As a process that was killed during the call would have left them.
+    assert dict(report_of(under_way[0][0]).total) == pytest.approx(dict(under_way[0][1]))
+    assert sit(memory, run, "Yusuf [m4]", verdict(True))[0].state.finished
+    check()
+
+
+def test_the_cheapest_is_named_over_the_questions_that_all_got_through(memory):
+    searches, answer = calls("search", query="boiler", reason="To see."), "Yusuf [m4]"
+    run = begin(memory, [WHO, WHO], ["auto", "full-context"])
+    run, _ = sit(memory, run, searches, answer, failing("refusal"), answer, answer)
+    assert cheapest_in_words(run, Scale.of(report_of(run), None)) == (
+        "full-context is the cheapest, at $0.0002 a question. auto costs 2.0 times as much. "
+        "It counts only the 1 question that each got through."
+    )
+
+
+def test_a_keyless_table_prices_as_many_questions_as_it_counts(memory):
+    run = compare_keyless(memory, [WHO, WHERE, WHO], ["rag"])
+    (row,), model = cost_table(run, report_of(run)), run.plan.priced_for[0]
+    prompts = [trial.first_prompt for trial in run.trials.values()]
+    assert (row["Questions"], row["Estimated prompt tokens"]) == ("3", f"≈ {sum(one.tokens for one in prompts):,}")
+    assert row[f"Estimate, {model}"] == f"≈ {dollars(sum(one.usd[model] for one in prompts))}"
+
+
+@pytest.mark.parametrize("filters", [Filters(), Filters(speakers="Marek")])
+def test_an_answer_s_baselines_are_of_the_prompts_that_they_would_send(memory, filters):
+    trace = memory.ask(WHO.text, filters=filters)
+    for one in alternatives(memory, trace, count_prompts(memory, trace.id).result(), PRICED_CHOICE):
+        memory.ask(WHO.text, method=one.method, filters=filters, model=(model := ScriptedModel("NOT FOUND: no.")))
+        sent = Usage(input_tokens=estimate_request_tokens(model.requests[0]), output_tokens=REPLY_TOKENS)
+        assert one.tokens == pytest.approx(sent.input_tokens + REPLY_TOKENS, rel=0.03)
+        assert float(one.usd) == pytest.approx(float(price_of(PRICED_CHOICE, sent)), rel=0.03)
+    assert len(ledger.calls_in(memory._archive)) == 2
 
 
 def test_construction_is_an_estimate_until_a_model_has_built_the_memory(memory):

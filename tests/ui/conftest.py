@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from contextlib import ExitStack
@@ -49,6 +50,11 @@ class Served:
         with Memory(self.folder, _encoders=ENCODERS) as importer:
             importer.ingest(write_chat(self.home / f"{self._name}.jsonl", turns))
         return self.opened.enter_context(Memory(self.folder, _encoders=ENCODERS))
+
+    def choose(self, **settings):
+        """They last until the test ends."""
+        (file := self.home / "dashboard.json").write_text(json.dumps(settings))
+        self.opened.callback(file.unlink)
 
     def visit(self, page, path="", **query):
         page.goto(link(self.port, self.home, path, **{"archive": self._name} | query))

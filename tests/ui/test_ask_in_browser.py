@@ -1,5 +1,7 @@
 """How the Ask page behaves under a real pointer and keyboard. One server, with the stand-in models, serves all."""
 
+import re
+import threading
 import time
 from contextlib import contextmanager
 from datetime import date
@@ -9,7 +11,9 @@ from playwright.sync_api import expect
 
 from tests import outcomes
 from tests.archives import FLAT, screenshot
-from tests.browser import PATIENCE, answered, ask, close_dialog, follow_up_box, question_box, send_button, settle
+from tests.browser import PATIENCE, answered, ask, close_dialog, question_box, send_button, settle, wait_until
+from tests.llm.wire import events, reply, serving
+from tests.scripted import calls
 from tests.stand_in_dashboard import HOLD
 
 BOILER = "Who repaired the boiler?"
@@ -93,7 +97,7 @@ def test_options_show_while_they_are_set_and_hold_for_one_question(served, flat,
     page.keyboard.type("20250301")
     page.get_by_role("heading", name="Ask", exact=True).click()
     expect(page.locator(".tb-chip")).to_have_text("Next question: rag method · as of 1 Mar 2025 · with <b>bill.png")
-    send_button(page, question_box).click()
+    send_button(page).click()
     answered(page, BOILER)
     assert (latest(flat).method, latest(flat).as_of, bool(latest(flat).image_hash)) == ("rag", date(2025, 3, 1), True)
     expect(page.locator("[class*=st-key-outcome-]")).to_contain_text("rag method · as of 1 Mar 2025")
@@ -108,22 +112,19 @@ def test_no_click_loses_a_question_or_asks_it_twice(served, flat, page):
     questions = {0: BOILER, 60: "Who adopted a greyhound?", 200: "Where did Yusuf retire?"}
     for delay, question in questions.items():
         question_box(page).fill(question)
-        send_button(page, question_box).dblclick(delay=delay)
+        send_button(page).dblclick(delay=delay)
         answered(page, question)
-    follow_up_box(page).fill("Who is late?")
-    send_button(page, follow_up_box).dblclick(delay=30)
-    answered(page, "Who is late?")
 
     (served.home / HOLD).touch()
     question_box(page).fill("Who has a kitten?")
     page.keyboard.press("Enter")
-    expect(page.locator(".tb-asked")).to_have_text("Who has a kitten?")
+    expect(page.locator(".tb-asked").last).to_have_text("Who has a kitten?")
     page.get_by_role("button", name="Options").click()
     page.get_by_role("radiogroup", name="Method").get_by_text("rag", exact=True).click()
     expect(page.locator(".tb-chip")).to_be_visible()
     (served.home / HOLD).unlink()
     answered(page, "Who has a kitten?")
-    assert [past.text for past in flat.history()][::-1] == [*questions.values(), "Who is late?", "Who has a kitten?"]
+    assert [past.text for past in flat.history()][::-1] == [*questions.values(), "Who has a kitten?"]
 
 
 def test_a_click_made_before_the_browser_has_the_answer_does_not_close_it(served, flat, page):
@@ -150,11 +151,12 @@ def test_the_answer_before_can_be_gone_back_to(served, flat, page):
     answered(page, BOILER)
     page.go_forward()
     answered(page, "How many messages are there in March?")
-    follow_up_box(page).fill("What about May?")
+    question_box(page).fill("What about May?")
     page.keyboard.press("Enter")
     answered(page, "How many messages are there in May?")
-    page.get_by_role("link", name="follows an earlier question").click()
+    page.get_by_role("button", name="Open", exact=True).nth(1).click()
     answered(page, "How many messages are there in March?")
+    expect(page.locator(".tb-asked")).to_have_count(3)
 
 
 def test_what_is_typed_while_a_question_is_answered_is_kept(served, flat, page):
@@ -182,21 +184,50 @@ def test_an_image_can_be_asked_about_without_words(served, flat, page):
     assert latest(flat).image_hash
 
 
-def test_only_the_box_under_an_answer_follows_it_up(served, flat, page):
-    first = flat.ask("How many messages are there in March?")
-    served.visit(page, question=first.id)
-    answered(page, first.question)
-    follow_up_box(page).fill("What about May?")
-    page.keyboard.press("Enter")
-    answered(page, "How many messages are there in May?")
-    expect(page.get_by_role("link", name="follows an earlier question")).to_be_visible()
+def test_an_answer_is_watched_left_come_back_to_and_stopped(served, flat, page):
+    lines = events("compatible", reply("compatible", "It was <b>Yusuf</b> [m4], in February."))
+    go_on, bodies = threading.Semaphore(0), []
 
-    ask(page, "What about the wifi password?")
-    assert latest(flat).follows is None
-    page.get_by_role("button", name="How many messages are there in May?").click()
-    page.get_by_role("button", name="Ask it by itself").click()
-    answered(page, "What about May?")
-    assert latest(flat).follows is None
+    def respond(handler):
+        if not handler.path.endswith("/completions"):
+            return handler.begin(status=404)
+        bodies.append(handler.body)
+        handler.begin("text/event-stream")
+        if len(bodies) == 1:
+            search = calls("search", query="heating engineer", reason="To be sure.")
+            return handler.wfile.writelines(events("compatible", reply("compatible", search)))
+        handler.wfile.writelines(lines[:9])
+        go_on.acquire(timeout=PATIENCE / 1000)
+        return handler.wfile.writelines(lines[9:])
+
+    draft, total = page.locator(".tb-draft"), page.locator(".tb-total")
+    with serving(respond) as address:
+        served.choose(provider="compatible", base_url=address)
+        served.visit(page)
+        question_box(page).fill(BOILER)
+        page.keyboard.press("Enter")
+        expect(draft).to_have_text("It was <b>Yusuf</b>, i")
+        expect(page.locator(".st-key-beside")).to_contain_text("To be sure.")
+        expect(page.locator(".st-key-beside .tb-node", has_text="heating engineer")).to_be_visible()
+        page.reload()
+        expect(draft).to_contain_text("Yusuf")
+        page.get_by_role("link", name="Compare").click()
+        expect(page.get_by_role("heading", name="Compare")).to_be_visible()
+        go_on.release()
+        wait_until(flat.history)
+        page.get_by_role("link", name="Ask").click()
+        answered(page, BOILER)
+        expect(page.locator(".tb-baselines tr")).to_have_text([re.compile("rag≈"), re.compile("full-context≈")])
+
+        question_box(page).fill("Where did he retire to?")
+        page.keyboard.press("Enter")
+        expect(draft).to_contain_text("Yusuf")
+        page.get_by_role("button", name="Stop").last.click()
+        answered(page, "Where did he retire to?")
+        go_on.release()
+    expect(page.locator(".tb-warning").first).to_contain_text("You stopped this question")
+    expect(total).to_have_text("This thread: 2 questions · unpriced · 240 tokens · 3 calls")
+    assert (latest(flat).error_kind, len(bodies)) == ("stopped", 3)
 
 
 def test_every_past_question_can_be_reached(served, flat, page):

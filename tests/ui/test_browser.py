@@ -13,9 +13,7 @@ from tests.browser import (
     addresses_served,
     ask,
     close_dialog,
-    follow_up_box,
     link,
-    send_button,
     serving,
     settle,
 )
@@ -134,9 +132,8 @@ def test_the_tour_a_follow_up_an_export_and_a_link(dashboard, page, tmp_path):
 
     page.get_by_role("link", name="Ask your own").click()
     ask(page, "How much did I spend in March?")
-    follow_up_box(page).fill("and in February?")
-    send_button(page, follow_up_box).click()
-    expect(page.locator(".tb-strong").first).to_have_text("How much did I spend in February?")
+    ask(page, "and in February?")
+    expect(page.get_by_text("Read as: How much did I spend in February?")).to_be_visible()
     expect(page.get_by_role("button", name="where date is February 2026")).to_be_visible()
     settle(page)
     total = re.search(r"[\d,.]+ USD", page.locator(".tb-answer").inner_text())[0]

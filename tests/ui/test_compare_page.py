@@ -6,7 +6,7 @@ from memory_core.ask.request import Asker
 from memory_core.evaluation import background, runs
 from memory_core.evaluation.benchmark import Selection, plan_evaluation, run_evaluation
 from memory_core.evaluation.runner import Runner
-from memory_core.spending import Cap
+from memory_core.spending import Cap, policy
 from memory_core.ui.shared import preferences
 from memory_core.ui.shared.preferences import choice_for
 from tests import outcomes
@@ -82,9 +82,20 @@ def test_the_price_comes_first_and_an_outage_can_be_resumed(memory, monkeypatch)
     press(app, "Resume")
     app = refreshed(memory)
     assert headings(app) == ["Cost :green-badge[Measured]"]
-    assert list(app.dataframe[-1].value["Calls"]) == ["1", "1", "1"]
+    costs = app.dataframe[-1].value.set_index("Method")["Calls"].to_dict()
+    assert costs == {"auto": "1", "rag": "1", "full-context": "1", "judging": "3", "unfinished trials": "1"}
+    assert "is the cheapest" in shown(app)
     assert not any("<b>" in element.proto.body for element in app.get("html"))
     assert len(app.get("plotly_chart")) == 3
+
+
+def test_the_estimate_follows_a_change_of_price(memory, monkeypatch):
+    model = use(monkeypatch)
+    app = press(with_question(), "Estimate the price")
+    policy.set_price(str(PRICED_CHOICE), input=0, output=0)
+    press(app, "Send and compare")
+    assert set(app.dataframe[0].value["Estimated price"]) == {"$0.00"}
+    assert (runs.list_runs(memory), model.requests) == ([], [])
 
 
 def test_another_tab_sees_the_progress_and_can_stop_it(memory, monkeypatch):
@@ -98,11 +109,15 @@ def test_another_tab_sees_the_progress_and_can_stop_it(memory, monkeypatch):
     model = use(monkeypatch, slow)
     press(press(with_question(), "Estimate the price"), "Send and compare")
     assert asked.wait(120)
-    app = visit(PAGE, run="1")
+    app = visit(PAGE)
+    assert "Running: Who repaired the boiler?" in shown(app)
+    assert "0 of 3 trials" in app.get("progress")[0].proto.text
+    app = press(app, "Open")
     assert "0 of 3 trials" in app.get("progress")[0].proto.text
     press(app, "Stop")
     released.set()
     assert "It was stopped" in shown(refreshed(memory))
+    assert "Unfinished: Who repaired the boiler?" in shown(visit(PAGE))
     assert (len(model.requests), runs.load_run(memory, 1).done) == (1, 1)
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from memory_core.locations import home
+from memory_core.locations import ALLOW_ANYONE, home
 from memory_core.ui.shared import preferences
 from tests.dashboard import named, press, ran, shown, visit
-from tests.llm.wire import KEY, MockServer, reply
+from tests.llm.wire import KEY, MockServer, reply, serving
 
 PAGE = "pages/settings.py"
 pytestmark = pytest.mark.usefixtures("fresh_server")
@@ -53,3 +53,30 @@ def test_limits_are_kept_while_the_address_is_invalid():
     assert (preferences.load().budget.tokens, preferences.load().timeout) == (5000, 7)
     assert "questions still go to http://localhost:9/v1" in shown(app)
     assert app.text_input("base_url").value == "not an address"
+
+
+def test_local_models_are_looked_for_only_on_a_click(monkeypatch):
+    asked = []
+
+    def respond(handler):
+        asked.append(handler.path)
+        handler.begin()
+        handler.wfile.write(b'{"data": [{"id": "<b>tiny:1b"}, {"id": "big-cloud"}]}')
+
+    with serving(respond) as address:
+        monkeypatch.setattr("memory_core.llm.local_servers.USUAL", {address: "Ollama"})
+        app = ran(visit(PAGE))
+        assert asked == []
+        assert "Ollama, but it runs at ollama.com" in shown(press(app, "Find models on this computer"))
+        ran(app.button("use_0").click())
+    choice = preferences.chosen_model(preferences.load())
+    assert (choice.name, choice.base_url, asked) == ("<b>tiny:1b", address, ["/v1/models"])
+    assert (app.selectbox("model_compatible").value, app.text_input("base_url").value) == (choice.name, address)
+
+
+def test_only_the_owner_gets_the_mcp_lines_and_the_search_for_models(filled, monkeypatch):
+    setup = filled.agents.mcp_setup()
+    assert {setup.config, setup.command} <= {code.value for code in visit(PAGE).code}
+    monkeypatch.setenv(ALLOW_ANYONE, "1")
+    app = visit(PAGE)
+    assert (len(app.code), list(app.main.button)) == (1, [])

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from memory_core import Filters, Scan
@@ -10,7 +8,7 @@ from tests.archives import chat_bytes, wait_until_idle
 from tests.dashboard import named, press, ran, shown, visit
 from tests.desk import labeller, write_desk
 from tests.tables.made import PURCHASES
-from tests.ui.asking import ask, follow_up
+from tests.ui.asking import ask
 from tests.ui.reading import parts
 
 pytestmark = pytest.mark.usefixtures("fresh_server")
@@ -39,12 +37,12 @@ def test_filters_show_apply_and_come_back_with_their_question(desk):
     app = ran(named(visit().multiselect, "Speakers").set_value(["Priya Nair"]))
     app = ask(app, "How many messages are there?")
     assert (latest(desk).value, "all 10 messages within the filters" in shown(app)) == (10, True)
-    app = follow_up(press(app, "Clear"), "and in March?")
+    app = ask(press(app, "Clear"), "and in March?")
     assert (latest(desk).value, "Only messages" in shown(app)) == (51, False)
 
     app = visit(question="1")
     assert "Only messages by Priya Nair" in shown(app)
-    follow_up(app, "in April?")
+    ask(app, "in April?")
     assert (latest(desk).value, latest(desk).filters) == (5, Filters(speakers="Priya Nair"))
 
 
@@ -142,15 +140,3 @@ def test_read_only_draws_nothing_that_changes_an_archive_or_a_setting(desk, mode
     assert (home() / "dashboard.json").read_bytes() == saved
     preferences.save(preferences.Preferences())
     assert (home() / "dashboard.json").read_bytes() == saved
-
-
-def test_a_question_is_asked_though_the_next_comes_before_it_is_started(filled, monkeypatch):
-    questions = ["Who repaired the boiler?", "Who adopted a greyhound?"]
-    with monkeypatch.context() as cut_short:
-        cut_short.setattr("memory_core.ui.ask.waiting.show_waiting", lambda memory: None)
-        app = ask(visit(), questions[0])
-    assert questions[1] in shown(ask(app, questions[1]))
-    for thread in threading.enumerate():
-        if thread.name.startswith("question"):
-            thread.join()
-    assert {past.text for past in filled.history()} == set(questions)

@@ -57,9 +57,7 @@ def _show_job(job: Job, trace: Trace | None) -> None:
     with st.container(border=True, gap="xsmall", key=f"writing-{job.key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(plain.block(_doing(job, trace, is_writing=bool(text)), "muted doing"), width="stretch")
-            st.button(
-                "Stop", f"stop_{job.key}", icon=":material/stop:", disabled=job.stop.is_set(), on_click=job.stop.set
-            )
+            st.button("Stop", f"stop_{job.key}", icon=":material/stop:", disabled=job.stop.is_set(), on_click=job.halt)
         plain.text(text, "draft")
 
 

@@ -43,6 +43,7 @@ def put(asked: Asked, drawn_at: int, after: int | None = None) -> None:
     try:
         memory, settings = shell.open_archive(shell.current_archive()), preferences.load()
         model = preferences.chosen_model(settings)
+        job.has_model = model is not None
         running.start(job, partial(memory.ask, model=model, send_images=settings.send_images, budget=settings.budget))
     except ThreadbackError as error:
         job.error = str(error)

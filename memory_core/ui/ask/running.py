@@ -40,6 +40,7 @@ class Job:
     """The question before it in its thread, or that one's id. It waits for one that is still being answered."""
     audience: tuple[str, str]
     """Its archive, and who may watch and stop it."""
+    has_model: bool = False
     key: str = field(default_factory=lambda: uuid4().hex)
     stop: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
@@ -48,6 +49,13 @@ class Job:
     answer_id: int | None = None
     error: str | None = None
     """Why it left no trace."""
+
+    def halt(self) -> None:
+        """A model's call is cut off, and saved with its cost. Anything else has cost nothing, and is just dropped."""
+        self.stop.set()
+        if not self.ended.is_set() and (self.waits_for() or not self.has_model):
+            self.error = "You stopped this question. Nothing was sent."
+            self.ended.set()
 
     def last_saved(self) -> int | None:
         """Its own answer, or the nearest before it."""
@@ -58,34 +66,44 @@ class Job:
         return [*before.waits_for(), before] if isinstance(before, Job) and not before.ended.is_set() else []
 
 
-_jobs: list[Job] = []
+_jobs: dict[Job, threading.Thread] = {}
+
+
+class _Dropped(Exception):
+    pass
 
 
 def start(job: Job, ask: Callable[..., Trace]) -> None:
     """`ask` is `Memory.ask`, with the model and its limits filled in."""
-    _jobs.append(job)
-    threading.Thread(target=_answer, args=(job, ask), name="threadback-question", daemon=True).start()
+    _jobs[job] = thread = threading.Thread(target=_answer, args=(job, ask), name="threadback-question", daemon=True)
+    thread.start()
 
 
 def jobs(audience: tuple[str, str] | None = None) -> list[Job]:
     """Those that have not ended, oldest first."""
-    return [job for job in list(_jobs) if audience in (None, job.audience)]
+    return [job for job in list(_jobs) if audience in (None, job.audience) and not job.ended.is_set()]
 
 
 def wind_up() -> None:
     """For a server that is stopping. Each question is saved as far as it got."""
-    deadline, left = monotonic() + SECONDS_TO_WIND_UP, jobs()
+    deadline, left = monotonic() + SECONDS_TO_WIND_UP, dict(_jobs)
     for job in left:
         job.stop.set()
-    for job in left:
-        job.ended.wait(max(deadline - monotonic(), 0))
+    for thread in left.values():
+        thread.join(max(deadline - monotonic(), 0))
 
 
 def _answer(job: Job, ask: Callable[..., Trace]) -> None:
+    def watch(trace: Trace | None) -> None:
+        if job.error:
+            raise _Dropped
+        job.so_far = trace
+
     asked = job.asked
     try:
         if isinstance(job.before, Job):
             job.before.ended.wait()
+        watch(None)
         job.before = after = job.last_saved()
         job.answer_id = ask(
             asked.text,
@@ -96,10 +114,12 @@ def _answer(job: Job, ask: Callable[..., Trace]) -> None:
             go_ahead=asked.go_ahead,
             after=after,
             follows=after if asked.follows_up() else None,
-            on_trace=lambda trace: setattr(job, "so_far", trace),
+            on_trace=watch,
             on_text=lambda text: setattr(job, "text", text),
             stop=job.stop,
         ).id
+    except _Dropped:
+        pass
     except ThreadbackError as error:
         job.error = str(error)
     except DatabaseError as error:
@@ -110,4 +130,4 @@ def _answer(job: Job, ask: Callable[..., Trace]) -> None:
     finally:
         job.so_far, job.text = None, ""  # A tab may keep the job, and forgetting could not reach these.
         job.ended.set()
-        _jobs.remove(job)
+        del _jobs[job]

@@ -9,8 +9,8 @@ from memory_core.ask.trace import Evidence
 from memory_core.evaluation.records import Metric, Run, Trial
 from memory_core.evaluation.report import arm_label
 from memory_core.evaluation.sheets import estimated_price, trace_of
-from memory_core.language.wording import counted, dollars, shortened
-from memory_core.llm import TotalUsage
+from memory_core.language.wording import counted, shortened
+from memory_core.llm import TotalUsage, cost_in_words
 from memory_core.reports.wording import byline
 from memory_core.ui.shared import plain, shell
 from memory_core.ui.shared.outcome import card, show_outcome
@@ -97,7 +97,7 @@ def _bill(run: Run, trial: Trial) -> str:
     usage, seconds = TotalUsage.of(trial.calls), f"{trial.seconds:.1f} s"
     if usage.calls:
         tokens = f"{usage.input_tokens:,} in ({usage.cached_tokens:,} cached) · {usage.output_tokens:,} out"
-        return f"{dollars(usage.cost_usd)} · {counted(usage.calls, 'call')} · {seconds}\n{tokens}"
+        return f"{cost_in_words(usage)} · {counted(usage.calls, 'call')} · {seconds}\n{tokens}"
     prompt = trial.first_prompt
     if prompt is None:
         return f"No model call · {seconds}"

@@ -76,7 +76,7 @@ def _mean_of_step(run: Run, arm: int, part: slice, scale: Scale) -> float:
     # A retry that used no tokens is not a step.
     calls: list[ModelCall] = [c for t in trials for c in [call for call in t.calls if call.usage.input_tokens][part]]
     usage = TotalUsage.of(calls)
-    return (usage.cost_usd or 0 if scale.in_dollars else usage.input_tokens + usage.output_tokens) / len(trials)
+    return (usage.priced_usd if scale.in_dollars else usage.input_tokens + usage.output_tokens) / len(trials)
 
 
 def _payoff(run: Run, report: Report, scale: Scale) -> None:

@@ -5,9 +5,9 @@ import streamlit as st
 from memory_core import Memory
 from memory_core.evaluation import background, runs
 from memory_core.evaluation.records import Run
+from memory_core.evaluation.report import report_of, spending_in_words
 from memory_core.evaluation.runner import Runner
 from memory_core.evaluation.sheets import export_trials
-from memory_core.language.wording import counted, dollars
 from memory_core.ui.compare.models import cap_input, check_keys, destinations
 from memory_core.ui.shared import access, plain, shell
 from memory_core.ui.shared.preferences import choice_for
@@ -87,10 +87,9 @@ def _show_progress(job: background.Job, run_id: int, *, drawn_at: int) -> None:
 
 
 def _offer_resuming(memory: Memory, run: Run, reason: str | None) -> None:
-    spent = run.state.spent
-    paid = f" So far: {counted(spent.tokens, 'token')}" + f", {dollars(spent.usd)}" * bool(spent.usd) + "."
     reason = reason or "It was interrupted, or is going on elsewhere."
-    plain.note(f"This run is unfinished. {reason}{paid * bool(spent.tokens)}", "warning")
+    paid = f" {spending_in_words(run, report_of(run))}" * bool(run.plan.called)
+    plain.note(f"This run is unfinished. {reason}{paid}", "warning")
     if access.is_read_only():
         return
     if run.plan.kind == "evaluation":

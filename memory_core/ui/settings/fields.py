@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from memory_core import Memory, ModelChoice, ThreadbackError
-from memory_core.llm import KEY_VARIABLES, SUGGESTED_MODELS, Provider
+from memory_core.llm import KEY_VARIABLES, SUGGESTED_MODELS, Provider, local_servers
+from memory_core.llm.local_servers import FoundModel
 from memory_core.ui.shared import access, plain, preferences, shell
 from memory_core.ui.shared.preferences import BASE_URL_VARIABLE, Preferences
 
@@ -18,13 +19,16 @@ PROVIDERS: dict[str, Provider | None] = {
     "Anthropic": "anthropic",
     "Compatible server (Ollama, vLLM, llama.cpp, Gemini)": "compatible",
 }
-_REFUSED = "refused address"
+_REFUSED, _FOUND = "refused address", "models found"
 
 
 def show_model(memory: Memory) -> None:
     settings = preferences.load()
     label = next(label for label, provider in PROVIDERS.items() if provider == settings.provider)
     st.radio("Provider", list(PROVIDERS), **_bound("provider", label, _save_provider))
+    if not access.is_shared():  # A visitor may not choose an address.
+        with st.container(gap="xsmall"):
+            _offer_local_models()
     if (provider := settings.provider) is None:
         return
     name = settings.model_name(provider)
@@ -94,6 +98,30 @@ def _save_address(typed: str) -> None:
     else:
         st.session_state.pop(_REFUSED, None)
         preferences.change(base_url=typed.strip())
+
+
+def _offer_local_models() -> None:
+    servers = ", ".join(local_servers.USUAL.values())
+    asks = f"Asks the usual local addresses for their models: {servers}. Nothing else is sent."
+    if st.button("Find models on this computer", icon=":material/search:", help=asks):
+        with st.spinner("Asking"):
+            st.session_state[_FOUND] = local_servers.find_models(local_servers.USUAL)
+    found: list[FoundModel] | None = st.session_state.get(_FOUND)
+    if found == []:
+        plain.note(f"No model was found ({servers}). Start its server and load a model, or enter its address yourself.")
+    for number, model in enumerate(found or ()):
+        where = model.server if model.choice.is_local else f"{model.server}, but it runs at {model.choice.destination}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(plain.block(model.name, "strong") + plain.block(where, "muted"), width="stretch")
+            st.button("Use", f"use_{number}", on_click=_use, args=[model])
+
+
+def _use(model: FoundModel) -> None:
+    for key in (_FOUND, _REFUSED):
+        st.session_state.pop(key, None)
+    names = preferences.load().models | {"compatible": model.name}
+    with shell.shown_errors():
+        preferences.change(provider="compatible", models=names, base_url=model.base_url)
 
 
 def _show_address(settings: Preferences) -> bool:
