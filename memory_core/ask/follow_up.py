@@ -195,7 +195,10 @@ def _person(earlier: Trace) -> str | None:
     """Whoever the question named or, if it asked who, whoever the answer does."""
     cited = [earlier.evidence[number - 1] for number in earlier.citations]
     asked = [found.text for found in find_phrases(earlier.question) if found.kind == "name"]
-    told = [found.text for found in find_phrases(earlier.answer) if found.kind == "name" and found.text not in asked]
+    names = [found for found in find_phrases(earlier.answer) if found.kind == "name" and found.text not in asked]
+    # Later sentences may name whoever told of it.
+    end = regex.compile(r"[.!?](?=\s)|[。\n]|$").search(earlier.answer, pos=names[0].end if names else 0)
+    told = [found.text for found in names if end and found.start < end.start()]
     speakers = [item.speaker for item in cited if item.speaker]
     if earlier.answer_kind == "computed":
         told = speakers

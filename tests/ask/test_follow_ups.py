@@ -128,3 +128,5 @@ def test_a_pronoun_goes_to_a_person_before_another_name(flat):
     (noor,) = flat.search("retired").ids
     first = flat.ask("Who told us of Yusuf?", model=ScriptedModel(f"The news of Tavira came from Noor [m{noor}]."))
     assert flat.ask("What did she adopt?", follows=first.id).question == "What did Noor adopt?"
+    first = flat.ask("Who repaired the boiler?", model=ScriptedModel("It was Yusuf [m4]. That is what Marek said."))
+    assert flat.ask("Where did he retire to?", follows=first.id).question == "Where did Yusuf retire to?"

@@ -59,6 +59,13 @@ def latest(memory):
     return memory.trace(memory.history()[0].id)
 
 
+def put_and_hold(served, page, question):
+    (served.home / HOLD).touch()
+    question_box(page).fill(question)
+    question_box(page).press("Enter")
+    expect(page.locator(".st-key-selected:has(.tb-draft) .tb-asked")).to_have_text(question)
+
+
 def test_the_three_outcomes_look_different_and_citations_open_their_messages(served, flat, page):
     traces = [make(flat) for make in (outcomes.unsure, outcomes.nothing, outcomes.changed)]
     served.visit(page)
@@ -115,10 +122,7 @@ def test_no_click_loses_a_question_or_asks_it_twice(served, flat, page):
         send_button(page).dblclick(delay=delay)
         answered(page, question)
 
-    (served.home / HOLD).touch()
-    question_box(page).fill("Who has a kitten?")
-    page.keyboard.press("Enter")
-    expect(page.locator(".tb-asked").last).to_have_text("Who has a kitten?")
+    put_and_hold(served, page, "Who has a kitten?")
     page.get_by_role("button", name="Options").click()
     page.get_by_role("radiogroup", name="Method").get_by_text("rag", exact=True).click()
     expect(page.locator(".tb-chip")).to_be_visible()
@@ -132,13 +136,12 @@ def test_a_click_made_before_the_browser_has_the_answer_does_not_close_it(served
     served.visit(page, question=first.id)
     answered(page, BOILER)
     page.get_by_role("button", name="Options").click()
+    put_and_hold(served, page, "Who adopted a greyhound?")
     with line.held():
-        question_box(page).fill("Who adopted a greyhound?")
-        question_box(page).press("Enter")
+        (served.home / HOLD).unlink()
         line.wait_for(f"question={first.id + 1}")
         page.get_by_role("radiogroup", name="Method").get_by_text("rag", exact=True).click()
-        line.wait_for(f"question={first.id}")
-        line.wait_for(f"question={first.id + 1}")
+        line.wait_for("Next question: rag method")
     answered(page, "Who adopted a greyhound?")
     assert len(flat.history()) == 2
 
@@ -154,7 +157,7 @@ def test_the_answer_before_can_be_gone_back_to(served, flat, page):
     question_box(page).fill("What about May?")
     page.keyboard.press("Enter")
     answered(page, "How many messages are there in May?")
-    page.get_by_role("button", name="Open", exact=True).nth(1).click()
+    page.locator("[class*=st-key-turn-]").nth(1).get_by_role("button").click()
     answered(page, "How many messages are there in March?")
     expect(page.locator(".tb-asked")).to_have_count(3)
 
@@ -162,9 +165,9 @@ def test_the_answer_before_can_be_gone_back_to(served, flat, page):
 def test_what_is_typed_while_a_question_is_answered_is_kept(served, flat, page):
     line = Line(page)
     served.visit(page)
-    question_box(page).fill(BOILER)
+    put_and_hold(served, page, BOILER)
     with line.held():
-        page.keyboard.press("Enter")
+        (served.home / HOLD).unlink()
         line.wait_for("question=1")
         question_box(page).fill("Who adopted a greyhound?")
     answered(page, BOILER)
@@ -208,7 +211,7 @@ def test_an_answer_is_watched_left_come_back_to_and_stopped(served, flat, page):
         page.keyboard.press("Enter")
         expect(draft).to_have_text("It was <b>Yusuf</b>, i")
         expect(page.locator(".st-key-beside")).to_contain_text("To be sure.")
-        expect(page.locator(".st-key-beside .tb-node", has_text="heating engineer")).to_be_visible()
+        expect(page.locator(".st-key-beside .tb-node", has_text="Yusuf repaired")).to_be_visible()
         page.reload()
         expect(draft).to_contain_text("Yusuf")
         page.get_by_role("link", name="Compare").click()
