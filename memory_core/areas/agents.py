@@ -6,9 +6,15 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from memory_core.areas.answers import Answers
 from memory_core.areas.engine import Engine
+from memory_core.ask.serving import serve, specs
+from memory_core.errors import ThreadbackError
+from memory_core.llm import ToolSpec
 from memory_core.store import servers
 
 # An assistant starts its servers with next to no environment. These say where the local models lie.
@@ -28,6 +34,23 @@ class Agents:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._archive = engine.archive
+        self._one_at_a_time = threading.Lock()
+
+    def tools(self) -> list[ToolSpec]:
+        return specs()
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> str:
+        """Stores nothing and calls no language model. Raises ThreadbackError for a call that cannot be answered.
+
+        An assistant keeps its server running for days, so the archive is let go of after each call.
+        """
+        with self._one_at_a_time:
+            if not servers.is_archive(self._archive.folder):
+                raise ThreadbackError(f"There is no longer an archive in {self._archive.folder}.")
+            try:
+                return serve(Answers(self._engine).asker(), name, arguments)
+            finally:
+                self._archive.close()
 
     def mcp_setup(self) -> McpSetup:
         """What to paste into an assistant, so that it starts `threadback mcp` on this archive."""

@@ -32,6 +32,8 @@ class Answer:
     """The results that it gives."""
     scan: Scan | None = None
     estimated_tokens: int | None = None
+    coverage: tuple[str, bool] | None = None
+    """Of a summary: what was read, in words, and whether that is all that was asked about."""
 
 
 def not_sure(reason: str, evidence: list[Evidence]) -> Answer:

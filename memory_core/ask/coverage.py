@@ -21,6 +21,8 @@ def with_coverage(inquiry: Inquiry, answer: Answer) -> tuple[Answer, str, bool]:
 
 
 def _coverage(inquiry: Inquiry, answer: Answer) -> tuple[Answer, str, bool]:
+    if answer.coverage:
+        return answer, *answer.coverage
     trace, results = inquiry.trace, answer.rests_on
     total = counted(trace.messages_total, "message") + " within the filters" * bool(trace.filters or trace.as_of)
     if partly := next(filter(None, (_partly_scanned(inquiry, answer, result) for result in results)), None):

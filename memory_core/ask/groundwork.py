@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
+from memory_core.ask.answer import Answer
 from memory_core.ask.evidence import gather
 from memory_core.ask.figures.calculation import read_query, run_query
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.local.stating import read_answer
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.ask.trace import Evidence
 from memory_core.question.figure import Interpretation
@@ -22,6 +24,11 @@ class Groundwork:
     @cached_property
     def walked(self) -> Walked:
         return walk(self._inquiry)
+
+    @cached_property
+    def read(self) -> Answer:
+        """What the reader makes of the best messages."""
+        return read_answer(self._inquiry, self.walked, self._limit)
 
     @property
     def figure(self) -> Interpretation:

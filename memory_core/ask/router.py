@@ -10,7 +10,7 @@ from memory_core.ask.coverage import needs_scan, within_filters
 from memory_core.ask.figures.calculation import computed_answer
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
-from memory_core.ask.local.stating import closest, read_answer
+from memory_core.ask.local.stating import closest
 from memory_core.ask.model import baselines
 from memory_core.ask.model.attempt import Complete, ModelAttempt
 from memory_core.ask.model.loop import Budget
@@ -33,14 +33,16 @@ def route(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budge
             answer = ModelAttempt(inquiry, work, limit, complete, budget).run()
         except ModelError as error:
             trace.error, trace.error_kind = str(error), error.kind
-    answer = answer or _without_a_model(inquiry, work, limit)
+    answer = answer or without_a_model(inquiry, work, limit)
     if trace.method in _WITH_TABLES and not answer.scan and (scan := work.figure.scan):
         return replace(answer, scan=within_filters(inquiry, scan))
     return answer
 
 
 def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:
-    """A model has nothing to plan over, or was paid once for its labels, or would only guess at them."""
+    """A model has nothing to read or plan over, or was paid once for its labels, or would only guess at them."""
+    if not inquiry.trace.messages_total or (inquiry.trace.method == "rag" and not work.nearest):
+        return True
     if inquiry.trace.method not in _WITH_TABLES:
         return False
     if not inquiry.reading.figure.about_messages:
@@ -48,10 +50,12 @@ def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:
     return bool(work.computed.result.labels_used() if work.computed else work.figure.scan)
 
 
-def _without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
+def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     method = inquiry.trace.method
     if method == "rag":
         return baselines.nearest_only(inquiry, work.nearest)
+    if method == "full-context" and inquiry.trace.error:
+        return baselines.after_failure(inquiry, closest(inquiry, work.walked, limit))
     if method == "full-context":
         return baselines.price_everything(inquiry)
     computed, figure = work.computed, work.figure
@@ -70,7 +74,7 @@ def _from_messages(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
         inquiry.notice(f"“{work.computed.result.table.name}” has no value for this, so the messages were searched.")
     if (reason := _NO_ONE_MESSAGE.get(inquiry.reading.asks)) and (evidence := closest(inquiry, work.walked, limit)):
         return not_sure(f"{reason} {figure.problem if figure.table else ''}".strip(), evidence)
-    answer = read_answer(inquiry, work.walked, limit)
+    answer = work.read
     if figure.table and answer.kind != "quotation":  # That no one message answers it says nothing about the table.
         return not_sure(f"Nothing was computed from “{figure.table}”. {figure.problem}", answer.evidence)
     return answer

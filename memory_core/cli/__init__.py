@@ -15,6 +15,7 @@ from memory_core.cli.dashboard import ui
 from memory_core.cli.exporting import export, history
 from memory_core.cli.forgetting import forget
 from memory_core.cli.importing import ingest, preview, status
+from memory_core.cli.mcp import mcp
 from memory_core.cli.scanning import scan
 from memory_core.cli.searching import search
 from memory_core.cli.spending import spending
@@ -58,6 +59,7 @@ class _Commands(click.Group):
         doctor,
         reindex,
         worker,
+        mcp,
     ],
 )
 @click.version_option(package_name="threadback")

@@ -16,6 +16,7 @@ WITHOUT: dict[Part, str] = {
 _TOOLS: dict[Part, set[str]] = {
     "tags": {"cue_tags"},
     "semantic": {"person_aspects", "person_facts", "topic_events"},
+    "tables": {"tables", "calculate"},
     "visual": {"find_images"},
 }
 

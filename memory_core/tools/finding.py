@@ -36,3 +36,5 @@ class Computed(Finding):
     handle: str
     result: Result
     node: Node
+    rows_listed: int = 0
+    """How many of its rows a model has asked to see."""

@@ -33,29 +33,14 @@ class Search(Tool[Finding]):
     conversation: str | None = None
 
     def run(self, context: ToolContext) -> Finding:
-        scope = self._scope(context)
+        scope = scope_asked(context, self.since, self.until, self.conversation, self.speaker)
         matches = context.retriever.search(self.query, query_terms(self.query), scope) if scope else {}
         events = list(blended(matches))
         with_words = sum(match.words > 0 for match in matches.values())
         summary = f"Ranked {counted(len(events), 'message')}, {with_words} with some of the words"
-        node = nodes.search(self._label())
+        filters = label_of(self.since, self.until, self.speaker, self.conversation)
+        node = nodes.search(f"{filters}: {self.query}" if filters else self.query)
         return Finding(summary, events, hops=[(node, event) for event in events], matches=matches)
-
-    def _scope(self, context: ToolContext) -> Scope | None:
-        if self.since and self.until and self.since > self.until:
-            raise ToolError("since is later than until. Swap them.")
-        asked = Scope(
-            speakers=_speakers(context, self.speaker) if self.speaker else (),
-            conversation_ids=_conversations(context, self.conversation) if self.conversation else (),
-            since=self.since,
-            until=self.until,
-        )
-        return context.scope.narrowed(asked)
-
-    def _label(self) -> str:
-        days = Period(self.since or date.min, self.until or date.max, "range") if self.since or self.until else None
-        filters = ", ".join(str(part) for part in (self.speaker, self.conversation, days) if part)
-        return f"{filters}: {self.query}" if filters else self.query
 
 
 class Nearest(Tool[Finding]):
@@ -70,6 +55,26 @@ class Nearest(Tool[Finding]):
         node = nodes.search(self.query)
         summary = f"The {counted(len(matches), 'nearest message')}"
         return Finding(summary, list(matches), hops=[(node, event) for event in matches], matches=matches)
+
+
+def scope_asked(
+    context: ToolContext, since: date | None, until: date | None, conversation: str | None, speaker: str | None = None
+) -> Scope | None:
+    """None when the user's filters leave nothing of it."""
+    if since and until and since > until:
+        raise ToolError("since is later than until. Swap them.")
+    asked = Scope(
+        speakers=_speakers(context, speaker) if speaker else (),
+        conversation_ids=_conversations(context, conversation) if conversation else (),
+        since=since,
+        until=until,
+    )
+    return context.scope.narrowed(asked)
+
+
+def label_of(since: date | None, until: date | None, *names: str | None) -> str:
+    days = Period(since or date.min, until or date.max, "range") if since or until else None
+    return ", ".join(str(part) for part in (*names, days) if part)
 
 
 def _speakers(context: ToolContext, name: str) -> tuple[str, ...]:

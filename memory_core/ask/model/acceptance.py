@@ -58,7 +58,10 @@ def _with_results(inquiry: Inquiry, text: str, briefing: Briefing) -> tuple[str,
     if handles or not _is_stated(inquiry.tables.results[last].result, text):
         return expanded, handles
     if number_citations(expanded, briefing.shown, 1).message_ids:
-        return expanded, [last]
+        # Counting the messages that it cites may give the same small number as a guess that it passed over.
+        is_its_own = any(step.call is not None and f"[{last}]" in (step.result or "") for step in inquiry.trace.steps)
+        rests_on_it = is_its_own or not inquiry.tables.results[last].result.table.is_built_in
+        return expanded, [last] * rests_on_it
     return cite_results(f"{text} [{last}]", briefing.results)
 
 

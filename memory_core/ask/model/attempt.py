@@ -2,24 +2,31 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from memory_core.ask.answer import Answer
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.model import baselines, prompts
 from memory_core.ask.model.acceptance import accept
-from memory_core.ask.model.briefing import OPENING_MESSAGES, Briefing
-from memory_core.ask.model.loop import Budget, Dialogue, first_request
-from memory_core.ask.model.metadata import describe_episodes, describe_tables, matching_tables
+from memory_core.ask.model.briefing import Briefing
+from memory_core.ask.model.loop import Budget, Dialogue
+from memory_core.ask.model.metadata import describe_episodes, describe_tables, matching_tables, name_others
 from memory_core.ask.model.plan import plan_in_words
-from memory_core.llm import AssistantMessage, ModelError, Request, estimate_request_tokens
+from memory_core.ask.model.sizing import choose_opening
+from memory_core.ask.model.stretch import stretch_asked
+from memory_core.ask.model.summary import Summary
+from memory_core.ask.model.toolbox import auto_tools, graph_tools
+from memory_core.llm import AssistantMessage, ModelError, Request
 from memory_core.tools import CueTags, TagEvents
 
 Complete = Callable[[Request], AssistantMessage]
 
 MOST_OPENING_CUES = 4
-FIRST_REQUEST_TOKENS = 3500
-OPENING_TABLE_TOKENS, OPENING_RESULT_TOKENS, PLANNING_TABLE_TOKENS = 360, 200, 1200
+GUESSED_ROWS = 8
+WITHOUT_TOOLS = 20
+"""Messages for a model that cannot look for more."""
+OPENING_TABLE_TOKENS, OPENING_RESULT_TOKENS, PLANNING_TABLE_TOKENS = 360, 400, 1200
 
 # Some servers hand a small model's attempt at a tool call back as its answer.
 _TOOL_CALL_AS_TEXT = re.compile(r'<tool_call>|"name"\s*:\s*"\w+"\s*,\s*"(arguments|parameters)"')
@@ -43,9 +50,10 @@ class ModelAttempt:
             "The model did not manage tools or citations, so it was asked again with the local evidence."
         )
         briefing = Briefing(self._inquiry)
-        computed = self._computed(briefing)
-        opening = briefing.opening(self._local.walked.ranked, analytic={"computed": computed})
-        text = self._dialogue(briefing).without_tools(opening, with_tables=bool(computed))
+        guess = self._guess(briefing)
+        sections = {"guess": [*guess, prompts.CITE_RESULTS] if guess else []}
+        opening = briefing.opening(self._local.walked.ranked[:WITHOUT_TOOLS], analytic=sections)
+        text = self._dialogue(briefing).without_tools(opening)
         if answer := accept(self._inquiry, text, briefing, self._limit):
             return answer
         raise ModelError("malformed", prompts.UNSUPPORTED)
@@ -75,34 +83,57 @@ class ModelAttempt:
             raise
 
     def _auto(self, briefing: Briefing) -> Answer | None:
-        tables = matching_tables(self._inquiry, only_relevant=True)
-        reading, computed = self._local.figure, self._local.computed
-        tried = (table for table in self._inquiry.tables.induced if table.name == reading.table)
+        inquiry, local = self._inquiry, self._local
+        if inquiry.reading.asks == "summary" and not self._has_a_figure() and (stretch := stretch_asked(inquiry)):
+            return Summary(inquiry, stretch, briefing, self._complete, self._budget, self._limit).write()
+        counting, guess = self._counts(), self._guess(briefing)
+        sections = {"tables": self._tables(), "guess": guess} if counting else {}
+        chosen = choose_opening(inquiry, local, has_figure=bool(guess) and inquiry.reading.asks == "figure")
+        opening = briefing.opening(chosen.events, analytic=sections, room=chosen.tokens)
+        text = self._dialogue(briefing).with_tools(opening, auto_tools(inquiry, counting=counting))
+        return self._accept(text, briefing)
+
+    def _has_a_figure(self) -> bool:
+        """Summing up the orders is arithmetic, whatever the question's kind."""
+        computed = self._local.computed
+        return bool(computed and not computed.result.table.is_built_in)
+
+    def _counts(self) -> bool:
+        """Whether it is worth sending the tables unasked. Where it is not, the model can still ask for them."""
+        reading, figure, computed = self._inquiry.reading, self._local.figure, self._local.computed
+        if "tables" in self._inquiry.trace.without:
+            return False
+        if self._inquiry.trace.method == "analytic":
+            return True
+        if reading.asks == "summary":
+            return self._has_a_figure()
+        if computed:  # Most questions have some words that fit the table of all messages.
+            is_a_search = computed.result.table.is_built_in and figure.query and figure.query.operation == "list"
+            return not is_a_search or reading.asks in ("figure", "list")
+        return reading.asks == "figure" or figure.table is not None
+
+    def _tables(self) -> list[str]:
+        inquiry, computed = self._inquiry, self._local.computed
+        tables = matching_tables(inquiry, only_relevant=True)
+        tried = (table for table in inquiry.tables.induced if table.name == self._local.figure.table)
         if first := computed.result.table if computed else next(tried, None):
             tables = [first, *(table for table in tables if table.name != first.name)]
-        ranked = self._local.walked.ranked
-        if not tables:
-            return self._accept(self._dialogue(briefing).with_tools(briefing.opening(ranked)), briefing)
-        sections = {
-            "tables": describe_tables(self._inquiry, tables, OPENING_TABLE_TOKENS),
-            "computed": self._computed(briefing),
-        }
-        bare = first_request(briefing.opening([], analytic=sections), with_tables=True)
-        room = FIRST_REQUEST_TOKENS - estimate_request_tokens(bare) - OPENING_MESSAGES  # For line breaks and tags.
-        opening = briefing.opening(ranked, analytic=sections, room=room)
-        return self._accept(self._dialogue(briefing).with_tools(opening, with_tables=True), briefing)
+        elif not any(table.is_built_in for table in tables):
+            tables += inquiry.tables.built_in.outlines.values()
+        described = describe_tables(inquiry, tables, OPENING_TABLE_TOKENS)
+        return [*described, *name_others(inquiry, tables), prompts.CITE_RESULTS]
 
     def _reconstruct(self, briefing: Briefing) -> Answer | None:
         inquiry = self._inquiry
         cues = [*inquiry.reading.people, *inquiry.reading.cues][:MOST_OPENING_CUES]
         if "loop" in inquiry.trace.without:
-            opening = briefing.opening(self._local.walked.ranked)
+            opening = briefing.opening(self._local.walked.ranked[:WITHOUT_TOOLS])
         else:
             hop = TagEvents if "tags" in inquiry.trace.without else CueTags
             opening = briefing.opening(
                 [], [inquiry.call(hop(cue=c.label, reason="The question names it.")) for c in cues]
             )
-        return self._accept(self._dialogue(briefing).with_tools(opening), briefing)
+        return self._accept(self._dialogue(briefing).with_tools(opening, graph_tools(inquiry.trace.without)), briefing)
 
     def _analytic(self, briefing: Briefing) -> Answer | None:
         dialogue = self._dialogue(briefing)
@@ -130,14 +161,16 @@ class ModelAttempt:
     def _full_context(self, briefing: Briefing) -> Answer | None:
         return baselines.ask_about_everything(self._inquiry, briefing, self._dialogue(briefing), self._limit)
 
-    def _computed(self, briefing: Briefing) -> list[str]:
-        reading, computed = self._local.figure, self._local.computed
-        if computed is None:
+    def _guess(self, briefing: Briefing) -> list[str]:
+        """The local calculation, with all that would let a model see that it is not what was asked."""
+        figure, computed = self._local.figure, self._local.computed
+        if computed is None or not self._counts():
             return []
-        rivals = (
-            [prompts.data(f"It also fits, and leaves out: {', '.join(reading.rivals[:3])}")] if reading.rivals else []
-        )
-        return [prompts.COMPUTED_EXPLAINED, briefing.describe_result(computed, OPENING_RESULT_TOKENS), *rivals]
+        doubts = [f"It also fits, and leaves out: {', '.join(figure.rivals[:3])}"] if figure.rivals else []
+        if figure.query and figure.query.operation == "list":
+            computed = replace(computed, rows_listed=GUESSED_ROWS)
+        result = briefing.describe_result(computed, OPENING_RESULT_TOKENS)
+        return [prompts.GUESS_EXPLAINED, result, *map(prompts.data, [*figure.notices, *doubts])]
 
     def _dialogue(self, briefing: Briefing) -> Dialogue:
         return Dialogue(self._inquiry, briefing, self._complete, self._budget)

@@ -11,7 +11,7 @@ from memory_core.ask.evidence import annotate
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.model import prompts
 from memory_core.ask.model.acceptance import accept
-from memory_core.ask.model.briefing import Briefing
+from memory_core.ask.model.briefing import SAMPLED_MESSAGES, Briefing
 from memory_core.ask.model.loop import Dialogue
 from memory_core.ask.trace import Evidence, Step
 from memory_core.language.wording import counted, dollars
@@ -21,7 +21,6 @@ from memory_core.spending.policy import load_policy
 from memory_core.store.messages import in_order
 from memory_core.store.models import StoredMessage
 
-SAMPLED_MESSAGES = 2000
 # No model holds more, so a larger archive is refused without being loaded.
 LONGEST_CONTEXT = 10_000_000
 
@@ -30,7 +29,15 @@ def nearest_only(inquiry: Inquiry, evidence: list[Evidence]) -> Answer:
     """The answer of `rag` when no model gives one."""
     if not evidence:
         return not_found(inquiry, "No message has a vector to compare with.")
+    if inquiry.trace.error:
+        return not_sure("The model gave no usable answer from the nearest messages.", evidence)
     return not_sure("Without a model, rag finds the nearest messages and does not read them.", evidence)
+
+
+def after_failure(inquiry: Inquiry, closest: list[Evidence]) -> Answer:
+    """The answer of `full-context` when its model fails. It states nothing, since a baseline must not borrow ours."""
+    answer = not_sure("The model gave no usable answer, so the local search found the closest passages.", closest)
+    return replace(answer, estimated_tokens=_prompt_tokens(inquiry, _all_ids(inquiry)))
 
 
 def ask_about_nearest(
@@ -58,7 +65,9 @@ def ask_about_everything(inquiry: Inquiry, briefing: Briefing, dialogue: Dialogu
 
 
 def price_everything(inquiry: Inquiry) -> Answer:
-    """The answer of `full-context` when no model gives one."""
+    """The answer of `full-context` without a model."""
+    if not inquiry.trace.messages_total:
+        return not_found(inquiry, "There is nothing to read.")
     ids = _all_ids(inquiry)
     tokens = _prompt_tokens(inquiry, ids)
     prices = []
@@ -86,9 +95,6 @@ def _all_ids(inquiry: Inquiry) -> Sequence[int]:
 
 
 def _prompt_tokens(inquiry: Inquiry, ids: Sequence[int]) -> int:
-    """Counted for a small archive, and scaled up from an even sample for a large one."""
-    sample, briefing = ids[:: len(ids) // SAMPLED_MESSAGES + 1], Briefing(inquiry)
-    bare = estimate_tokens(briefing.opening_with([]))
-    messages = estimate_tokens(briefing.opening_with(annotate(inquiry, sample), whole=True)) - bare
-    fixed = estimate_tokens(prompts.system_prompt(with_tools=False)) + bare
-    return fixed + round(messages * len(ids) / max(len(sample), 1))
+    briefing = Briefing(inquiry)
+    fixed = estimate_tokens(prompts.system_prompt(with_tools=False)) + estimate_tokens(briefing.opening_with([]))
+    return fixed + briefing.tokens_of(ids)

@@ -1,6 +1,6 @@
 """The bounded tool-calling loop, in which the model either chooses its own way or follows its plan."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from memory_core.ask.model.plan import (
     read_plan,
     step_prompt,
 )
+from memory_core.ask.model.toolbox import Tables, Toolbox, auto_tools, parse_call
 from memory_core.ask.trace import Step
 from memory_core.errors import ThreadbackError
 from memory_core.language.wording import counted, shortened
@@ -27,16 +28,14 @@ from memory_core.llm import (
     Request,
     ToolCall,
     ToolResult,
+    ToolSpec,
     Turn,
     UserMessage,
     estimate_request_tokens,
     estimate_tokens,
 )
-from memory_core.tools import TABLE_TOOLS, TOOLS, Tool
-from memory_core.tools.ablation import Part, tools_lost
+from memory_core.tools import TABLE_TOOLS
 from memory_core.tools.finding import ToolError
-
-Toolbox = Mapping[str, type[Tool[Any]]]
 
 MOST_OUTPUT_TOKENS = 4096
 LEAST_OUTPUT_TOKENS = 256
@@ -68,13 +67,11 @@ class Dialogue:
         self._calls_left = budget.tool_calls
         self._last_estimate = 0
 
-    def with_tools(self, opening: str, *, with_tables: bool = False) -> str:
+    def with_tools(self, opening: str, tools: Toolbox) -> str:
         """Lets the model call tools until it answers or must."""
-        without = self._inquiry.trace.without
-        if "loop" in without:
-            return self.without_tools(opening, with_tables=with_tables)
-        first, tools = first_request(opening, with_tables=with_tables, without=without), _tools(with_tables, without)
-        system, specs, turns = first.system, first.tools, self._illustrated(opening)
+        if "loop" in self._inquiry.trace.without:
+            return self.without_tools(opening)
+        system, specs, turns = prompts.system_prompt(with_tools=True), _specs(tools), self._illustrated(opening)
         stop = None
         for _ in range(self._budget.rounds):
             request = Request(system, tuple(turns), specs)
@@ -86,7 +83,10 @@ class Dialogue:
             progress = self._briefing.progress
             turns += [reply, *(self._answer(call, tools) for call in reply.tool_calls)]
             turns += filter(None, [self._briefing.pictures()])
-            if self._briefing.progress == progress and not self._deserves_another_try(turns, reply):
+            if Tables.name in tools and any(call.name == Tables.name for call in reply.tool_calls):
+                tools = auto_tools(self._inquiry, counting=True)
+                specs, turns = _specs(tools), [_retold(turns)]
+            elif self._briefing.progress == progress and not self._deserves_another_try(turns, reply):
                 stop = "a round found nothing new"
                 break
         self._inquiry.notice(f"The model's search was stopped because {stop or 'it used all its rounds'}.")
@@ -113,7 +113,7 @@ class Dialogue:
     def by_plan(self, opening: str, steps: list[PlannedStep]) -> str:
         """Has the model fill in each step, with one more try after a mistake, and then answer."""
         system = prompts.system_prompt(with_tools=False, with_tables=True)
-        specs = tuple(tool.spec() for tool in TABLE_TOOLS.values())
+        specs = _specs(TABLE_TOOLS)
         turns: list[Turn] = [UserMessage(opening)]
         done, rounds, mistakes, stop = 0, 0, 0, None
         up_front = "stepwise" in self._inquiry.trace.without
@@ -138,8 +138,8 @@ class Dialogue:
             self._inquiry.notice(f"The model's plan was stopped after {counted(done, 'step')} because {stop}.")
         return self._send(Request(system, (*turns, UserMessage(prompts.ANSWER_NOW)), specs, may_call_tools=False)).text
 
-    def without_tools(self, opening: str, *, with_tables: bool = False, reused: int = 0) -> str:
-        system = prompts.system_prompt(with_tools=False, with_tables=with_tables)
+    def without_tools(self, opening: str, *, reused: int = 0) -> str:
+        system = prompts.system_prompt(with_tools=False)
         return self._send(Request(system, tuple(self._illustrated(opening, reused)))).text
 
     def _illustrated(self, opening: str, reused: int = 0) -> list[Turn]:
@@ -192,7 +192,7 @@ class Dialogue:
         try:
             if self._calls_left < 0:
                 raise ToolError("Not run: this question has no tool calls left.")
-            text = self._briefing.describe(self._inquiry.call(_parse(call, tools), asked_by))
+            text = self._briefing.describe(self._inquiry.call(parse_call(call.name, call.arguments, tools), asked_by))
         except ToolError as error:
             text = prompts.data(str(error))
             arguments = _as_written(call)
@@ -204,24 +204,15 @@ class Dialogue:
         return ToolResult(call.id, text, is_error=step.failed)
 
 
-def first_request(opening: str, *, with_tables: bool, without: Collection[Part] = ()) -> Request:
-    specs = tuple(tool.spec() for tool in _tools(with_tables, without).values())
-    return Request(prompts.system_prompt(with_tools=True, with_tables=with_tables), (UserMessage(opening),), specs)
+def _specs(tools: Toolbox) -> tuple[ToolSpec, ...]:
+    return tuple(tool.spec() for tool in tools.values())
 
 
-def _tools(with_tables: bool, without: Collection[Part]) -> Toolbox:
-    tools = {name: tool for name, tool in TOOLS.items() if name not in tools_lost(without)}
-    return tools | TABLE_TOOLS if with_tables else tools
-
-
-def _parse(call: ToolCall, tools: Toolbox) -> Tool[Any]:
-    if call.name not in tools:
-        raise ToolError(f"There is no tool “{shortened(call.name, 40)}”. The tools are {', '.join(tools)}.")
-    try:
-        return tools[call.name].model_validate_json(call.arguments or "{}")
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}" for item in error.errors()[:3])
-        raise ToolError(f"Invalid call. {'; '.join(problems)}.") from None
+def _retold(turns: list[Turn]) -> UserMessage:
+    """All that the model was told, as a new start. Providers reject earlier reasoning once the tools change."""
+    texts = [turn.text for turn in turns if not isinstance(turn, AssistantMessage)]
+    images = tuple(image for turn in turns if isinstance(turn, UserMessage) for image in turn.images)
+    return UserMessage("\n\n".join([*texts, prompts.CALCULATE_NOW]), images)
 
 
 def _as_written(call: ToolCall) -> dict[str, Any]:

@@ -11,11 +11,14 @@ from memory_core.labels.scans import label_counts
 from memory_core.language.wording import counted, shortened
 from memory_core.llm import estimate_tokens
 from memory_core.question.figures.lexicon import overlap
+from memory_core.store.scope import Scope
 from memory_core.tables.builtin.fields import Field
 from memory_core.tables.table import Column, Table
 from memory_core.tables.views import days_of, texts_of, view
+from memory_core.timeline.episodes import load_episodes
 
 MOST_TABLES = 3
+MOST_NAMED = 20
 MOST_EPISODES = 3
 MOST_LABELS = 12
 MOST_KEPT_COLUMNS, MOST_EXAMPLES = 24, 5
@@ -41,6 +44,21 @@ def about_messages(inquiry: Inquiry) -> bool:
 def matching_tables(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
     whole = inquiry.tables.built_in.outlines.values() if about_messages(inquiry) else ()
     return [*whole, *_matching_induced(inquiry, only_relevant=only_relevant)]
+
+
+def every_table(inquiry: Inquiry) -> list[Table]:
+    """Those that fit the question come first."""
+    fitting = _matching_induced(inquiry, only_relevant=True) if inquiry.trace.question else []
+    induced = {table.name: table for table in (*fitting, *inquiry.tables.induced)}
+    return [*inquiry.tables.built_in.outlines.values(), *induced.values()]
+
+
+def name_others(inquiry: Inquiry, described: list[Table]) -> list[str]:
+    """A call that gets a table's columns wrong is told them, so its name is enough to begin with."""
+    known = {table.name for table in described}
+    names = [table.name for table in (*inquiry.tables.induced, *inquiry.tables.built_in.outlines.values())]
+    others = [shortened(name, 40) for name in names if name not in known][:MOST_NAMED]
+    return [prompts.data(f"Other tables: {', '.join(others)}")] if others else []
 
 
 def _matching_induced(inquiry: Inquiry, *, only_relevant: bool) -> list[Table]:
@@ -77,10 +95,13 @@ def describe_tables(inquiry: Inquiry, tables: list[Table], tokens: int) -> list[
 
 def describe_episodes(inquiry: Inquiry) -> list[str]:
     """What was talked of and when, so that a plan can tell whether an event needs locating."""
+    episodes = inquiry.episodes(MOST_EPISODES)
+    whole = load_episodes(inquiry.session, [episode.id for episode in episodes], Scope())
     return [
         prompts.data(f"{episode.first_time:%Y-%m-%d}: {shortened(episode.description, 80)}")
-        for episode in inquiry.episodes(MOST_EPISODES)
-        if episode.first_time
+        for episode, unfiltered in zip(episodes, whole, strict=True)
+        # A description draws on all of its episode, even what the filters hide.
+        if episode.first_time and episode.message_ids == unfiltered.message_ids
     ]
 
 
