@@ -27,6 +27,8 @@ class Finding:
     """From a search: how each message fits its query."""
     worth_reading: int = 8
     """How many of the events a model is shown at once."""
+    in_full: list[int] = field(default_factory=list)
+    """Those of which an excerpt will not do."""
 
 
 @dataclass(kw_only=True)

@@ -101,7 +101,7 @@ class Passage(Finding):
 
 
 class Read(Tool[Finding]):
-    """Read in order the turns around messages, or a period or conversation."""
+    """Read messages in full with the turns around them, or a period or conversation in order."""
 
     name = "read"
     around: EventIds | None = None
@@ -112,7 +112,7 @@ class Read(Tool[Finding]):
 
     def run(self, context: ToolContext) -> Finding:
         if self.around:
-            return Neighbours(events=self.around, reach=TURNS_AROUND).run(context)
+            return replace(Neighbours(events=self.around, reach=TURNS_AROUND).run(context), in_full=self.around)
         scope = scope_asked(context, self.since, self.until, self.conversation)
         if scope is None:
             raise ToolError("The user's filters leave none of that.")

@@ -10,7 +10,6 @@ from memory_core.ask.figures.computation import STORED_ROWS
 from memory_core.ask.figures.revision import revise
 from memory_core.llm import ModelError, estimate_request_tokens
 from memory_core.tables.operations import Condition
-from memory_core.tools import TABLE_TOOLS, TOOLS
 from tests.archives import FLAT, screenshot, texts
 from tests.scripted import ScriptedModel, calls
 from tests.tables.made import ORDERS, PURCHASES, table
@@ -199,7 +198,11 @@ def test_auto_offers_tables_only_when_one_is_relevant(shop):
     shop.ask("Who repaired the boiler?", model=model)
     assert shop.ask("How much did I spend in March?", model=model).value == 300.25
     about_chats, about_tables = model.requests
-    assert (len(about_chats.tools), len(about_tables.tools)) == (len(TOOLS), len(TOOLS) + len(TABLE_TOOLS))
+    assert [[tool.name for tool in request.tools] for request in model.requests] == [
+        ["search", "read", "tables"],
+        ["search", "read", "calculate"],
+    ]
+    assert about_chats.system == about_tables.system
     assert "<tables>" not in about_chats.turns[0].text
 
 

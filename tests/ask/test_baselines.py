@@ -1,9 +1,10 @@
 import pytest
 
-from memory_core import Budget
-from memory_core.ask.model import baselines, prompts
+from memory_core import Budget, Filters
+from memory_core.ask.model import briefing, prompts
 from memory_core.ask.request import Question
-from memory_core.llm import AssistantMessage, ModelChoice, Reply, Usage, estimate_request_tokens
+from memory_core.llm import AssistantMessage, ModelChoice, ModelError, Reply, Usage, estimate_request_tokens
+from memory_core.reports.wording import provenance
 from tests.archives import FLAT, texts
 from tests.llm.wire import MockServer, reply
 from tests.scripted import ScriptedModel, calls
@@ -34,7 +35,7 @@ def test_the_baselines_get_the_same_rules_and_dated_lines_as_auto(memory):
         assert (trace.answer, texts(trace)[0], trace.usage.calls) == ("Yusuf. [1]", FLAT[3][2], 1)
         assert model.requests[0].system.startswith(prompts.system_prompt(with_tools=False))
     [line] = {line for model in models.values() for line in prompt(model).split("\n") if line.startswith("[m4]")}
-    assert "2025-02-11" in line
+    assert all(f"2025-02-11:\n{line}" in prompt(model) for model in models.values())
     assert [prompt(models[method]).count("\n[m") for method in ("rag", "full-context")] == [3, len(FLAT)]
     assert not models["rag"].requests[0].tools
 
@@ -59,7 +60,8 @@ def test_full_context_without_a_model_gives_only_size_and_price(memory, monkeypa
     assert (trace.found, trace.evidence, trace.usage.calls) == (False, [], 0)
     assert f"estimated {trace.estimated_tokens:,} tokens" in trace.answer
     assert "$0.00" in trace.answer
-    monkeypatch.setattr(baselines, "SAMPLED_MESSAGES", 6)
+    monkeypatch.setattr(briefing, "SAMPLED_MESSAGES", 6)
+    monkeypatch.setattr(briefing, "SAMPLED_RUN", 3)
     sampled = memory.ask(QUESTION, method="full-context").estimated_tokens
     assert sampled == pytest.approx(trace.estimated_tokens, rel=0.1)
 
@@ -70,6 +72,27 @@ def test_a_context_that_does_not_fit_is_reported_and_not_sent(memory, monkeypatc
     trace = memory.ask(QUESTION, method="full-context", model=model)
     assert (trace.error_kind, trace.found, model.requests) == ("too_long", False, [])
     assert "holds 300" in trace.error
+
+
+def test_when_its_model_fails_full_context_gives_the_closest_passages_and_states_nothing(memory):
+    model = ScriptedModel(ModelError("truncated", "The reply was cut.", Usage(input_tokens=500, output_tokens=9)))
+    trace = memory.ask(QUESTION, method="full-context", model=model)
+    assert (trace.outcome, texts(trace)[0], trace.usage.input_tokens) == ("not_sure", FLAT[3][2], 500)
+    assert "no model read" not in provenance(trace)
+    assert "needs a model" not in trace.answer
+
+
+@pytest.mark.parametrize("method", ["auto", "rag", "full-context"])
+def test_nothing_is_paid_when_the_filters_leave_no_message(memory, method):
+    trace = memory.ask(QUESTION, method=method, model=ScriptedModel(), filters=Filters(since="2030-01-01"))
+    assert (trace.answer_kind, trace.calls, trace.error) == ("not_found", [], None)
+
+
+def test_rag_pays_nothing_when_no_message_has_a_vector(memory):
+    memory._archive.collection("passages").clear()
+    trace = memory.ask(QUESTION, method="rag", model=ScriptedModel())
+    assert (trace.calls, trace.error) == ([], None)
+    assert "No message has a vector" in trace.answer
 
 
 @pytest.mark.parametrize(("read", "cut"), [(1100, True), (4096, True), (3100, False), (5000, False)])
@@ -92,11 +115,18 @@ def test_anthropic_caches_the_archive_only_when_more_questions_follow(memory, ma
 
 @pytest.mark.parametrize(
     ("part", "lost"),
-    [("tags", "cue_tags"), ("semantic", "person_facts"), ("visual", "find_images"), ("loop", "search")],
+    [
+        ("tags", "cue_tags"),
+        ("semantic", "person_facts"),
+        ("visual", "find_images"),
+        ("loop", "search"),
+        ("tables", "tables"),
+    ],
 )
-def test_a_part_that_is_switched_off_is_not_offered(memory, part, lost):
-    model = ScriptedModel("Yusuf. [m4]")
-    memory.answers.asker().ask(Question(QUESTION, without=frozenset([part])), model)
+@pytest.mark.parametrize("method", ["auto", "reconstruct"])
+def test_a_part_that_is_switched_off_is_not_offered(memory, part, lost, method):
+    model = ScriptedModel(*["Yusuf. [m4]"] * 2)
+    memory.answers.asker().ask(Question(QUESTION, method, without=frozenset([part])), model)
     assert lost not in [tool.name for tool in model.requests[0].tools]
 
 

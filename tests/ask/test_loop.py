@@ -31,7 +31,8 @@ def test_auto_answers_in_one_call_from_dated_local_evidence(flat):
     trace = flat.ask(BOILER, model=model)
     assert (trace.answer, trace.citations) == ("Yusuf did [1], who later retired [2][1].", [1, 2])
     assert texts(trace)[:2] == [FLAT[3][2], FLAT[7][2]]
-    assert f'[m4] 2025-02-11 | Marek | "{FLAT[3][2]}" | happened: 10 February 2025' in model.requests[0].turns[0].text
+    dated = f'Tue 2025-02-11:\n[m4] 18:00 Marek: "{FLAT[3][2]}" | happened: 10 February 2025'
+    assert dated in model.requests[0].turns[0].text
     assert (trace.usage.calls, trace.usage.input_tokens, trace.usage.output_tokens) == (1, 100, 20)
     assert trace.usage.cost_usd > 0
 
@@ -99,11 +100,11 @@ def test_a_budget_too_small_for_one_request_sends_nothing(flat):
     [
         (Budget(rounds=2), 2, "all its rounds"),
         (Budget(tool_calls=1), 1, "all its tool calls"),
-        (Budget(tokens=2500), 0, "token budget"),
+        (Budget(tokens=2000), 0, "token budget"),
     ],
 )
 def test_at_a_limit_the_model_must_answer_with_what_it_has(flat, budget, rounds, why):
-    searching = [calls("event_times", events=[number]) for number in range(1, rounds + 1)]
+    searching = [calls("read", around=[number]) for number in (1, 11)[:rounds]]
     model = ScriptedModel(*searching, "Yusuf [m4].")
     trace = flat.ask(BOILER, model=model, budget=budget)
     assert trace.answer == "Yusuf [1]."
@@ -113,9 +114,7 @@ def test_at_a_limit_the_model_must_answer_with_what_it_has(flat, budget, rounds,
 
 
 def test_calls_beyond_the_limit_are_answered_but_not_run(flat):
-    many = AssistantMessage(
-        tool_calls=tuple(ToolCall(str(n), "event_times", f'{{"events": [{n}]}}') for n in (1, 2, 3))
-    )
+    many = AssistantMessage(tool_calls=tuple(ToolCall(str(n), "read", f'{{"around": [{n}]}}') for n in (1, 2, 3)))
     trace = flat.ask(BOILER, model=ScriptedModel(many, "Yusuf [m4]."), budget=Budget(tool_calls=2))
     assert [step.failed for step in trace.steps if step.call is not None] == [False, False, True]
 

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from memory_core.ask.model.toolbox import SHARED_TOOLS
 from memory_core.llm import estimate_request_tokens
 from memory_core.tools import TABLE_TOOLS, TOOLS
 from tests.scripted import ScriptedModel, calls
@@ -115,12 +116,11 @@ def test_the_first_request_is_small_however_long_the_messages(memory, add):
     )
     model = ScriptedModel("NOT FOUND: no.")
     memory.ask("What about the roof tiles?", model=model)
-    assert len(model.requests[0].tools) == len(TOOLS)
-    assert estimate_request_tokens(model.requests[0]) <= 3500
+    assert estimate_request_tokens(model.requests[0]) <= 2000
 
 
 def test_schemas_are_flat_and_ask_for_a_reason():
-    for tool in (TOOLS | TABLE_TOOLS).values():
+    for tool in (*TOOLS.values(), *TABLE_TOOLS.values(), *SHARED_TOOLS.values()):
         schema = tool.spec().parameters
         assert "reason" in schema["required"]
         assert all("type" in field for field in schema["properties"].values())

@@ -11,6 +11,7 @@ from memory_core.ask.model.briefing import Briefing
 from memory_core.ask.model.citations import Cited, cite_results, likely_source, number_citations, states_number
 from memory_core.language.wording import counted
 from memory_core.tables.operations import Result, shown
+from memory_core.tables.operations.result import rounded
 
 MOST_COMPUTATIONS = 3
 
@@ -66,7 +67,7 @@ def _with_results(inquiry: Inquiry, text: str, briefing: Briefing) -> tuple[str,
 
 
 def _is_stated(result: Result, text: str) -> bool:
-    numbers = [shown(figure.value).split()[0] for figure in result.figures if figure.value.number is not None]
+    numbers = [f"{rounded(figure.value):f}" for figure in result.figures if figure.value.number is not None]
     return any(states_number(text, number) for number in numbers)
 
 

@@ -18,6 +18,7 @@ from memory_core.ask.model.stretch import stretch_asked
 from memory_core.ask.model.summary import Summary
 from memory_core.ask.model.toolbox import auto_tools, graph_tools
 from memory_core.llm import AssistantMessage, ModelError, Request
+from memory_core.question.figures.lexicon import overlap
 from memory_core.tools import CueTags, TagEvents
 
 Complete = Callable[[Request], AssistantMessage]
@@ -110,7 +111,9 @@ class ModelAttempt:
         if computed:  # Most questions have some words that fit the table of all messages.
             is_a_search = computed.result.table.is_built_in and figure.query and figure.query.operation == "list"
             return not is_a_search or reading.asks in ("figure", "list")
-        return reading.asks == "figure" or figure.table is not None
+        if reading.asks == "figure" or figure.table is not None:
+            return True
+        return reading.asks == "list" and any(overlap(reading.text, table) for table in self._inquiry.tables.induced)
 
     def _tables(self) -> list[str]:
         inquiry, computed = self._inquiry, self._local.computed

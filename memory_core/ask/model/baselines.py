@@ -15,7 +15,16 @@ from memory_core.ask.model.briefing import SAMPLED_MESSAGES, Briefing
 from memory_core.ask.model.loop import Dialogue
 from memory_core.ask.trace import Evidence, Step
 from memory_core.language.wording import counted, dollars
-from memory_core.llm import SUGGESTED_MODELS, ModelChoice, ModelError, Usage, estimate_tokens, price_of
+from memory_core.llm import (
+    SUGGESTED_MODELS,
+    ModelChoice,
+    ModelError,
+    Request,
+    Usage,
+    UserMessage,
+    estimate_request_tokens,
+    price_of,
+)
 from memory_core.llm.prices import context_window
 from memory_core.spending.policy import load_policy
 from memory_core.store.messages import in_order
@@ -96,5 +105,5 @@ def _all_ids(inquiry: Inquiry) -> Sequence[int]:
 
 def _prompt_tokens(inquiry: Inquiry, ids: Sequence[int]) -> int:
     briefing = Briefing(inquiry)
-    fixed = estimate_tokens(prompts.system_prompt(with_tools=False)) + estimate_tokens(briefing.opening_with([]))
-    return fixed + briefing.tokens_of(ids)
+    bare = Request(prompts.system_prompt(with_tools=False), (UserMessage(briefing.around({"messages": [""]})),))
+    return estimate_request_tokens(bare) + briefing.tokens_of(ids)

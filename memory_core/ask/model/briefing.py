@@ -29,6 +29,7 @@ from memory_core.tools.results import figure_in_words, heading
 OPENING_TOKENS, READ_TOKENS = 1700, 2500
 RESULT_TOKENS, TOKENS_PER_MESSAGE, MOST_AT_ONCE = 700, 85, 30
 MOST_CONSIDERED = 120
+MOST_UNCUT, UNCUT_CHARACTERS = 3, 12_000
 SAMPLED_MESSAGES, SAMPLED_RUN = 2000, 20
 SPEAKERS_LISTED = 8
 # Guessing who "I" is reads every message's speaker, which a larger archive should not wait for.
@@ -121,10 +122,20 @@ class Briefing:
         considered = gather(self._inquiry, finding.events[: most + len(self.shown)], finding.matches)
         repeated = [f"m{item.id}" for item in considered[:most] if prompts.excerpt(item) in self._excerpts]
         lines = self._lines(considered, most, max(RESULT_TOKENS, most * TOKENS_PER_MESSAGE))
+        lines += self._uncut([item for item in considered if item.id in finding.in_full])
         ending = [f"Already shown: {', '.join(repeated)}"] if repeated else []
         if any(event not in self.shown for event in finding.events):
             ending.append("The rest fit less well." + " The same call again shows the next." * self._remembers)
         return "\n".join([*map(prompts.data, [finding.summary, *finding.notes]), *lines, *ending])
+
+    def _uncut(self, evidence: list[Evidence]) -> list[str]:
+        """Again at length, those whose excerpts left something out."""
+        cut = [item for item in evidence if prompts.excerpt(item) != prompts.excerpt(item, most=None)][:MOST_UNCUT]
+        longer = {prompts.excerpt(item, most=UNCUT_CHARACTERS // len(cut)): item for item in cut}
+        lines = [line for line in longer if line not in self._excerpts]
+        self._excerpts.update(lines)
+        self.shown = {item.id: item for item in longer.values()} | self.shown
+        return ["At length:", *lines] if lines else []
 
     def _describe_passage(self, passage: Passage) -> str:
         evidence = annotate(self._inquiry, passage.events)

@@ -80,7 +80,7 @@ def transcript(items: Iterable[Evidence], *, name_conversations: bool, whole: bo
         if heading != last_heading:
             lines.append(heading)
             last_heading, last_clock = heading, ""
-        lines.append(excerpt(item, clock=clock != last_clock, whole=whole))
+        lines.append(excerpt(item, clock=clock != last_clock, most=None if whole else EXCERPT_CHARACTERS))
         last_clock = clock
     return lines
 
@@ -90,8 +90,7 @@ def heading_of(item: Evidence, name_conversation: bool) -> str:
     return f"{day}, in {data(shortened(item.conversation, 40))}:" if name_conversation else f"{day}:"
 
 
-def excerpt(item: Evidence, *, clock: bool = False, whole: bool = False) -> str:
-    most = None if whole else EXCERPT_CHARACTERS
+def excerpt(item: Evidence, *, clock: bool = False, most: int | None = EXCERPT_CHARACTERS) -> str:
     lead = [f"[m{item.id}]", _clock(item) * clock, f"{data(shortened(item.author, 40))}:" if item.author else ""]
     fields = [_quoted(_telling_part(item, None, most))] if item.text else []
     for image in item.attachments:

@@ -10,14 +10,17 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.walk import Walked
 from memory_core.tools.reading import HITS_WITH_REPLIES, LEADING_HITS, EpisodesAround, Replies
 
-BESIDE_A_FIGURE, NARROW, USUAL, WIDE, STORY = 300, 550, 850, 1400, 3000
+BESIDE_A_FIGURE, NARROW, USUAL, WIDE, STORY = 300, 550, 810, 1400, 3000
 """Tokens of messages."""
 SURE, LOST = 0.8, 0.15
 """The reader's chance from which NARROW will do, and that below which it takes WIDE."""
 FAR_BEHIND = 7.0
-"""In log-odds from the best message. What lies further behind is small talk that shares a word or a speaker."""
+"""In log-odds from the best message. What lies further behind shares only a word or a speaker."""
+OFF_THE_SUBJECT = -10.0
+"""The reranker's log-odds for a greeting."""
 MOST_HITS, TURNS_AROUND = 40, 2
 STORY_HITS = 20
+_BEYOND_WORDING = ("exact", "answers_id", "looks", "like_example")
 
 
 class Opening(NamedTuple):
@@ -40,7 +43,7 @@ def choose_opening(inquiry: Inquiry, local: Groundwork, *, has_figure: bool = Fa
     if reading.asks != "fact" or reading.intent.wants == "count":
         return Opening(_with_replies(inquiry, ranked), WIDE)
     tokens = USUAL if chance is None else NARROW if chance >= SURE else WIDE if chance < LOST else USUAL
-    return Opening(_with_replies(inquiry, _close_to_the_best(walked, ranked)), tokens)
+    return Opening(_with_replies(inquiry, _without_small_talk(walked, _close_to_the_best(walked, ranked))), tokens)
 
 
 def _close_to_the_best(walked: Walked, ranked: list[int]) -> list[int]:
@@ -48,6 +51,17 @@ def _close_to_the_best(walked: Walked, ranked: list[int]) -> list[int]:
     totals = {event: walked.scores.total(event) for event in ranked[:MOST_HITS] if event in walked.scores.signals}
     least = max(totals.values(), default=0) - FAR_BEHIND
     return [e for place, e in enumerate(ranked[:MOST_HITS]) if place < LEADING_HITS or totals.get(e, least) >= least]
+
+
+def _without_small_talk(walked: Walked, ranked: list[int]) -> list[int]:
+    """One that the reranker did not read goes as the one before it did, unless it has the question's words."""
+    kept, is_off = ranked[:LEADING_HITS], False
+    for event in ranked[LEADING_HITS:]:
+        was_read = event in walked.closeness
+        is_off = walked.closeness[event] < OFF_THE_SUBJECT if was_read else is_off
+        if not is_off or walked.scores.has(event, *_BEYOND_WORDING, *["words"] * (not was_read)):
+            kept.append(event)
+    return kept
 
 
 def _with_replies(inquiry: Inquiry, hits: list[int]) -> list[int]:

@@ -82,6 +82,8 @@ def _periods_and_subject(inquiry: Inquiry) -> tuple[tuple[Period, ...], set[str]
     reading = inquiry.reading
     rest = _A_CHAT.sub(" ", _NO_SUBJECT.sub(" ", reading.timeless))
     things = {term for thing in find_phrases(reading.timeless) for term in index_terms(thing.text)}
+    # The tagger reads a bare command poorly, and misses names in it.
+    things.update(term for word in reading.timeless.split()[1:] if word[0].isupper() for term in index_terms(word))
     periods = reading.periods
     # Elsewhere a bare "May" is as likely a name or a verb. Here it is what is to be summed up.
     for word in [] if periods else re.findall(r"\w+", rest):

@@ -160,7 +160,7 @@ class Summary:
 
 
 def _tokens(item: Evidence) -> int:
-    return estimate_tokens(prompts.excerpt(item, clock=True, whole=True))
+    return estimate_tokens(prompts.excerpt(item, clock=True, most=None))
 
 
 def price_estimate(estimate: SummaryEstimate, choice: ModelChoice, meter: Meter) -> None:
