@@ -34,6 +34,8 @@ class Answer:
     estimated_tokens: int | None = None
     coverage: tuple[str, bool] | None = None
     """Of a summary: what was read, in words, and whether that is all that was asked about."""
+    summed_up: Sequence[int] = ()
+    """The messages that a summary covers. It rests on them all, as a count does."""
 
 
 def not_sure(reason: str, evidence: list[Evidence]) -> Answer:

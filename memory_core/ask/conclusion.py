@@ -28,7 +28,8 @@ def conclude(inquiry: Inquiry, answer: Answer) -> None:
     _note_missing_images(inquiry)
     _note_lookalikes(inquiry)
     inquiry.draw_hops([item.id for item in answer.evidence])
-    trace.provenance = Provenance(counted=counted_in(computed.result for computed in inquiry.tables.results.values()))
+    results = (computed.result for computed in inquiry.tables.results.values())
+    trace.provenance = Provenance(counted=counted_in(results, answer.summed_up))
     if inquiry.sent and not trace.error:
         cited = [trace.evidence[number - 1] for number in trace.citations]
         shown = inquiry.shown.values()

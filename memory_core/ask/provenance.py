@@ -2,7 +2,7 @@
 
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.store.messages import Message
 from memory_core.tables.operations import Result
-from memory_core.tables.rows import NO_PLACES, Ints
+from memory_core.tables.rows import Ints
 
 MOST_LENDERS = 50
 
@@ -30,8 +30,8 @@ class Provenance(BaseModel):
         return bool(bits[ids[ids < len(bits)]].any())
 
 
-def counted_in(results: Iterable[Result]) -> str:
-    ids = np.concatenate([NO_PLACES, *(some for result in results for some in _messages_of(result))])
+def counted_in(results: Iterable[Result], others: Sequence[int] = ()) -> str:
+    ids = np.concatenate([np.array(others, np.int64), *(some for result in results for some in _messages_of(result))])
     if not len(ids):
         return ""
     bits = np.zeros(ids.max() + 1, bool)

@@ -22,7 +22,7 @@ _OWN_WORDS = """
     a about all an and answer around best by candidates checked cue cut dated earliest fact filter first highest image
     in into keywords latest lifted linked lowest may meaning message nearest of on passage question ranked read
     reordered row some such superseded tag the to turn value with words
-    compute rank lookup count sum mean median min max
+    compute rank lookup count sum mean median min max calculate beside best gathered episode dated tables
 """
 _HANDLE_OR_DAY = re.compile(r"[rm]\d+|\d{4}-\d\d(-\d\d)?|\W*")
 _COUNT = re.compile(r"(?<![\w.,-])\d+(,\d{3})*(?![\w-]|[.,]\d)")

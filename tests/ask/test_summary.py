@@ -112,6 +112,15 @@ def test_what_was_paid_for_is_kept_when_a_later_part_fails(chats, monkeypatch):
     assert "The cap was reached." in trace.notices[0]
 
 
+def test_a_summary_and_an_estimate_go_with_any_message_that_they_cover(memory, add):
+    add(*FLAT, conversation="Flat 3")
+    written = memory.ask("Catch me up on the flat chat", model=writer())
+    estimated = memory.ask("Catch me up on the flat chat", model=writer(), budget=Budget(tokens=500))
+    other = memory.ask("What happened in February?", model=writer())
+    memory.forget(message=11)
+    assert [memory.trace(one.id).forgotten for one in (written, estimated, other)] == [True, True, False]
+
+
 @pytest.mark.usefixtures("stand_in_models")
 def test_the_command_says_how_to_go_ahead(chats, monkeypatch):
     monkeypatch.setattr("memory_core.memory.connect", lambda choice: writer())

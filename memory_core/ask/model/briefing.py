@@ -21,7 +21,7 @@ from memory_core.store.messages import main_speakers
 from memory_core.store.models import Conversation, Setting, StoredMessage
 from memory_core.tables.builtin.roles import OWNER
 from memory_core.tables.operations import Result, shown
-from memory_core.tables.table import Row, is_doubtful
+from memory_core.tables.table import Column, Row, is_doubtful
 from memory_core.tools.finding import Computed, Finding
 from memory_core.tools.reading import Passage
 from memory_core.tools.results import figure_in_words, heading
@@ -234,17 +234,28 @@ def _small_print(result: Result) -> Iterator[str]:
     if result.title.startswith("share") and result.covered is not None:
         rows, table = result.covered, result.table
         whole = f"{len(rows):,} of the table's {counted(len(table.rows), table.noun)}"
+        of = f"the sum of {result.column} over " if result.column else ""
         of_each = result.group_by and any(figure.out_of not in (None, len(rows)) for figure in result.figures)
-        yield f"Each is out of its own group, within {whole}." if of_each else f"The whole is {whole}."
+        yield f"Each is out of its own group, within {whole}." if of_each else f"The whole is {of}{whole}."
     if verdict := verdict_on(result):
         yield verdict
+
+
+def _telling_columns(result: Result) -> list[Column]:
+    """A message's length, hour and so on matter only where they were asked about."""
+    table, used = result.table, {"speaker", "conversation", *(column.name for column in result.columns_used())}
+    if not (table.is_built_in and table.noun == "message"):
+        return list(table.columns)
+    return [
+        c for c in table.columns if c.name in used or c.kept or c.labelled or (c.searched and c.name.endswith("text"))
+    ]
 
 
 def _row_line(result: Result, row: Row) -> str:
     cells = [
         f"{column.name}: {shortened(shown(value), 240 if column.searched else 60)}"
         + " (doubtful)" * is_doubtful(row, column.name)
-        for column in result.table.columns
+        for column in _telling_columns(result)
         if (value := row.value(column.name))
     ]
     day = f"{row.time:%Y-%m-%d}" if row.time else "undated"

@@ -36,14 +36,15 @@ def choose_opening(inquiry: Inquiry, local: Groundwork, *, has_figure: bool = Fa
     if reading.asks == "summary":
         return Opening(_with_episodes(inquiry, _close_to_the_best(walked, walked.ranked)), STORY)
     if reading.asks == "figure":
-        return Opening(_with_replies(inquiry, walked.ranked), WIDE)
+        return Opening(_with_replies(inquiry, _without_small_talk(walked, walked.ranked[:MOST_HITS])), WIDE)
     chance = local.read.confidence
-    ranked = list(dict.fromkeys([*(item.id for item in local.read.evidence), *walked.ranked]))
-    # One sure passage says nothing of how many more there are.
+    ranked = list(dict.fromkeys([*(item.id for item in local.read.evidence), *walked.ranked]))[:MOST_HITS]
     if reading.asks != "fact" or reading.intent.wants == "count":
-        return Opening(_with_replies(inquiry, ranked), WIDE)
-    tokens = USUAL if chance is None else NARROW if chance >= SURE else WIDE if chance < LOST else USUAL
-    return Opening(_with_replies(inquiry, _without_small_talk(walked, _close_to_the_best(walked, ranked))), tokens)
+        tokens = WIDE  # One sure passage says nothing of how many more there are.
+    else:
+        ranked = _close_to_the_best(walked, ranked)
+        tokens = USUAL if chance is None else NARROW if chance >= SURE else WIDE if chance < LOST else USUAL
+    return Opening(_with_replies(inquiry, _without_small_talk(walked, ranked)), tokens)
 
 
 def _close_to_the_best(walked: Walked, ranked: list[int]) -> list[int]:
@@ -66,9 +67,9 @@ def _without_small_talk(walked: Walked, ranked: list[int]) -> list[int]:
 
 def _with_replies(inquiry: Inquiry, hits: list[int]) -> list[int]:
     if not hits or "loop" in inquiry.trace.without:
-        return hits[:MOST_HITS]
+        return hits
     step = Replies(events=hits[:HITS_WITH_REPLIES], reach=TURNS_AROUND, reason="A hit may need its reply.")
-    return list(dict.fromkeys([*inquiry.call(step).events, *hits[:MOST_HITS]]))
+    return list(dict.fromkeys([*inquiry.call(step).events, *hits]))
 
 
 def _with_episodes(inquiry: Inquiry, hits: list[int]) -> list[int]:

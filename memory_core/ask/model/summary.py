@@ -66,7 +66,7 @@ class Summary:
                 f"No summary yet: it would read {self._in_words()}, in {counted(estimate.calls, 'model call')} and "
                 f"about {total:,} tokens. Go ahead, or name a shorter period or one conversation."
             )
-            return Answer("estimate", text, estimated_tokens=estimate.input_tokens)
+            return Answer("estimate", text, estimated_tokens=estimate.input_tokens, summed_up=self._ids)
         finding = Finding(f"Gathered {self._in_words()}")
         reason = "A summary must read all that it covers."
         step = Step(tool="episodes", arguments={}, reason=reason, summary=finding.summary, seconds=0)
@@ -76,7 +76,7 @@ class Summary:
             raise ModelError("malformed", prompts.UNSUPPORTED)
         cited = answer.evidence[: len(answer.citations)]  # The rest were read too, but in no order of merit.
         finding.hops = [(nodes.period(self._stretch.words or "All messages"), item.id) for item in cited]
-        return replace(answer, evidence=cited, messages_read=self._read, coverage=self._coverage())
+        return replace(answer, evidence=cited, messages_read=self._read, coverage=self._coverage(), summed_up=self._ids)
 
     def _estimate(self) -> SummaryEstimate:
         tokens, parts = self._tokens, self._parts
