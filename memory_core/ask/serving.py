@@ -14,7 +14,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.model import prompts
 from memory_core.ask.model.briefing import Briefing
 from memory_core.ask.model.sizing import choose_opening
-from memory_core.ask.model.toolbox import SHARED_TOOLS, Described, parse_call
+from memory_core.ask.model.toolbox import SHARED_TOOLS, Described, Toolbox, parse_call
 from memory_core.ask.request import LONGEST_QUESTION, Asker
 from memory_core.ask.router import without_a_model
 from memory_core.ask.trace import Trace
@@ -64,7 +64,7 @@ def _answer_lines(trace: Trace) -> list[str]:
     return [*prompts.section("answer", lines), prompts.data(trace.coverage)]
 
 
-_TOOLS = {Ask.name: Ask, **SHARED_TOOLS}
+_TOOLS: Toolbox = {Ask.name: Ask, **SHARED_TOOLS}
 
 
 def specs() -> list[ToolSpec]:
