@@ -49,6 +49,7 @@ def test_the_sdk_s_client_is_served_while_another_process_owns_the_archive(memor
             assert f"{table} (4 rows" in (await call("tables"))[1]
             assert "4 rows" in (await call("calculate", table=table, operation="sum", column="total"))[1]
             assert FLAT[8][2] in (await call("read", since="2025-05-01", until="2025-05-31"))[1]
+            assert re.findall(r"\[m(\d+)\]", (await call("ask", question="Summarise May"))[1]) == ["9", "10"]
             assert not (await call("find_images", description="a receipt"))[0]
 
             add(("2025-07-01T10:00", "Noor", "The kayak is in the shed."))

@@ -125,7 +125,7 @@ class Read(Tool[Finding]):
         )
         left = session.exec(select(func.count()).select_from(StoredMessage).where(*scope.conditions(), *later)).one()
         label = label_of(self.since, self.until, self.conversation) or "the whole archive"
-        summary = f"{counted(count_messages(session, scope), 'message')} in {label}"
+        summary = f"{counted(count_messages(session, scope), 'message')}: {label}"
         node, outline = nodes.period(label), [] if later else _outline(context, scope)
         return Passage(summary, events, hops=[(node, event) for event in events], total=left, outline=outline)
 

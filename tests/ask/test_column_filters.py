@@ -63,7 +63,7 @@ def test_no_method_tool_or_scan_reads_past_it(backend, desk):
             trace = desk.ask(question, method=method, filters=FREE)
             assert {item.id for item in trace.evidence} <= {3, 4, 7} and trace.messages_total == 3
     assert {item.id for item in desk.ask("invoice", method="rag", filters=FREE).evidence} == {3, 4, 7}
-    for attempt in (calls("search", query="invoice page", speaker="Bo"), calls("neighbours", events=[7])):
+    for attempt in (calls("search", query="invoice page", speaker="Bo"), calls("read", around=[7]), calls("read")):
         model = ScriptedModel(attempt, "NOT FOUND")
         desk.ask("Which messages are about it?", model=model, filters=FREE)
         sent = " ".join(turn.text for turn in model.requests[-1].turns)

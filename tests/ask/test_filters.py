@@ -45,20 +45,29 @@ def test_no_method_shows_a_message_that_the_filters_leave_out(backend, both):
 
 
 def test_no_tool_lets_a_model_past_them(both):
-    tries = [
-        calls("search", query="boiler", speaker="Marek"),
-        calls("search", query="boiler", conversation="Chat"),
-        calls("tag_events", cue="Yusuf"),
-        calls("neighbours", events=[4]),
-        calls("events_during", first_day="2025-02-01", last_day="2025-02-28"),
-        calls("person_facts", person="Ines Rocha", aspect="home"),
-        calls("filter", source="All messages", where=[{"column": "speaker", "value": "Marek"}]),
-    ]
-    for attempt in tries:
-        model = ScriptedModel(attempt, "NOT FOUND")
-        both.ask("Which messages are about it?", model=model, filters=Filters(speakers="Noor", conversations="Shop"))
-        sent = " ".join(turn.text for turn in model.requests[-1].turns)
-        assert [word for word in ("£180", "Lisbon", "Tavira", "O-2") if word in sent] == [], attempt
+    marek = [{"column": "speaker", "value": "Marek"}]
+    tries = {
+        "auto": [
+            [calls("search", query="boiler", speaker="Marek")],
+            [calls("search", query="boiler", conversation="Chat")],
+            [calls("read", conversation="Chat")],
+            [calls("tables"), calls("calculate", table="All messages", operation="list", where=marek)],
+        ],
+        "reconstruct": [
+            [calls("tag_events", cue="Yusuf")],
+            [calls("neighbours", events=[4])],
+            [calls("events_during", first_day="2025-02-01", last_day="2025-02-28")],
+            [calls("person_facts", person="Ines Rocha", aspect="home")],
+        ],
+    }
+    for method, attempt in ((method, attempt) for method, some in tries.items() for attempt in some):
+        model, filters = (
+            ScriptedModel(*attempt, "NOT FOUND", "NOT FOUND"),
+            Filters(speakers="Noor", conversations="Shop"),
+        )
+        both.ask("Who knows about it?", method=method, model=model, filters=filters)
+        sent = " ".join(turn.text for request in model.requests for turn in request.turns)
+        assert [word for word in ("£180", "Lisbon", "Tavira", "O-2", "There is no tool") if word in sent] == [], attempt
 
 
 def test_tables_keep_the_rows_that_were_seen_within_them(both):

@@ -200,14 +200,13 @@ def test_a_model_gets_the_same_tables_but_only_when_the_question_is_about_messag
         {"column": "text", "operator": "!=", "value": "lamp"},
     ]
     model = ScriptedModel(
-        calls("filter", source="All messages", where=where),
-        calls("compute", source="r1", statistic="distinct", column="text"),
-        calls("compute", source="r1", statistic="count"),
-        "5 do [r2].",
+        calls("calculate", table="All messages", operation="distinct", column="text", where=where),
+        calls("calculate", table="All messages", operation="count", where=where),
+        lambda request: f"5 do {request.turns[-1].text.split()[0]}.",
     )
     trace = desk.ask("How many messages mention refund but not lamp?", model=model)
     assert "All messages (a row for every message)" in model.requests[0].turns[0].text
-    assert "can only be filtered" in model.requests[2].turns[-1].text
+    assert "can only be filtered" in model.requests[1].turns[-1].text
     assert (trace.value, trace.read_everything) == (5, True)
 
     model = ScriptedModel("NOT FOUND: no.")

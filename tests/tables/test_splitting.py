@@ -73,9 +73,9 @@ def test_the_parser_and_a_model_both_split_by_who_sent_each_receipt(memory, add)
     unsure = memory.ask("Add up the trip receipts: who owes whom?")
     assert (unsure.value, unsure.suggestion.operation) == (None, "split")
 
-    step = calls("compute", source=trace.query.table, statistic="split", column="total", among=["Cy"])
-    model = ScriptedModel(step, "Cy and Ben owe Ana [r1].")
+    step = calls("calculate", table=trace.query.table, operation="split", column="total", among=["Cy"])
+    model = ScriptedModel(calls("tables"), step, "Cy and Ben owe Ana [r1].")
     memory.ask("Cy came too, so what does each of us owe on the receipts?", model=model)
-    (tool,) = (tool for tool in model.requests[0].tools if tool.name == "compute")
-    assert {"sum", "split"} <= set(tool.parameters["properties"]["statistic"]["enum"])
-    assert "Cy owes Ana: 206.66 USD" in model.requests[1].turns[-1].text
+    (tool,) = (tool for tool in model.requests[1].tools if tool.name == "calculate")
+    assert {"sum", "split"} <= set(tool.parameters["properties"]["operation"]["enum"])
+    assert "Cy owes Ana: 206.66 USD" in model.requests[2].turns[-1].text

@@ -113,7 +113,8 @@ class ModelAttempt:
             return not is_a_search or reading.asks in ("figure", "list")
         if reading.asks == "figure" or figure.table is not None:
             return True
-        return reading.asks == "list" and any(overlap(reading.text, table) for table in self._inquiry.tables.induced)
+        gathers = reading.asks == "list" or reading.intent.wants in ("amount", "count")
+        return gathers and any(overlap(reading.text, table) for table in self._inquiry.tables.induced)
 
     def _tables(self) -> list[str]:
         inquiry, computed = self._inquiry, self._local.computed
