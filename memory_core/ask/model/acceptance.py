@@ -11,6 +11,7 @@ from memory_core.ask.model.briefing import Briefing
 from memory_core.ask.model.citations import Cited, cite_results, likely_source, number_citations, states_number
 from memory_core.language.wording import counted
 from memory_core.tables.operations import Result, shown
+from memory_core.tables.operations.result import rounded
 
 MOST_COMPUTATIONS = 3
 
@@ -58,12 +59,15 @@ def _with_results(inquiry: Inquiry, text: str, briefing: Briefing) -> tuple[str,
     if handles or not _is_stated(inquiry.tables.results[last].result, text):
         return expanded, handles
     if number_citations(expanded, briefing.shown, 1).message_ids:
-        return expanded, [last]
+        # Counting the messages that it cites may give the same small number as a guess that it passed over.
+        is_its_own = any(step.call is not None and f"[{last}]" in (step.result or "") for step in inquiry.trace.steps)
+        rests_on_it = is_its_own or not inquiry.tables.results[last].result.table.is_built_in
+        return expanded, [last] * rests_on_it
     return cite_results(f"{text} [{last}]", briefing.results)
 
 
 def _is_stated(result: Result, text: str) -> bool:
-    numbers = [shown(figure.value).split()[0] for figure in result.figures if figure.value.number is not None]
+    numbers = [f"{rounded(figure.value):f}" for figure in result.figures if figure.value.number is not None]
     return any(states_number(text, number) for number in numbers)
 
 
