@@ -137,3 +137,11 @@ def test_the_server_gets_the_key_shards_replicas_and_payload_indexes(monkeypatch
     with pytest.raises(IndexUnavailable, match="HTTP 403") as refusal:
         collection.ids()
     assert "sesame" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "port"),
+    [("https://qdrant.invalid", 443), ("https://qdrant.invalid:6333", 6333), ("http://qdrant.invalid", 6333)],
+)
+def test_a_qdrant_url_without_a_port_follows_its_scheme(url, port):
+    assert server.connect(servers.Qdrant(url))._client.rest_uri == f"{url.removesuffix(':6333')}:{port}"

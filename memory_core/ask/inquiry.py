@@ -62,6 +62,8 @@ class Inquiry(ToolContext):
         self.shown: dict[int, Message] = {}
         self.sent: set[str] = set()
         """The messages that a model was shown, and all the text that it was sent besides our instructions."""
+        self.context_tokens: Callable[[], int | None] = lambda: None
+        """How much the model holds, where that is known. It may ask the server."""
         self._on_step = on_step
         self._findings: list[tuple[Step, Finding]] = []
         self._finders: dict[Place, Finding] = {}

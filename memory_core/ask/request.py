@@ -96,7 +96,8 @@ class Asker:
             trace.model = str(model.choice)
         if model and self.messages:
             meter = meter or Meter(self.archive)
-            complete = Caller(model, meter, [*allowances, meter.question_allowance()], trace, on_text, stop)
+            capped = [*allowances, meter.question_allowance()]
+            complete = Caller(model, meter, capped, question.budget, trace, on_text, stop)
         self._answer(question, trace, complete, on_step)
         trace.seconds = perf_counter() - started
         return trace
@@ -141,6 +142,8 @@ class Asker:
             if question.earlier:
                 self._read_as_follow_up(session, trace, question.earlier[-1])
             inquiry = Inquiry(self.archive, self.encoders, session, trace, on_step or (lambda _: None))
+            if isinstance(complete, Caller):
+                inquiry.context_tokens = complete.context_tokens
             inquiry.one_of_many, inquiry.earlier = question.one_of_many, question.earlier
             conclude(inquiry, route(inquiry, question.evidence, complete, question.budget))
 

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 from sqlmodel import col, select
@@ -97,6 +96,8 @@ def _build(memory: Memory, history: int, runner: Runner) -> None:
             _charge_host(memory, history, runner)
         if report.error or report.capped:
             raise Halted(f"Building history {history + 1:,} stopped. {report.error or report.capped}")
+        if report.notice:
+            runner.run.note(report.notice)
         if report.failed_calls:
             failed = counted(report.failed_calls, "call")
             runner.run.note(f"In building the {target} of history {history + 1:,}, {failed} gave no usable notes.")
@@ -110,7 +111,7 @@ def _charge_host(memory: Memory, history: int, runner: Runner) -> None:
     for call in calls:
         if call not in known:
             runner.meter.record(call)
-            state.spent += Charge(call.usage.input_tokens + call.usage.output_tokens, call.cost_usd or Decimal(0))
+            state.spent += Charge(call.usage.input_tokens + call.usage.output_tokens, call.counted_usd)
     if cost := measured_construction(memory):
         state.construction[history] = cost
     runs.save_state(runner.host, runner.run)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, computed_field
 
 from memory_core.errors import ThreadbackError
 from memory_core.ingest.model_plan import Batch, Task
+from memory_core.ingest.model_requests import Requests
 from memory_core.language.wording import counted
 from memory_core.llm import (
     AssistantMessage,
@@ -18,12 +19,13 @@ from memory_core.llm import (
     TotalUsage,
     cost_in_words,
 )
-from memory_core.spending import Cap, CapReached, Meter
+from memory_core.llm.context import Context
+from memory_core.spending import Cap, CapReached, Meter, Reservation
 from memory_core.store.archive import Archive
 
 CONCURRENT_CALLS = 4
 # These spoil one batch. Any other failure would only repeat, so it ends the run.
-_BATCH_FAILURES = ("malformed", "truncated", "refusal")
+_BATCH_FAILURES = ("malformed", "refusal")
 MOST_FAILURES_IN_A_ROW = 5
 
 
@@ -37,6 +39,7 @@ class BuildReport(BaseModel):
     capped: str | None = None
     """Which cap stopped it."""
     error: str | None = None
+    notice: str | None = None
     calls: list[ModelCall] = Field(default_factory=list, exclude=True)
 
     @computed_field  # type: ignore[prop-decorator]
@@ -58,7 +61,7 @@ class BuildReport(BaseModel):
             text += f" {counted(self.failed_calls, 'call')} gave no usable notes; the next run tries those again."
         if self.capped:
             text += f" {self.capped} Nothing is read twice."
-        return text
+        return f"{text} {self.notice}" if self.notice else text
 
 
 class ModelBuild:
@@ -69,9 +72,9 @@ class ModelBuild:
         self._task = task
         self._model = model
         self.purpose = task.purpose
-        self._running: dict[Future[AssistantMessage], Batch[Any]] = {}
-        self._failures_in_a_row = 0
-        self.report = BuildReport()
+        self._running: dict[Future[AssistantMessage], tuple[Batch[Any], Request]] = {}
+        self._failures_in_a_row = 0.0
+        self.report = BuildReport(notice=self._meter.uncapped(model.choice, [cap]))
         self.cancelled = False
         self.finished = False
 
@@ -83,13 +86,12 @@ class ModelBuild:
 
     def _read_all(self, checkpoint: Callable[[], None]) -> None:
         with self._archive.session() as session, ThreadPoolExecutor(CONCURRENT_CALLS) as pool:
+            requests = Requests(self._archive, session, self._task, self._model)
             try:
-                for batch in self._task.batches(session):
-                    if not self._start(pool, batch, self._task.request(session, batch.content)):
-                        break
-                    if self._task.is_sequential:
-                        self._collect()
+                while self._advance(pool, requests):
                     checkpoint()
+            except ModelError as error:  # From asking the server about itself.
+                self.report.error = str(error)
             except ThreadbackError as error:  # Such as an image that is gone. The bill must still be shown.
                 if not self.report.calls and not self._running:
                     raise
@@ -97,35 +99,70 @@ class ModelBuild:
             finally:
                 # Calls under way are paid for even when the run is interrupted, so their notes are kept.
                 while self._running:
-                    self._collect()
+                    self._collect(requests)
+                self._report_left_out(requests)
                 self._task.finish(session)
                 session.commit()
 
-    def _start(self, pool: ThreadPoolExecutor, batch: Batch[Any], request: Request) -> bool:
+    def _report_left_out(self, requests: Requests) -> None:
+        report, too_long = self.report, requests.too_long()
+        if not (report.messages or report.error):
+            report.error, too_long = too_long, None
+        report.notice = " ".join(filter(None, [too_long, requests.given_up(), report.notice])) or None
+
+    def _advance(self, pool: ThreadPoolExecutor, requests: Requests) -> bool:
+        """Starts a call, or waits for one that may leave more to do. False when the run is over."""
+        if self.report.error or self.cancelled:
+            return False
+        if work := requests.next():
+            if not self._start(pool, requests, *work):
+                return False
+        elif not self._running:
+            return False
+        if not work or self._task.is_sequential or len(self._running) == CONCURRENT_CALLS:
+            self._collect(requests)
+        return True
+
+    def _start(self, pool: ThreadPoolExecutor, requests: Requests, batch: Batch[Any], request: Request) -> bool:
         while not (self.report.error or self.cancelled):
-            if len(self._running) < CONCURRENT_CALLS:
-                try:
-                    reservation = self._meter.reserve(self._model, request, [self._allowance])
-                except CapReached as refusal:
-                    if not self._running:  # Otherwise those under way may yet leave room.
-                        self.report.capped = str(refusal)
-                        return False
-                else:
-                    self._running[pool.submit(reservation.send, self.purpose, self.report.calls.append)] = batch
-                    return True
-            self._collect()
+            try:
+                reservation = self._meter.reserve(self._model, request, [self._allowance])
+            except CapReached as refusal:
+                if not self._running:  # Otherwise those under way may yet leave room.
+                    self.report.capped = str(refusal)
+                    return False
+                self._collect(requests)
+            else:
+                self._running[pool.submit(self._send, reservation, requests.context)] = (batch, request)
+                return True
         return False
 
-    def _collect(self) -> None:
+    def _send(self, reservation: Reservation, context: Context) -> AssistantMessage:
+        calls: list[ModelCall] = []
+
+        def record(call: ModelCall) -> None:
+            calls.append(call)
+            self.report.calls.append(call)
+
+        reply = reservation.send(self.purpose, record)
+        context.check_was_read_whole(reservation.request, calls[-1].usage)
+        return reply
+
+    def _collect(self, requests: Requests) -> None:
         for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-            batch = self._running.pop(future)
+            batch, request = self._running.pop(future)
             try:
                 self._store(batch, future.result().text)
                 self._failures_in_a_row = 0
             except ModelError as error:
-                self.report.failed_calls += 1
-                self._failures_in_a_row += 1
-                if error.kind not in _BATCH_FAILURES or self._failures_in_a_row == MOST_FAILURES_IN_A_ROW:
+                retry = {"truncated": requests.was_cut, "too_long": requests.was_too_long}.get(error.kind)
+                if retry:
+                    retry(batch, request)
+                self.report.failed_calls += not retry
+                # Half, or the calls under way could end the run before their remedy had been tried.
+                self._failures_in_a_row += 0.5 if retry else 1
+                is_general = not retry and error.kind not in _BATCH_FAILURES
+                if is_general or self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
                     self.report.error = str(error)
 
     def _store(self, batch: Batch[Any], reply: str) -> None:

@@ -14,7 +14,7 @@ from memory_core.graph.model_builder import Vocabulary, draft_from_reply, episod
 from memory_core.graph.writing import store_draft, store_topics
 from memory_core.ingest import queue
 from memory_core.ingest.model_batches import unread_episodes
-from memory_core.ingest.model_plan import Batch, Task
+from memory_core.ingest.model_plan import Batch, Task, halved
 from memory_core.llm import Request, estimate_tokens
 from memory_core.store import keywords, models
 from memory_core.store.archive import Archive
@@ -46,6 +46,16 @@ class _Building(ABC):
     def batches(self, session: Session) -> Iterator[Batch[Sequence[Message]]]:
         episodes = unread_episodes(session, self.unread, self.can_read, self._conversation)
         return (Batch(turns, len(turns)) for turns in episodes)
+
+    def halves(self, turns: Sequence[Message]) -> list[Batch[Sequence[Message]]]:
+        return [Batch(half, len(half)) for half in halved(turns)]
+
+    def abridged(self, turns: Sequence[Message]) -> None:
+        """A message would be marked as read, though a part of it was not."""
+        return
+
+    def identity(self, turns: Sequence[Message]) -> object:
+        return type(self).__name__, [turn.id for turn in turns]
 
     def likely_output(self, turns: Sequence[Message], request: Request) -> int:
         return round(OUTPUT_SHARE * estimate_tokens(request.turns[0].text))

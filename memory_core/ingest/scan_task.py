@@ -6,7 +6,7 @@ from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from memory_core.filters import scope_of
-from memory_core.ingest.model_plan import Batch
+from memory_core.ingest.model_plan import Batch, halved
 from memory_core.labels import scans
 from memory_core.labels.labelling import MOST_TURNS, TOKENS_PER_LABEL, Labellable, labelling_request, labels_from_reply
 from memory_core.labels.scans import Scan
@@ -42,6 +42,17 @@ class ScanTask:
             tokens += size
         if held:
             yield _batch(held)
+
+    def halves(self, items: Sequence[Labellable]) -> list[Batch[Sequence[Labellable]]]:
+        return [_batch(half) for half in halved(items)]
+
+    def abridged(self, items: Sequence[Labellable]) -> Batch[Sequence[Labellable]] | None:
+        shorter = items[0].shorter()
+        return _batch([shorter]) if shorter else None
+
+    def identity(self, items: Sequence[Labellable]) -> object:
+        scan = self._scan
+        return scan.name, scan.question, scan.per, scan.labels, [(item.row_id, item.size) for item in items]
 
     def request(self, session: Session, items: Sequence[Labellable]) -> Request:
         return labelling_request(self._scan, items, self._known(session))
@@ -93,5 +104,5 @@ class ScanTask:
                 yield Labellable.of(chat_id, len(ids), list(load_messages(session, ends).values()))
 
 
-def _batch(items: list[Labellable]) -> Batch[Sequence[Labellable]]:
+def _batch(items: Sequence[Labellable]) -> Batch[Sequence[Labellable]]:
     return Batch(items, sum(len(item.turns) for item in items))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ValidationError
 
@@ -60,6 +60,11 @@ class Labellable:
         while len(kept) > 2 and sum(tokens) > MOST_TOKENS_PER_ITEM:
             del tokens[len(kept) // 2], kept[len(kept) // 2]
         return cls(row_id, size, tuple(kept))
+
+    def shorter(self) -> "Labellable | None":
+        """Without a third of its turns, from the middle, or None if only its ends are left."""
+        ends = max(len(self.turns) // 3, 1)
+        return replace(self, turns=self.turns[:ends] + self.turns[-ends:]) if len(self.turns) > 2 else None
 
     @property
     def is_abridged(self) -> bool:

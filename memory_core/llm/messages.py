@@ -1,11 +1,13 @@
 """A conversation with a model, as plain values that every adapter translates."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from memory_core.llm.picture import Picture
+
+_ROOM_TO_THINK = 1024
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,12 @@ class Request:
     """Given the reply's whole visible text each time that it grows, in the thread that waits for it."""
     stop: Event | None = field(default=None, compare=False, repr=False)
     """Once it is set, the call ends as "stopped"."""
+
+    def limited_to(self, tokens: int) -> Self:
+        """With no more output than that. Where it is little, none of it should go on thinking."""
+        if tokens >= self.max_output_tokens:
+            return self
+        return replace(self, max_output_tokens=tokens, effort="none" if tokens < _ROOM_TO_THINK else self.effort)
 
 
 def json_object_in(reply: str) -> str:

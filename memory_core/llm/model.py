@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Protocol
+from threading import Event
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from memory_core.llm.choice import ModelChoice
 from memory_core.llm.messages import AssistantMessage, Request
@@ -23,3 +24,19 @@ class Model(Protocol):
 
     def complete(self, request: Request) -> Reply:
         """Make one attempt, or raise ModelError. Go through `call_model`, which retries and records."""
+
+
+class Server(NamedTuple):
+    """What a server says of itself."""
+
+    context: int | None = None
+    """The most tokens of prompt and reply together."""
+    is_ollama: bool = False
+
+
+@runtime_checkable
+class Served(Protocol):
+    """A model whose server can be asked."""
+
+    def server(self, stop: Event | None = None) -> Server:
+        """Sends nothing from any archive, and costs nothing. Raises ModelError."""

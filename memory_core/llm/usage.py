@@ -48,11 +48,15 @@ def estimate_request_tokens(request: Request) -> int:
 
 def likely_usage(choice: ModelChoice, input_tokens: int, output_tokens: int = 0) -> Usage:
     """What this model would report for one call of that estimated size. Every estimate of a price starts here."""
-    scale = _CLAUDE_TOKENS if choice.provider == "anthropic" or "claude" in choice.name.lower() else 1
+    scale = token_scale(choice)
     read = round(scale * input_tokens)
     # OpenAI writes every long prompt to its cache unasked, and charges for that.
     written = read if choice.provider == "openai" and read >= _LEAST_CACHED else 0
     return Usage(input_tokens=read, cache_write_tokens=written, output_tokens=round(scale * output_tokens))
+
+
+def token_scale(choice: ModelChoice) -> float:
+    return _CLAUDE_TOKENS if choice.provider == "anthropic" or "claude" in choice.name.lower() else 1
 
 
 def most_request_tokens(request: Request) -> int:

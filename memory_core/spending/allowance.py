@@ -9,10 +9,11 @@ from memory_core.llm import ModelError
 
 
 class CapReached(ModelError):
-    """A call was not made, because it could have passed a cap."""
+    """A call was not made, or its reply was cut, so that it could not pass a cap."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, cap: str = "the cap") -> None:
         super().__init__("cap", message)
+        self.cap = cap
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Allowance:
             cap, spent, most = counted(self.cap.tokens, "token"), f"{used.tokens:,}", f"{charge.tokens:,}"
         else:
             return None
+        named = f"the cap of {cap} for {self.name}"
         return CapReached(
-            f"The next call could pass the cap of {cap} for {self.name}: {spent} is spent or set aside, "
-            f"and it may take {most}. Raise the cap to go on."
+            f"The next call could pass {named}: {spent} is spent or set aside, and it may take {most}. "
+            "Raise the cap to go on.",
+            named,
         )

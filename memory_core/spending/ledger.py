@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sqlmodel import col, select, update
+from sqlmodel.sql.expression import SelectOfScalar
 
 from memory_core.errors import ThreadbackError
 from memory_core.files import write_whole
-from memory_core.llm import ModelCall, Usage
+from memory_core.llm import ModelCall, ModelChoice, Usage
 from memory_core.llm.bill import UNFINISHED
 from memory_core.locations import archive_folder, archive_names, home
 from memory_core.store.archive import Archive
@@ -96,6 +97,18 @@ def calls_in(archive: Archive, since: date | None = None, until: date | None = N
         query = query.where(LedgerEntry.started >= _start_of(min(since, _LATEST)))
     if until and until < _LATEST:
         query = query.where(LedgerEntry.started < _start_of(max(until, _EARLIEST) + timedelta(days=1)))
+    return _calls(archive, query)
+
+
+def latest_calls(archive: Archive, choice: ModelChoice, purpose: str, limit: int) -> list[ModelCall]:
+    """Of the past day, and with a reply."""
+    row, since = LedgerEntry, datetime.now(UTC) - timedelta(days=1)
+    query = select(row).where(row.started >= since, row.output_tokens > 0, row.purpose == purpose)
+    query = query.where(row.provider == choice.provider, row.model == choice.name)
+    return _calls(archive, query.order_by(col(row.id).desc()).limit(limit))
+
+
+def _calls(archive: Archive, query: SelectOfScalar[LedgerEntry]) -> list[ModelCall]:
     with archive.session() as session:
         rows = (row.model_dump() for row in session.exec(query))
         return [ModelCall.model_validate(row | {"usage": Usage.model_validate(row)}) for row in rows]

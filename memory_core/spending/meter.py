@@ -1,21 +1,24 @@
 """The way to every model call: checked against the caps, written to the ledger, and priced when it ends."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from decimal import Decimal
+from statistics import median_high
 
 from memory_core.errors import ThreadbackError
+from memory_core.language.wording import dollars
 from memory_core.llm import (
     AssistantMessage,
     Model,
     ModelCall,
     ModelChoice,
+    ModelError,
     Price,
     Request,
     Usage,
     call_model,
     check_connection,
+    likely_usage,
     price_of,
 )
 from memory_core.llm.calls import GREETING
@@ -25,6 +28,9 @@ from memory_core.spending.gate import Gate
 from memory_core.spending.policy import load_policy
 from memory_core.store.archive import Archive
 
+THINKING_SAMPLE = 5
+_SHORTER = 0.85
+
 
 class Meter:
     """Writes to one archive's ledger, at the prices that held when it was made."""
@@ -33,11 +39,31 @@ class Meter:
         self._archive = archive
         self.policy = load_policy()
 
-    def price(self, choice: ModelChoice, usage: Usage) -> Decimal | None:
+    def price(self, choice: ModelChoice, estimated: Usage) -> Decimal | None:
+        """What one call of this size, as `estimate_tokens` counts, is likely to cost."""
+        usage = likely_usage(choice, estimated.input_tokens, estimated.output_tokens)
         return price_of(choice, usage, self.policy.prices)
 
     def is_priced(self, choice: ModelChoice) -> bool:
         return self.price(choice, Usage(input_tokens=1)) is not None
+
+    def uncapped(self, choice: ModelChoice, caps: Iterable[Cap]) -> str | None:
+        """A notice, if the model will be called although one of these caps in dollars, or the day's, cannot hold."""
+        day_usd = self.policy.day_usd
+        in_dollars = [cap for cap in (*caps, Cap(day_usd)) if cap.usd is not None]
+        if not in_dollars or self.is_priced(choice):
+            return None
+        if not choice.is_local and any(cap.tokens is None for cap in in_dollars):  # It will be refused.
+            return None
+        return (
+            f"{choice} is unpriced, so the cap of {dollars(min(float(cap.usd or 0) for cap in in_dollars))} "
+            "does not hold it back. Enter its price, which is 0 if it is free."
+        )
+
+    def usual_thinking(self, choice: ModelChoice) -> int:
+        """The tokens that the model has lately thought for before an answer."""
+        calls = ledger.latest_calls(self._archive, choice, "answering", THINKING_SAMPLE)
+        return median_high([call.usage.reasoning_tokens for call in calls] or [0])
 
     def allowance(self, cap: Cap, name: str, choices: Sequence[ModelChoice], spent: Charge | None = None) -> Allowance:
         """For work that must have a cap, and one that can hold for these models."""
@@ -60,14 +86,15 @@ class Meter:
 
         With `least_output`, the reply may be limited to as few tokens as that, to fit under a cap.
         """
-        gate = Gate(model.choice, allowances, self.policy.prices)
+        gate, refusal = Gate(model.choice, allowances, self.policy.prices), None
         while True:
             try:
-                return Reservation(self._archive, self.policy.prices, model, request, gate)
-            except CapReached:
+                return Reservation(self._archive, self.policy.prices, model, request, gate, refusal)
+            except CapReached as error:
                 if least_output is None or request.max_output_tokens <= least_output:
                     raise
-            request = replace(request, max_output_tokens=max(request.max_output_tokens // 2, least_output))
+                refusal = error
+            request = request.limited_to(max(int(request.max_output_tokens * _SHORTER), least_output))
 
     def test_connection(self, model: Model) -> None:
         with closing(self.reserve(model, GREETING)) as reservation:
@@ -79,7 +106,13 @@ class Meter:
 
 class Reservation:
     def __init__(
-        self, archive: Archive, prices: Mapping[str, Price], model: Model, request: Request, gate: Gate
+        self,
+        archive: Archive,
+        prices: Mapping[str, Price],
+        model: Model,
+        request: Request,
+        gate: Gate,
+        limited_by: CapReached | None,
     ) -> None:
         self.worst = gate.admit(request)
         self.request = request
@@ -87,6 +120,7 @@ class Reservation:
         self._prices = prices
         self._model = model
         self._gate = gate
+        self._limited_by = limited_by
         self._entry: int | None = None
 
     def send(self, purpose: str, on_call: Callable[[ModelCall], object] = lambda _: None) -> AssistantMessage:
@@ -99,10 +133,21 @@ class Reservation:
             self.end(call)
             on_call(call)
 
-        with closing(self):
+        try:
             return call_model(
                 self._model, self.request, purpose=purpose, record=record, prices=self._prices, begin=self.begin
             )
+        except ModelError as error:
+            if error.kind != "truncated" or not self._limited_by:
+                raise
+            cut = CapReached(
+                f"The reply was cut at {self.request.max_output_tokens:,} tokens, which is all that "
+                f"{self._limited_by.cap} left room for. Raise the cap to go on."
+            )
+            cut.text = error.text
+            raise cut from None
+        finally:
+            self.close()
 
     def begin(self, call: ModelCall) -> None:
         """An attempt is in the ledger before it is sent, so that it is there however the process ends."""

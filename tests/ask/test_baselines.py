@@ -72,7 +72,7 @@ def test_a_context_that_does_not_fit_is_reported_and_not_sent(memory, monkeypatc
     assert "holds 300" in trace.error
 
 
-@pytest.mark.parametrize(("read", "cut"), [(1100, True), (4096, True), (3100, False), (5000, False)])
+@pytest.mark.parametrize(("read", "cut"), [(1100, True), (2048, True), (4096, False), (3100, False), (5000, False)])
 def test_a_server_that_cuts_the_prompt_is_found_out(memory, add, read, cut):
     add(("2025-07-01T10:00", "Noor", "Much ado. " * 1300))
     model = ScriptedModel(choice=LOCAL)

@@ -15,8 +15,10 @@ from memory_core.llm import (
     UserMessage,
     estimate_request_tokens,
     estimate_tokens,
+    likely_usage,
     price_of,
 )
+from memory_core.spending import Meter
 from tests.scripted import calls
 
 USAGE = Usage(input_tokens=10_000, cached_tokens=6000, cache_write_tokens=3000, output_tokens=500, reasoning_tokens=200)
@@ -101,3 +103,18 @@ def test_token_estimates_follow_the_script(text, tokens):
 )
 def test_a_request_estimate_counts_every_part(change):
     assert 100 < estimate_request_tokens(replace(Request("", ()), **change)) < 130
+
+
+@pytest.mark.parametrize(
+    ("model", "tokens", "millionths"),
+    [
+        ("anthropic:claude-sonnet-5-5", 10_000, 13_000 * 2 + 130 * 10),
+        ("openai:gpt-6.1-terra", 10_000, 10_000 * 1.25 + 100 * 5),
+        ("openai:gpt-6.1-terra", 1000, 1000 * 1 + 100 * 5),
+        ("openai:gpt-5.4-mini", 10_000, 10_000 * 0.75 + 100 * 4.5),
+    ],
+)
+def test_an_estimate_allows_for_claudes_tokens_and_openais_cache_writes(memory, model, tokens, millionths):
+    choice, usd = ModelChoice.parse(model), Decimal(round(millionths)) / 1_000_000
+    assert price_of(choice, likely_usage(choice, tokens, 100)) == usd
+    assert Meter(memory._archive).price(choice, Usage(input_tokens=tokens, output_tokens=100)) == usd

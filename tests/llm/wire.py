@@ -64,6 +64,14 @@ def reply(provider, message, usage=USAGE):
     return build(AssistantMessage(message) if isinstance(message, str) else message, usage)
 
 
+def cut_short(provider, body):
+    """The same body, as sent when the limit on output was reached."""
+    if provider == "compatible":
+        return body | {"choices": [body["choices"][0] | {"finish_reason": "length"}]}
+    incomplete = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return body | (incomplete if provider == "openai" else {"stop_reason": "max_tokens"})
+
+
 def events(provider, body):
     """A reply's body as the lines of a stream, with its text and arguments three characters at a time."""
     parts = {"openai": _response_events, "anthropic": _message_events, "compatible": _chunks}[provider](body)

@@ -4,22 +4,24 @@ import shutil
 import subprocess
 import sys
 import threading
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
 import httpx2
 import pytest
 
-from memory_core import ModelChoice, ThreadbackError
+from memory_core import ModelChoice, Scan, ThreadbackError
 from memory_core.llm import ModelError, Request, Usage, UserMessage
 from memory_core.llm.usage import most_request_tokens
 from memory_core.locations import archive_folder, home
 from memory_core.spending import Allowance, Cap, CapReached, Charge, Meter, policy, today
 from memory_core.spending.ledger import read_ledger
 from tests.archives import FLAT
-from tests.llm.wire import CHOICES, KEY, PROVIDERS, MockServer, error, reply
-from tests.scripted import calls
+from tests.llm.wire import CHOICES, KEY, PROVIDERS, MockServer, cut_short, error, reply
+from tests.scripted import ScriptedModel, calls
 
 QUESTION = "What is the kitten called?"
 A_DOLLAR = Request("", (UserMessage("Hello"),), max_output_tokens=1000)
@@ -53,7 +55,7 @@ def test_the_cap_for_a_question_stops_its_next_call_and_no_other_question(memory
     assert "cap of $0.6000 for a question" in stopped.error
     assert stopped.evidence
     (body,) = server.bodies
-    assert body.get("max_output_tokens", body.get("max_tokens")) == 512
+    assert 500 < body.get("max_output_tokens", body.get("max_tokens")) <= 600
     assert memory.ask(QUESTION, model=server.model).error is None
 
 
@@ -184,7 +186,76 @@ def test_a_cap_refuses_an_unpriced_hosted_model_but_not_a_local_one(memory, add,
     hosted = MockServer("openai", choice=ModelChoice("openai", "unheard-of", api_key=KEY))
     assert "is unpriced" in memory.ask(QUESTION, model=hosted.model).error
     assert hosted.requests == []
-    assert memory.ask(QUESTION, model=MockServer("compatible", costing(50, "compatible")).model).error is None
+    local = memory.ask(QUESTION, model=MockServer("compatible", costing(50, "compatible")).model)
+    assert local.error is None
+    assert any("is unpriced, so the cap of $0.00 does not hold it back" in notice for notice in local.notices)
+
+
+@pytest.mark.parametrize("name", ["gpt-oss:120b-cloud", "glm-5:cloud"])
+def test_ollamas_cloud_models_are_hosted_ones(memory, add, name):
+    add(*FLAT[:3])
+    policy.set_caps(day_usd=5)
+    server = MockServer("compatible", choice=replace(CHOICES["compatible"], name=name))
+    assert "is unpriced" in memory.ask(QUESTION, model=server.model).error
+    assert (server.requests, server.model.choice.destination) == ([], "ollama.com (through localhost)")
+
+
+def test_a_run_says_before_and_after_that_a_cap_cannot_hold_an_unpriced_model(memory, add):
+    add(*FLAT[:3])
+    local, scan = ModelChoice("compatible", "unheard-of", "http://localhost:1/v1"), Scan(name="pet", question="Pet?")
+    assert memory.estimate_build(local).notice is None
+    policy.set_caps(day_usd=0)
+    summaries = [
+        memory.estimate_build(local).summary(local),
+        memory.estimate_scan(scan, local).summary(local),
+        memory.build(ScriptedModel("{}", choice=local), max_tokens=50_000).summary(),
+        memory.scan(scan, ScriptedModel("{}", choice=local), max_tokens=50_000).summary(),
+    ]
+    assert all("the cap of $0.00 does not hold it back" in summary for summary in summaries)
+    policy.set_price(str(local), input=0, output=0)
+    assert memory.estimate_build(local).notice is None
+
+
+@pytest.mark.parametrize("text", ["1 2 3 4 5 6 7 8 9 " * 300, "🧪🧬" * 500, "ሰላም" * 500, "ﷺ" * 200], ids=range(4))
+def test_no_prompt_passes_a_cap_however_it_is_tokenised(memory, text):
+    """The server makes a token of every byte, which is the most that any does."""
+    policy.set_price(str(CHOICES["openai"]), input=100, output=100)
+    request = Request("Read it.", (UserMessage(text),), max_output_tokens=10)
+    usage = Usage(input_tokens=len(unicodedata.normalize("NFKC", text).encode()) + 30, output_tokens=10)
+    bill, server = Decimal(usage.input_tokens + 10) / 10_000, MockServer("openai", reply("openai", "Read.", usage))
+    with pytest.raises(CapReached):
+        Meter(memory._archive).reserve(server.model, request, [Allowance(Cap(bill - Decimal("0.0001")), "a run")])
+    Meter(memory._archive).reserve(server.model, request, [Allowance(Cap(bill * Decimal("1.1")), "a run")]).send("x")
+    assert spent() == bill
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("It is Pepper [m3]. She cost £1", "It is Pepper [1]. …"),
+        ("It is Pepper. [m3] She cost £1.", "It is Pepper. [1] …"),
+        ("Pepper [m3] was one idea, but in the end they", None),
+        ("Let me search. I will", None),
+    ],
+)
+def test_a_reply_cut_by_a_cap_keeps_its_whole_sentences_or_blames_the_cap(memory, add, provider, text, kept):
+    add(*FLAT[:3])
+    policy.set_caps(question_usd="0.4")
+    server = MockServer(provider, cut_short(provider, costing(35, provider, text)))
+    trace = memory.ask(QUESTION, model=server.model)
+    assert (trace.answer if trace.answer_kind == "model" else None, trace.error_kind) == (kept, None if kept else "cap")
+    assert "the cap of $0.4000 for a question left room for" in (trace.error or " ".join(trace.notices))
+    assert len(server.requests) == 1
+
+
+def test_near_a_cap_a_model_is_not_paid_twice_for_thinking_alone(memory, add):
+    add(*FLAT[:3])
+    policy.set_caps(question_usd="0.4")
+    thought = reply("openai", "", Usage(input_tokens=100, output_tokens=350, reasoning_tokens=350))
+    server = MockServer("openai", cut_short("openai", thought))
+    assert [memory.ask(QUESTION, model=server.model).error_kind for _ in range(2)] == ["cap", "cap"]
+    assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,8 @@ class Briefing:
     ) -> str:
         """`analytic` holds further sections. `room` is the most tokens that the messages may take."""
         inquiry = self._inquiry
+        if ranked and (context := inquiry.context_tokens()):  # The rest is for instructions, tools and the reply.
+            room = min(room or OPENING_TOKENS, context // 4)
         cited = [trace.evidence[number - 1].id for trace in inquiry.earlier[-1:] for number in trace.citations]
         carried = inquiry.in_scope(cited[:CARRIED_OVER]) if ranked else []
         evidence = gather(inquiry, list(dict.fromkeys([*carried, *ranked]))[:OPENING_MESSAGES])

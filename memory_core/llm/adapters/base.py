@@ -62,7 +62,7 @@ class Adapter(ABC):
     def complete(self, request: Request) -> Reply:
         usage = cost = None
         try:
-            self._check_key()
+            self.check_key()
             line = Line(self.choice.timeout, request.stop, request.on_text)
             body = line.run(lambda: self._exchange(request, line))
             with suppress(ValidationError):
@@ -119,7 +119,7 @@ class Adapter(ABC):
             raise Failure("unreachable", "the reply broke off")
         return body
 
-    def _check_key(self) -> None:
+    def check_key(self) -> None:
         key = self.choice.key
         if not key and self.choice.provider != "compatible":
             raise Failure("bad_key", "none is set", maybe_billed=False)

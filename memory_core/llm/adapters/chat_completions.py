@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
+from threading import Event
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -14,8 +15,12 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from memory_core.llm.adapters.base import Adapter, Body, Show, result_text
 from memory_core.llm.adapters.chat_stream import gather_completion, without_thinking
 from memory_core.llm.adapters.failures import Failure, reported_failure
+from memory_core.llm.adapters.line import Line
+from memory_core.llm.adapters.probing import Probe
 from memory_core.llm.adapters.schemas import strict_schema
 from memory_core.llm.messages import AssistantMessage, Request, ToolCall, ToolResult, Turn, UserMessage
+from memory_core.llm.model import Server
+from memory_core.llm.prices import listed_price
 from memory_core.llm.usage import Usage
 
 _Dollars = Annotated[Decimal, Field(ge=0, lt=10**6)]
@@ -88,6 +93,22 @@ class ChatCompletions(Adapter):
         return client.chat.completions.with_raw_response.create(
             model=self.choice.name, extra_headers=headers, **_parameters(request, extras)
         ).http_response
+
+    def server(self, stop: Event | None = None) -> Server:
+        if listed_price(self.choice):  # A host that the price list describes.
+            return Server()
+        line = Line(self.choice.timeout, stop)
+
+        def ask() -> Server:
+            with self.client_for(line) as http_client:
+                return Probe(self.choice, http_client).server()
+
+        try:
+            self.check_key()
+            return line.run(ask)
+        except Failure as error:
+            failure = error
+        raise failure.explain(self.choice)
 
     def gather(self, events: Iterable[Body], show: Show) -> Body | None:
         return gather_completion(events, show)

@@ -26,7 +26,11 @@ _TIMEOUT_SECONDS = 60
 
 
 def connect(server: Qdrant) -> QdrantClient:
-    return QdrantClient(url=server.url, api_key=server.api_key, timeout=_TIMEOUT_SECONDS, check_compatibility=False)
+    # For a URL that names no port the client would take 6333, even over HTTPS.
+    port = 443 if server.url.lower().startswith("https://") else 6333
+    return QdrantClient(
+        url=server.url, port=port, api_key=server.api_key, timeout=_TIMEOUT_SECONDS, check_compatibility=False
+    )
 
 
 class ServerCollection:

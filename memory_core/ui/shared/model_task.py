@@ -60,9 +60,11 @@ def offer(memory: Memory, task_for: Callable[[ModelChoice], Task[Any]], selectio
 
 def _cap(estimate: BuildEstimate) -> Cap:
     if estimate.cost_usd is None:
-        tokens = HEADROOM * (estimate.input_tokens + estimate.output_tokens) + SPARE_TOKENS
+        tokens = HEADROOM * (estimate.input_tokens + estimate.output_tokens) + max(
+            estimate.reserve_tokens, SPARE_TOKENS
+        )
         return Cap(tokens=st.number_input("Most tokens", 0, value=tokens, step=1000, width=220))
-    suggested = math.ceil(100 * (HEADROOM * estimate.cost_usd + SPARE_USD)) / 100
+    suggested = math.ceil(100 * (HEADROOM * estimate.cost_usd + max(estimate.reserve_usd, SPARE_USD))) / 100
     return Cap(usd=st.number_input("Most US dollars", 0.0, value=suggested, step=0.25, width=220))
 
 
