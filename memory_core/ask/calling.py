@@ -77,7 +77,7 @@ class Caller:
                 was_refused = bool(self.trace.calls[-1].error)  # Perhaps only for the length of the reply.
                 if again == sent or (not was_refused and (again.turns, again.tools) == (sent.turns, sent.tools)):
                     raise
-            elif error.kind == "truncated" and error.text == "":
+            elif error.kind == "truncated" and _only_thought(error):
                 more = min(2 * request.max_output_tokens, room)
                 again = self._fitted(replace(request, max_output_tokens=more, effort="none"))
                 thinks_less = self.model.choice.provider == "compatible" and sent.effort != "none"
@@ -125,6 +125,10 @@ class Caller:
         if self.on_text and text != self._shown:
             self._shown = text
             self.on_text(text)
+
+
+def _only_thought(cut: ModelError) -> bool:
+    return cut.text == "" or bool(not cut.text and cut.usage and cut.usage.reasoning_tokens)
 
 
 def _usable(cut: str | None) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from memory_core.evaluation.records import Cost
 from memory_core.llm import ModelChoice, TotalUsage, Usage
-from memory_core.llm.usage import token_scale
 from memory_core.memory import Memory
 from memory_core.spending import Meter, ledger
 
@@ -24,8 +23,7 @@ def estimated_construction(memory: Memory, meter: Meter, choices: Sequence[Model
     """The archive is gone through once, and its mean call priced for each model."""
     estimate = memory.estimate_build(choices[0])
     calls = max(estimate.calls, 1)
-    per = calls * token_scale(choices[0])  # The estimate is in that model's own tokens.
-    mean = Usage(input_tokens=int(estimate.input_tokens / per), output_tokens=int(estimate.output_tokens / per))
+    mean = Usage(input_tokens=estimate.input_tokens // calls, output_tokens=estimate.output_tokens // calls)
     prices = {str(choice): meter.price(choice, mean) for choice in choices}
     usd = {name: None if price is None else float(price * calls) for name, price in prices.items()}
     return Cost(tokens=estimate.input_tokens + estimate.output_tokens, usd=usd)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from memory_core.language.wording import counted, dollars
-from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, likely_usage, price_of
+from memory_core.llm import ModelChoice, Request, Usage, estimate_request_tokens, likely_usage
 from memory_core.llm.prices import worst_price
 from memory_core.llm.usage import most_request_tokens
 from memory_core.spending import Meter
@@ -85,8 +85,7 @@ def estimate(session: Session, task: Task[Any], meter: Meter, choice: ModelChoic
         request = task.request(session, batch.content)
         usage = likely_usage(choice, estimate_request_tokens(request), task.likely_output(batch.content, request))
         total, messages = total + usage, messages + batch.messages
-        # Call by call, since a price can depend on the prompt's length.
-        prices.append(price_of(choice, usage, meter.policy.prices))
+        prices.append(meter.price(choice, usage))  # Call by call, since a price can depend on the prompt's length.
         if (worst := most_request_tokens(request) + request.max_output_tokens) > reserve:
             reserve, largest = worst, request
     return BuildEstimate(

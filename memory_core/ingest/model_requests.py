@@ -76,11 +76,13 @@ class Requests:
 
     def _fitted(self, batch: Batch[Any]) -> Request | None:
         request, context = self._task.request(self._session, batch.content), self.context
+        least = self._task.likely_output(batch.content, request) + SPARE_OUTPUT_TOKENS
         if batch.cuts:
+            least += min(context.tokens or 0, request.max_output_tokens) // 4  # Even if the prompt must give way.
             room = min(request.max_output_tokens << min(batch.cuts, MOST_DOUBLINGS), MOST_OUTPUT_TOKENS)
             request = replace(request, max_output_tokens=room, effort="none")
         try:
-            return context.fitted(request, self._task.likely_output(batch.content, request) + SPARE_OUTPUT_TOKENS)
+            return context.fitted(request, least)
         except ModelError:
             return None
 

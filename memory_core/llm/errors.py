@@ -40,4 +40,4 @@ class ModelError(ThreadbackError):
         self.cost_usd: Decimal | None = None
         """What the server says that it charged."""
         self.text: str | None = None
-        """Of a reply that was cut, what it had said by then."""
+        """Of a reply that was cut, what it had said by then: empty if it had only thought."""

@@ -18,7 +18,6 @@ from memory_core.llm import (
     Usage,
     call_model,
     check_connection,
-    likely_usage,
     price_of,
 )
 from memory_core.llm.calls import GREETING
@@ -39,9 +38,7 @@ class Meter:
         self._archive = archive
         self.policy = load_policy()
 
-    def price(self, choice: ModelChoice, estimated: Usage) -> Decimal | None:
-        """What one call of this size, as `estimate_tokens` counts, is likely to cost."""
-        usage = likely_usage(choice, estimated.input_tokens, estimated.output_tokens)
+    def price(self, choice: ModelChoice, usage: Usage) -> Decimal | None:
         return price_of(choice, usage, self.policy.prices)
 
     def is_priced(self, choice: ModelChoice) -> bool:

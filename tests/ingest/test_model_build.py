@@ -78,6 +78,8 @@ def test_the_estimate_calls_nothing_and_covers_only_what_is_unread(memory, add):
     assert (estimate.messages, estimate.calls, model.read) == (len(FLAT) + 1, EPISODES + 1, [])
     assert estimate.cost_usd > 0
     assert memory.estimate_build(LOCAL).cost_usd is None
+    by_claude = memory.estimate_build(ModelChoice("anthropic", "claude-sonnet-5-5"))
+    assert by_claude.input_tokens == pytest.approx(1.3 * estimate.input_tokens, rel=0.01)
     memory.build(model, max_usd=1, conversation="Chat")
     assert memory.estimate_build(model).messages == 1
 
@@ -178,3 +180,10 @@ def test_images_are_sent_only_when_allowed_and_are_priced_beforehand(memory, tmp
     memory.build(model, target="tables", send_images=send_images, max_usd=1)
     assert sorted(len(request.turns[0].images) for request in model.requests) == ([2, 4] if send_images else [0, 0])
     assert estimate.input_tokens == sum(map(estimate_request_tokens, model.requests))
+
+
+def test_a_cap_of_the_estimates_reserve_lets_the_largest_call_through(memory, add):
+    add(("2025-01-06T09:00", "Noor", "Much ado. " * 500))
+    estimate = memory.estimate_build(PRICED_CHOICE)
+    assert memory.build(Reader(), max_tokens=estimate.reserve_tokens - 1).capped
+    assert memory.build(Reader(), max_tokens=estimate.reserve_tokens, max_usd=estimate.reserve_usd).messages == 1

@@ -18,7 +18,6 @@ from memory_core.llm import (
     likely_usage,
     price_of,
 )
-from memory_core.spending import Meter
 from tests.scripted import calls
 
 USAGE = Usage(input_tokens=10_000, cached_tokens=6000, cache_write_tokens=3000, output_tokens=500, reasoning_tokens=200)
@@ -114,7 +113,6 @@ def test_a_request_estimate_counts_every_part(change):
         ("openai:gpt-5.4-mini", 10_000, 10_000 * 0.75 + 100 * 4.5),
     ],
 )
-def test_an_estimate_allows_for_claudes_tokens_and_openais_cache_writes(memory, model, tokens, millionths):
+def test_an_estimate_allows_for_claudes_tokens_and_openais_cache_writes(model, tokens, millionths):
     choice, usd = ModelChoice.parse(model), Decimal(round(millionths)) / 1_000_000
     assert price_of(choice, likely_usage(choice, tokens, 100)) == usd
-    assert Meter(memory._archive).price(choice, Usage(input_tokens=tokens, output_tokens=100)) == usd

@@ -3,11 +3,12 @@ from decimal import Decimal
 
 import pytest
 
-from memory_core.llm import Price
+from memory_core.llm import ModelError, Price
 from memory_core.locations import home
-from memory_core.spending import policy
+from memory_core.spending import policy, today
 from memory_core.ui.shared import shell
 from tests.dashboard import named, press, ran, shown, visit
+from tests.scripted import ScriptedModel
 
 PAGE = "pages/spending.py"
 MINI = "openai:gpt-5.4-mini"
@@ -36,6 +37,20 @@ def test_filters_narrow_the_ledger_and_unpriced_calls_stay_in_sight(record):
     assert cost(ran(named(app.selectbox, "Period").select("All time"))) == "at least $5.50"
     assert cost(ran(named(app.multiselect, "Archive").select("Work"))) == "unpriced"
     assert "No call matches" in shown(ran(named(app.multiselect, "Purpose").select("answering")))
+
+
+def test_a_call_that_timed_out_is_shown_as_the_cap_counts_it():
+    slow = ScriptedModel(ModelError("timeout", "Too slow."))
+    with pytest.raises(ModelError):
+        shell.open_archive("Home").test_model(slow)
+    app, words = visit(PAGE), "unknown, up to $0.0005"
+    assert (cost(app), list(app.dataframe[0].value["Cost"]), list(app.dataframe[1].value["Cost"])) == (
+        "unknown",
+        [words],
+        [words],
+    )
+    assert f"The cost of 1 call is {words}" in shown(app)
+    assert Decimal("0.0004") < today.counted() <= Decimal("0.0005")
 
 
 def test_a_price_is_edited_beside_the_listed_one():

@@ -143,7 +143,8 @@ class ChatCompletions(Adapter):
         content = message.content or ""
         text = without_thinking(content)
         if choice.finish_reason == "length":
-            raise Failure("truncated", text=text)
+            wrote = content or message.reasoning or message.reasoning_content  # Otherwise it was in a tool call.
+            raise Failure("truncated", text=text if wrote else None)
 
         calls: list[ToolCall] = []
         replayed_calls = []
