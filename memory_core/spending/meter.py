@@ -34,8 +34,10 @@ _SHORTER = 0.85
 class Meter:
     """Writes to one archive's ledger, at the prices that held when it was made."""
 
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, on_entry: Callable[[int, ModelCall], object] = lambda *_: None) -> None:
+        """`on_entry` is given each attempt with its id in the ledger, before it is sent and again when it has ended."""
         self._archive = archive
+        self._on_entry = on_entry
         self.policy = load_policy()
 
     def price(self, choice: ModelChoice, usage: Usage) -> Decimal | None:
@@ -86,7 +88,7 @@ class Meter:
         gate, refusal = Gate(model.choice, allowances, self.policy.prices), None
         while True:
             try:
-                return Reservation(self._archive, self.policy.prices, model, request, gate, refusal)
+                return Reservation(self._enter, self.policy.prices, model, request, gate, refusal)
             except CapReached as error:
                 if least_output is None or request.max_output_tokens <= least_output:
                     raise
@@ -100,11 +102,16 @@ class Meter:
     def record(self, call: ModelCall) -> None:
         ledger.record_call(self._archive, call)
 
+    def _enter(self, call: ModelCall, entry_id: int | None) -> int:
+        entry_id = ledger.record_call(self._archive, call, entry_id)
+        self._on_entry(entry_id, call)
+        return entry_id
+
 
 class Reservation:
     def __init__(
         self,
-        archive: Archive,
+        enter: Callable[[ModelCall, int | None], int],
         prices: Mapping[str, Price],
         model: Model,
         request: Request,
@@ -113,7 +120,7 @@ class Reservation:
     ) -> None:
         self.worst = gate.admit(request)
         self.request = request
-        self._archive = archive
+        self._enter = enter
         self._prices = prices
         self._model = model
         self._gate = gate
@@ -149,11 +156,11 @@ class Reservation:
     def begin(self, call: ModelCall) -> None:
         """An attempt is in the ledger before it is sent, so that it is there however the process ends."""
         self._gate.admit(self.request)
-        self._entry = ledger.record_call(self._archive, call)
+        self._entry = self._enter(call, None)
 
     def end(self, call: ModelCall) -> None:
         self._gate.charge(call)
-        ledger.record_call(self._archive, call, self._entry)
+        self._enter(call, self._entry)
 
     def close(self) -> None:
         self._gate.close()
