@@ -96,6 +96,8 @@ def _build(memory: Memory, history: int, runner: Runner) -> None:
             _charge_host(memory, history, runner)
         if report.error or report.capped:
             raise Halted(f"Building history {history + 1:,} stopped. {report.error or report.capped}")
+        if report.notice:
+            runner.run.note(report.notice)
         if report.failed_calls:
             failed = counted(report.failed_calls, "call")
             runner.run.note(f"In building the {target} of history {history + 1:,}, {failed} gave no usable notes.")

@@ -95,7 +95,7 @@ def test_rag_pays_nothing_when_no_message_has_a_vector(memory):
     assert "No message has a vector" in trace.answer
 
 
-@pytest.mark.parametrize(("read", "cut"), [(1100, True), (4096, True), (3100, False), (5000, False)])
+@pytest.mark.parametrize(("read", "cut"), [(1100, True), (2048, True), (4096, False), (3100, False), (5000, False)])
 def test_a_server_that_cuts_the_prompt_is_found_out(memory, add, read, cut):
     add(("2025-07-01T10:00", "Noor", "Much ado. " * 1300))
     model = ScriptedModel(choice=LOCAL)
