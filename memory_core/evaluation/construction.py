@@ -23,7 +23,8 @@ def estimated_construction(memory: Memory, meter: Meter, choices: Sequence[Model
     """The archive is gone through once, and its mean call priced for each model."""
     estimate = memory.estimate_build(choices[0])
     calls = max(estimate.calls, 1)
-    mean = estimate.input_tokens // calls, estimate.output_tokens // calls
+    scale = calls * likely_usage(choices[0], 1000).input_tokens / 1000  # The estimate counts as the first model does.
+    mean = round(estimate.input_tokens / scale), round(estimate.output_tokens / scale)
     prices = {str(choice): meter.price(choice, likely_usage(choice, *mean)) for choice in choices}
     usd = {name: None if price is None else float(price * calls) for name, price in prices.items()}
     return Cost(tokens=estimate.input_tokens + estimate.output_tokens, usd=usd)

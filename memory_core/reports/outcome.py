@@ -90,7 +90,7 @@ def in_brief(trace: Trace) -> str:
     else:
         text = citation_marks(trace).sub(lambda mark: mark[0] * (int(mark[2]) not in trace.citations), trace.answer)
     if trace.error:
-        text = f"{'Stopped' if trace.error_kind == 'stopped' else 'The model failed'}. Without it: {text}"
+        text = f"The model {'was stopped' if trace.error_kind == 'stopped' else 'failed'}. Without it: {text}"
     return text if len(text) <= BRIEF_CHARACTERS else f"{text[:BRIEF_CHARACTERS].rstrip()}…"
 
 

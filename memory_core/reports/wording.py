@@ -101,8 +101,9 @@ def rows_shown(computation: Computation) -> str:
 def failure(trace: Trace) -> str:
     if not trace.error:
         return ""
-    what = "You stopped this question." if trace.error_kind == "stopped" else f"The model gave no answer. {trace.error}"
-    return without_flags(f"{what} This one was found without it.")
+    if trace.error_kind == "stopped":
+        return "This question was stopped. What follows was found without the model."
+    return without_flags(f"The model gave no answer. {trace.error} What follows was found without it.")
 
 
 def warnings(trace: Trace) -> list[str]:

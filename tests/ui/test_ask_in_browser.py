@@ -228,7 +228,7 @@ def test_an_answer_is_watched_left_come_back_to_and_stopped(served, flat, page):
         page.get_by_role("button", name="Stop").last.click()
         answered(page, "Where did he retire to?")
         go_on.release()
-    expect(page.locator(".tb-warning").first).to_contain_text("You stopped this question")
+    expect(page.locator(".tb-warning").first).to_contain_text("This question was stopped")
     expect(total).to_have_text("This thread: 2 questions · unpriced · 240 tokens · 3 calls")
     assert (latest(flat).error_kind, len(bodies)) == ("stopped", 3)
 

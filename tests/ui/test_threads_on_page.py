@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from memory_core import Budget
 from memory_core.evaluation import alternatives
 from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.spending import policy
@@ -121,3 +122,15 @@ def test_the_answer_shows_before_its_baselines_are_counted(filled):
 def test_a_question_that_cannot_be_asked_stays_in_view_with_the_reason(filled):
     page = shown(ask(visit(), "why " * 600))
     assert ("why why why" in page, "over 2,000 characters" in page, filled.history()) == (True, True, [])
+
+
+def test_a_large_summary_is_written_only_on_a_click_and_for_the_estimate_on_show(filled, script):
+    model = script(YUSUF, budget=Budget(tokens=400))
+    app = ask(visit(), "Summarise this archive")
+    assert "11 messages will go to gpt-5.4-mini at api.openai.com, for about $0.00" in shown(app)
+    filled.upload([("more.jsonl", chat_bytes([("2025-07-01T10:00", "Bo", "Hello")], "More"))])
+    wait_until_idle(filled)
+    assert ("12 messages will go" in shown(press(ran(app), "Estimate again")), model.requests) == (True, [])
+    press(app, "Write the summary")
+    assert (latest(filled).answer, latest(filled).messages_read) == ("Yusuf [1].", 12)
+    assert len(filled.answers.thread(1)) == 3

@@ -17,7 +17,7 @@ from memory_core.ask.model.stretch import Stretch
 from memory_core.ask.trace import Evidence, Step, SummaryEstimate
 from memory_core.graph import nodes
 from memory_core.language.wording import counted
-from memory_core.llm import AssistantMessage, ModelChoice, ModelError, Request, Usage, estimate_tokens
+from memory_core.llm import AssistantMessage, ModelChoice, ModelError, Request, estimate_tokens, likely_usage
 from memory_core.spending import Meter
 from memory_core.tools.finding import Finding
 
@@ -166,6 +166,6 @@ def _tokens(item: Evidence) -> int:
 def price_estimate(estimate: SummaryEstimate, choice: ModelChoice, meter: Meter) -> None:
     """Call by call, since rates rise with the length of a prompt."""
     calls = estimate.calls
-    each = Usage(input_tokens=estimate.input_tokens // calls, output_tokens=estimate.output_tokens // calls)
+    each = likely_usage(choice, estimate.input_tokens // calls, estimate.output_tokens // calls)
     price = meter.price(choice, each)
     estimate.cost_usd = None if price is None else float(price * calls)

@@ -22,9 +22,9 @@ _AGAIN_SOON = """export default ({ data, setTriggerValue }) => {
 
 
 def show_totals(trace: Trace) -> None:
-    figures = wording.totals(trace)
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, value)
+    with st.container(horizontal=True, gap="medium"):  # They wrap, since a cost that is unknown takes some words.
+        for label, value in wording.totals(trace).items():
+            st.metric(label, value, width="content")
 
 
 @st.fragment

@@ -16,12 +16,9 @@ def offer_the_summary(memory: Memory, trace: Trace) -> None:
         if choice is None:
             shell.link("Settings", "Choose a model first")
         elif estimate := memory.answers.summary_estimate(trace, choice):
-            price = "It has no price" if estimate.cost_usd is None else f"That is about {dollars(estimate.cost_usd)}"
-            plain.text(
-                f"{counted(estimate.messages, 'message')} will go to {choice.name} at {choice.destination}, in "
-                f"{counted(estimate.calls, 'call')} of about {estimate.input_tokens + estimate.output_tokens:,} tokens "
-                f"in all. {price}."
-            )
+            price = "which has no price" if estimate.cost_usd is None else f"for about {dollars(estimate.cost_usd)}"
+            messages = counted(estimate.messages, "message")
+            plain.text(f"{messages} will go to {choice.name} at {choice.destination}, {price}.")
             offer_to_ask_again(trace, "Write the summary", go_ahead=True)
         else:
             plain.text("The archive has changed since this estimate.")

@@ -46,7 +46,7 @@ def show_model(memory: Memory) -> None:
     st.toggle("Let it see images", help="The few that matter most to a question.", **images)
     if is_settled and (choice := preferences.chosen_model(settings)):
         _show_key(choice)
-        _offer_test(memory, preferences.chosen_model(settings) or choice)
+        _offer_test(memory, choice)
 
 
 def show_limits() -> None:
@@ -64,9 +64,8 @@ def show_limits() -> None:
 
 
 def _bound(key: str, saved: object, save: Callable[[Any], None]) -> dict[str, Any]:
-    """A widget's arguments. It is seeded through its key: one whose `value` changes would lose an edit."""
-    if st.session_state.get(key) != saved:
-        st.session_state[key] = saved
+    """A widget's arguments. It is seeded on every run, or one whose script loads late would show its default."""
+    st.session_state[key] = saved
 
     def changed() -> None:
         with shell.shown_errors():
@@ -134,10 +133,10 @@ def _show_address(settings: Preferences) -> bool:
 
 
 def _show_key(choice: ModelChoice) -> None:
-    keys, variable, key = preferences.typed_keys(), KEY_VARIABLES[choice.provider], f"key_{choice.endpoint}"
-    st.session_state.setdefault(key, keys.get(choice.endpoint, ""))
-    keys[choice.endpoint] = st.text_input("API key", type="password", key=key, autocomplete="off").strip()
-    if keys[choice.endpoint]:
+    keys, variable, address = preferences.typed_keys(), KEY_VARIABLES[choice.provider], choice.endpoint
+    field = _bound(f"key_{address}", keys.get(address, ""), lambda typed: keys.update({address: typed.strip()}))
+    st.text_input("API key", type="password", autocomplete="off", **field)
+    if keys.get(address):
         st.caption("Kept for this browser tab only, and forgotten when it is closed or reloaded.")
     elif preferences.server_key(choice):
         st.caption(f"Using `{variable}` from the environment or Streamlit secrets.")

@@ -81,6 +81,7 @@ def draw_chart(chart: Chart, height: int = 240) -> go.Figure:
         showlegend=bool(chart.series),
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
         hovermode="closest",
+        minreducedheight=20,  # By default, a chart this low is left no margins for its labels.
         **axes,
     )
     return figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)

@@ -106,7 +106,8 @@ def what_leaves(preferences: Preferences) -> str:
     sent = f"your question, the excerpts and table rows found for it, names, dates, file names, and {images}"
     if choice.is_local:
         return f"A server on {here} ({choice.destination}) gets {sent}. Threadback sends nothing elsewhere."
-    return f"With each question, {choice.destination} gets {sent}. The rest of the archive stays here."
+    more = "A follow-up also sends the last answers, and a summary all the messages that it covers."
+    return f"With each question, {choice.destination} gets {sent}. {more} The rest of the archive stays here."
 
 
 def _base_url(preferences: Preferences) -> str:
