@@ -30,14 +30,15 @@ def show_beside(memory: Memory, trace: Trace) -> None:
         return
     cost.show_baselines(memory, trace)
     names = ["Hops"] * any(step.hops for step in trace.steps) + [f"Tool calls ({len(trace.steps)})", "Cost"]
-    *hops, chain, charts = st.tabs(names)
+    *hops, chain, charts = st.tabs(names, key=f"beside_{trace.id}", on_change="rerun")
     for tab in hops:
         with tab:
             show_hops(memory, trace)
     with chain:
         cost.show_tool_chain(trace)
-    with charts:
-        cost.show_cost(trace)
+    if charts.open:  # Charts are slow to load, and would hold up every answer.
+        with charts:
+            cost.show_cost(trace)
 
 
 def show_answer(memory: Memory, trace: Trace, *, in_thread: bool = False) -> None:

@@ -1,6 +1,6 @@
 """The model and its limits. Each field saves only itself, and only when it is changed, so no tab undoes another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -25,20 +25,16 @@ _REFUSED, _FOUND = "refused address", "models found"
 def show_model(memory: Memory) -> None:
     settings = preferences.load()
     label = next(label for label, provider in PROVIDERS.items() if provider == settings.provider)
-    st.radio("Provider", list(PROVIDERS), **_bound("provider", label, _save_provider))
+    st.radio("Provider", **_bound("provider", label, _save_provider, list(PROVIDERS)))
     if not access.is_shared():  # A visitor may not choose an address.
         with st.container(gap="xsmall"):
             _offer_local_models()
     if (provider := settings.provider) is None:
         return
     name = settings.model_name(provider)
-    st.selectbox(
-        "Model",
-        list(dict.fromkeys([*SUGGESTED_MODELS[provider], name])),
-        accept_new_options=True,
-        help="Type any other name.",
-        **_bound(f"model_{provider}", name, partial(_save_name, provider)),
-    )
+    names = list(dict.fromkeys([*SUGGESTED_MODELS[provider], name]))
+    field = _bound(f"model_{provider}", name, partial(_save_name, provider), names)
+    st.selectbox("Model", accept_new_options=True, help="Type any other name.", **field)
     if provider == "compatible" and access.is_shared():
         st.caption("Whoever runs this dashboard chooses the server's address.")
     is_settled = provider != "compatible" or access.is_shared() or _show_address(settings)
@@ -63,15 +59,18 @@ def show_limits() -> None:
     right.number_input("Seconds to wait for a reply", 1, **wait)
 
 
-def _bound(key: str, saved: object, save: Callable[[Any], None]) -> dict[str, Any]:
-    """A widget's arguments. It is seeded on every run, or one whose script loads late would show its default."""
-    st.session_state[key] = saved
+def _bound(key: str, saved: object, save: Callable[[Any], None], options: Sequence[object] = ()) -> dict[str, Any]:
+    """A widget's arguments. Its state is set only when another tab has changed it, since that could undo an edit."""
 
     def changed() -> None:
         with shell.shown_errors():
             save(st.session_state[key])
 
-    return {"key": key, "on_change": changed}
+    bound = {"key": key, "on_change": changed, **({"options": options} if options else {})}
+    if st.session_state.get(key, saved) == saved:
+        return bound | ({"index": options.index(saved)} if options else {"value": saved})
+    st.session_state[key] = saved
+    return bound
 
 
 def _save_provider(label: str) -> None:
