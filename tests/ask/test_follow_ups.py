@@ -130,3 +130,23 @@ def test_a_pronoun_goes_to_a_person_before_another_name(flat):
     assert flat.ask("What did she adopt?", follows=first.id).question == "What did Noor adopt?"
     first = flat.ask("Who repaired the boiler?", model=ScriptedModel("It was Yusuf [m4]. That is what Marek said."))
     assert flat.ask("Where did he retire to?", follows=first.id).question == "Where did Yusuf retire to?"
+
+
+def test_a_thread_gathers_what_comes_after_follows_or_revises_and_keeps_its_costs_when_forgotten(backend, flat):
+    first = flat.ask("Who repaired the boiler?", model=ScriptedModel("Yusuf [m4]."))
+    apart = flat.ask("How many messages are there?")
+    second = flat.ask("How many messages are there in May?", after=first.id)
+    third = flat.ask("and in June?", follows=second.id)
+    revised = flat.answers.revise(third, third.query)
+    flat.forget(message=4)
+    turns = flat.answers.thread(third.id)
+    assert [turn.id for turn in turns] == [first.id, second.id, third.id, revised.id]
+    assert (turns[0].calls, [turn.id for turn in flat.answers.thread(apart.id)]) == (first.calls, [apart.id])
+
+
+def test_a_watcher_is_given_each_step_with_its_hops_and_changes_nothing(flat):
+    seen = []
+    watched, alone = flat.ask("Who repaired the boiler?", on_trace=seen.append), flat.ask("Who repaired the boiler?")
+    assert [len(trace.steps) for trace in seen] == list(range(1, len(watched.steps) + 1))
+    assert 4 in [node.message_id for node in seen[0].nodes] and seen[0].steps[0].hops
+    assert (watched.nodes, [step.hops for step in watched.steps]) == (alone.nodes, [step.hops for step in alone.steps])

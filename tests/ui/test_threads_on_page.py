@@ -75,6 +75,7 @@ def test_a_thread_holds_its_follow_ups_and_changed_readings_and_adds_them_up(fil
     ask(ask(app, BOILER), BOILER)
     assert "This thread: 6 questions · $0.0003 · 240 tokens · 2 calls" in shown(app)
     assert "A follow-up goes on from “How many messages" in shown(ran(app.button("open_1").click()))
+    preferences.change(provider=None)
     ask(app, "and in June?")
     assert (latest(filled).question, latest(filled).follows) == ("How many messages are there in June?", 1)
 
