@@ -79,19 +79,22 @@ def outcome_text(trace: Trace) -> str:
     return "\n".join(lines)
 
 
-def in_brief(trace: Trace) -> str:
-    """For a thread's other turns, which have no evidence to cite."""
+def in_brief(trace: Trace) -> tuple[str, str]:
+    """The answer and its small print, for a thread's other turns, which show no evidence to cite."""
     if trace.forgotten:
-        return trace.answer
-    if not trace.found:
-        text = outcome_text(trace)
-    elif answers := statements(trace)[0]:
+        return "", trace.answer
+    text, small_print = outcome_text(trace), ""
+    if answers := statements(trace)[0]:
         text = "\n".join(one.words or f"“{one.sentence}”" for one in answers)
-    else:
-        text = citation_marks(trace).sub(lambda mark: mark[0] * (int(mark[2]) not in trace.citations), trace.answer)
+    elif trace.found:
+        stated = without_reading(trace).answer
+        text = citation_marks(trace).sub(lambda mark: mark[0] * (int(mark[2]) not in trace.citations), stated)
+        if trace.answer_kind == "computed" and "\n" in text:
+            text, _, small_print = text.rpartition("\n")
+        small_print = f"{trace.reading}. {small_print}" if trace.reading else small_print
     if trace.error:
         text = f"The model {'was stopped' if trace.error_kind == 'stopped' else 'failed'}. Without it: {text}"
-    return text if len(text) <= BRIEF_CHARACTERS else f"{text[:BRIEF_CHARACTERS].rstrip()}…"
+    return text if len(text) <= BRIEF_CHARACTERS else f"{text[:BRIEF_CHARACTERS].rstrip()}…", small_print
 
 
 def _lines(trace: Trace, one: Statement, lead: str) -> Iterator[str]:

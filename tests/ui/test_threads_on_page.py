@@ -68,6 +68,7 @@ def test_a_new_question_takes_nothing_from_the_one_before(filled, script):
 def test_a_thread_holds_its_follow_ups_and_changed_readings_and_adds_them_up(filled, script):
     app = ask(ask(visit(), "How many messages are there in March?"), "What about May?")
     assert "Read as: How many messages are there in May?" in shown(app)
+    assert 'tb-brief">2</div><div class="tb-text tb-muted">Number of' in shown(app)
     filled.answers.revise(latest(filled), latest(filled).query)
     press(app, "Ask it by itself")
     assert (latest(filled).question, latest(filled).follows) == ("What about May?", None)

@@ -39,7 +39,8 @@ def show_jobs(
                     thread.reveal(job.key)
         if turns or going:
             with total:
-                calls = [call for one in [*turns, *filter(None, traces.values())] for call in one.calls]
+                calls = [call for turn in turns for call in turn.calls]
+                calls += [call for trace in traces.values() if trace for call in trace.calls]
                 thread.show_total(len(turns) + len(going), calls)
         if watched in going:
             with beside:

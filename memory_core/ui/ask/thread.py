@@ -76,7 +76,8 @@ def _show_in_brief(trace: Trace) -> None:
     with st.container(gap="xsmall"):
         show_question(trace.follow_up or trace.question, trace)
         with st.container(border=True, gap=None, key=f"turn-{trace.outcome}-{trace.id}"):
-            plain.text(outcome.in_brief(trace), "brief")
+            text, small_print = outcome.in_brief(trace)
+            st.html(plain.block(text, "brief") + plain.block(small_print, "muted"))
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.html(plain.block(wording.bill(trace.usage), "muted"), width="stretch")
                 st.button("Open", f"open_{trace.id}", type="tertiary", on_click=place.open_question, args=[trace.id])
