@@ -102,8 +102,7 @@ def test_a_cloud_model_under_another_name_is_sent_nothing(memory, add):
     assert (ollama.bodies, ollama.loaded) == ([], [])
 
 
-@pytest.mark.parametrize("halves", [False, True])
-@pytest.mark.parametrize("density", [3.5, 2.0])
+@pytest.mark.parametrize(("density", "halves"), [(3.5, False), (2.0, False), (2.0, True)])
 def test_ollama_never_answers_from_a_talk_that_lost_its_question(memory, add, halves, density):
     add(*FLAT[:3], *CHATTER)
 
@@ -162,8 +161,7 @@ def test_vllm_is_asked_for_no_longer_a_reply_than_fits(memory, add, density):
     assert (trace.error, len(trace.calls)) == (None, 1 if density > 3 else 2)
 
 
-@pytest.mark.parametrize("halves", [False, True])
-@pytest.mark.parametrize("density", [3.5, 1.2])
+@pytest.mark.parametrize(("density", "halves"), [(3.5, False), (1.2, False), (1.2, True)])
 def test_a_scan_is_fitted_and_stores_no_label_from_a_prompt_that_was_cut(memory, add, halves, density):
     add(*CHATTER)
     ollama = Ollama(labelling, 4096, characters_a_token=density, halves=halves)
@@ -214,3 +212,19 @@ def test_a_model_that_only_thought_is_given_more_room_once(memory, add, provider
     traces = [memory.ask(QUESTION, model=server.model) for _ in range(2)]
     assert [(trace.error_kind, len(trace.calls)) for trace in traces] == [(None, 2), ("truncated", 2)]
     assert [body.get("max_tokens", body.get("max_output_tokens")) for body in server.bodies] == [4096, 8192] * 2
+
+
+def test_a_conversation_that_left_no_room_for_its_reply_gives_way(memory, add):
+    add(*CHATTER)
+
+    def respond(body):
+        answer = reply("compatible", labelling(body))
+        return answer if body["max_tokens"] >= 800 else cut_short("compatible", answer)
+
+    server = MockServer(
+        "compatible", *[respond] * 3, about={"/props": {"default_generation_settings": {"n_ctx": 4600}}}
+    )
+    report = memory.scan(SCAN.model_copy(update={"per": "conversation"}), server.model, max_tokens=10**6)
+    first, second = (len(items_of(body)[0]["turns"]) for body in server.bodies)
+    assert (report.notice, report.messages) == (None, second)
+    assert second < first

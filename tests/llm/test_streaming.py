@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -149,12 +150,13 @@ def test_stop_hangs_up_on_a_silent_server_and_keeps_the_evidence(memory, add, mo
     def respond(handler):
         if handler.command == "GET":
             return handler.begin(status=404)
-        if lines_first:
-            handler.begin("text/event-stream")
-            handler.wfile.writelines(events(provider, reply(provider, "Pepper, I think."))[:lines_first])
-        else:
-            stop.set()
-        handler.rfile.read()
+        with suppress(ConnectionError):  # Which is how a hang-up feels in the middle of writing.
+            if lines_first:
+                handler.begin("text/event-stream")
+                handler.wfile.writelines(events(provider, reply(provider, "Pepper, I think."))[:lines_first])
+            else:
+                stop.set()
+            handler.rfile.read()
         return hung_up.set()
 
     policy.set_price(str(CHOICES[provider]), input=1, output=10)

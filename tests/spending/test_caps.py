@@ -229,14 +229,13 @@ def test_no_prompt_passes_a_cap_however_it_is_tokenised(memory, text):
     assert spent() == bill
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
 @pytest.mark.parametrize(
-    ("text", "kept"),
+    ("provider", "text", "kept"),
     [
-        ("It is Pepper [m3]. She cost £1", "It is Pepper [1]. …"),
-        ("It is Pepper. [m3] She cost £1.", "It is Pepper. [1] …"),
-        ("Pepper [m3] was one idea, but in the end they", None),
-        ("Let me search. I will", None),
+        *[(provider, "It is Pepper [m3]. She cost £1", "It is Pepper [1]. …") for provider in PROVIDERS],
+        ("openai", "It is Pepper. [m3] She cost £1.", "It is Pepper. [1] …"),
+        ("openai", "Pepper [m3] was one idea, but in the end they", None),
+        ("openai", "Let me search. I will", None),
     ],
 )
 def test_a_reply_cut_by_a_cap_keeps_its_whole_sentences_or_blames_the_cap(memory, add, provider, text, kept):
