@@ -32,7 +32,7 @@ _CONTINUES = regex.compile(
 )
 _FRAGMENT = regex.compile(
     r"(?:only |just )?(?P<part>(?:in|on|by|per|for|from|since|before|after|last|this) \S+(?: \S+){0,3})"
-    r"|(?:only|just) (?P<part>.+)|(?P<part>[^の ]{1,10}?)(?:では|は|呢)",
+    r"|(?:only|just) (?P<part>.+)|(?P<part>[^の ]{1,4}?|[^\p{Hiragana} ]{1,10}?)(?:では|は|呢)",
     regex.IGNORECASE,
 )
 _PREPOSITION = r"(?:in|on|during|for|from|by|with|at) "
@@ -48,18 +48,21 @@ _UP_TO_THE_SUBJECT = regex.compile(
     rf"(?:(?:\w+ )?{_WH}(?: (?!{_AUXILIARY} )\w+){{0,3}} )?{_AUXILIARY} |{_WH}['’]s ", regex.IGNORECASE
 )
 _OWNS_OR_DOES = regex.compile(r"(?:who|which|how many)\b.* (?:did|does|do|has|have|had) ", regex.IGNORECASE)
+_ANOTHER_SUBJECT = regex.compile(rf"(?>{_UP_TO_THE_SUBJECT.pattern})(?!I |we |you )\w", regex.IGNORECASE)
 _SOMEBODY = regex.compile(r"\b(?:who|which|how many|(?:any|some|every|no) ?(?:one|body))\b", regex.IGNORECASE)
 _EMPTY_IT = regex.compile(
     r"\b(?:time|day|date|year) (?:is|was) it\W*$|\bit (?:\w+ ){0,2}?(?:rain|snow|hail|storm|thunder|freez|sunny|windy"
-    r"|cloudy|foggy|hot|cold|warm|dark)(?:s|e|ed|ing|y)?\b|\bit (?:\w+ ){1,2}(?:to|that|if) \w|\b(?:make|made) it\b",
+    r"|cloudy|foggy|hot|cold|warm|dark)(?:s|e|ed|ing|y)?\b|\b(?:make|made) it\b"
+    r"|\bit (?:\w+ ){1,4}(?:to|that|if) \w",
     regex.IGNORECASE,
 )
 _POINTS_BACK = regex.compile(
     rf"^(?:{_WH}(?: \w+)?|(?:are you )?sure|really|explain|elaborate|go on|continue|summari[sz]e)$"
-    rf"|(?:^|\b(?:{_AUXILIARY}|{_PREPOSITION.strip()}|about|of|to|after|before) )(?:that|those|these)\b"
-    r"|\b(?:else|instead|the (?:same|rest|others|former|latter|above)|(?:which|the \w+) ones?|you (?:just )?said"
-    r"|your answer|more (?:about|details?))\b|\b(?:then|too|again|more|there(?<!(?:is|are|was|were) there))$"
-    r"|その|それ(?!ぞれ)|他に|もっと|^なぜ$|那个|那些|这个|这些|其他|还有|^为什么$",
+    rf"|(?:^|\b(?:{_AUXILIARY}|{_PREPOSITION.strip()}|about|of|to|after|before) )(?:that|those)\b"
+    r"|\b(?:else|instead|the (?:rest|others|former|latter|above)|(?:which|first|second|third|other) ones?"
+    r"|you (?:just )?said|your answer|more (?:about|details?)|of these)\b"
+    r"|\b(?:then|too|again|more|there(?<!(?:is|are|was|were) there))$"
+    r"|その|それ(?!ぞれ)|他に|もっと|^なぜ$|那个|那些|这些|其他|还有|^为什么$",
     regex.IGNORECASE,
 )
 _ASKS_WHO = regex.compile(r"\bwho\b|誰|谁", regex.IGNORECASE)
@@ -165,7 +168,9 @@ def _without_pronouns(question: str, earlier: Trace) -> str:
     for pronoun in (_PERSON, _THING):
         if match := _unexplained(question, pronoun):
             words = _person(earlier) if pronoun is _PERSON else _thing(earlier, is_plural=match[0].lower() in _PLURAL)
-            if words and folded(words) not in folded(question):
+            # Away from the subject, "her" may own the next word or not: "what made her change?"
+            is_clear = match[0] != "her" or not _owns(match) or _UP_TO_THE_SUBJECT.fullmatch(question[: match.start()])
+            if words and is_clear and folded(words) not in folded(question):
                 question = _replaced(question, match.span(), words + "'s" * _owns(match))
     return question
 
@@ -180,7 +185,8 @@ def _unexplained(question: str, pronoun: regex.Pattern[str]) -> regex.Match[str]
     if not (is_subject or is_object) and _SOMEBODY.search(before):
         return None
     if pronoun is _PERSON:
-        return match if is_subject or not any(found.start < match.start() for found in phrases) else None
+        is_named = _ANOTHER_SUBJECT.match(before) or any(found.start < match.start() for found in phrases)
+        return match if is_subject or not is_named else None
     others = [found for found in phrases if found.start != match.end() + 1]  # Not its verb, or what it owns.
     has_a_subject = any(found.kind != "name" or found.start > match.start() for found in others)
     return None if has_a_subject or _EMPTY_IT.search(question) else match

@@ -40,6 +40,7 @@ NEW_SUBJECTS = [
     "What about Marek's new job?",
     "For whom was the cake?",
     "How long does it take to get to the airport?",
+    "What made her change her mind?",
     "結婚式は？",
 ]
 WHOLE_QUESTIONS = [
@@ -50,6 +51,10 @@ WHOLE_QUESTIONS = [
     "Which customer said she was unhappy?",
     "Did anyone say they were late?",
     "Who said they would come?",
+    "What does Maya like most about her job?",
+    "How long does it typically take us to respond?",
+    "What are these conversations about?",
+    "最も忙しかった月は？",
     "When did it rain?",
     "Was it cold in March?",
     "What time is it?",
