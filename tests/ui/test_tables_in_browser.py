@@ -38,7 +38,7 @@ def test_what_a_figure_merged_and_left_out_is_opened_and_overruled(served, page)
     expect(page.get_by_text("Your ruling on whether a record counts")).to_be_visible()
     expect(page.get_by_text("The saved answer to “What is the sum of total?”")).to_have_count(3)
     page.get_by_role("button", name="Forget this message").click()
-    expect(page.get_by_text("This answer was forgotten")).to_be_visible()
+    expect(page.get_by_text("This answer was forgotten")).to_have_count(3)
 
 
 def test_a_currency_cell_is_corrected_and_a_column_stays_when_more_rows_arrive(served, page):

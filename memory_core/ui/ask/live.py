@@ -46,7 +46,8 @@ def show_jobs(
             with beside:
                 _show_progress(next(filter(None, traces.values()), None))
 
-    (st.fragment(draw, run_every=REDRAW_SECONDS) if going else draw)()
+    # A fragment even when nothing is going on, since a last redraw may still be on its way from the browser.
+    st.fragment(draw, run_every=REDRAW_SECONDS if going else None)()
 
 
 def _show_job(job: Job, trace: Trace | None) -> None:
