@@ -1,13 +1,16 @@
 """The one facade, for the pages, the command line and programs."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
 from sqlmodel import col, select
 
+from memory_core.areas.agents import Agents
 from memory_core.areas.answers import Answers
 from memory_core.areas.engine import Engine
 from memory_core.areas.labels import Labels
@@ -66,6 +69,7 @@ class Memory:
         # The namespaces serve the pages and commands. They are not part of the documented Python interface.
         self.engine = Engine(self._archive, self._encoders, self._worker)
         self.answers = Answers(self.engine)
+        self.agents = Agents(self.engine)
         self.browser = Browser(self._archive, self._encoders)
         self.graph = Explorer(self._archive)
         self.editor = Editor(self._archive)
@@ -145,16 +149,26 @@ class Memory:
         evidence: int = 10,
         filters: Filters | None = None,
         follows: int | None = None,
+        after: int | None = None,
         as_of: date | None = None,
         image: bytes | None = None,
         send_images: bool = False,
         budget: Budget | None = None,
+        go_ahead: bool = False,
         on_step: Callable[[Step], object] | None = None,
+        on_trace: Callable[[Trace], object] | None = None,
+        on_text: Callable[[str], object] | None = None,
+        stop: Event | None = None,
     ) -> Trace:
         """Answers from whatever is indexed, and saves the trace. A model's failure is in `Trace.error`, not raised.
 
         `follows` is the id of the question that this one follows up, whose filters and day hold unless given anew.
+        `after` is the id of a question whose thread this one joins. It takes nothing from it.
         `image` goes with the question. A model sees it, and the few that matter, only if `send_images` allows.
+        A summary beyond the budget gives only `Trace.summary_estimate`, unless `go_ahead`.
+        `on_trace` is given a copy of the trace after each step, with the hops to what has been found so far.
+        `on_text` is given the whole text so far of the reply that the model is writing, and "" when another begins.
+        Setting `stop`, from any thread, ends the model's part at once: the answer is then the local one.
         """
         earlier = [] if follows is None else earlier_questions(self._archive, follows, QUESTIONS_REMEMBERED)
         if filters is None:
@@ -163,8 +177,10 @@ class Memory:
         asked = Question(
             question, method, evidence, as_of, image, send_images, budget or Budget(), filters=filters, earlier=earlier
         )
-        trace = self.answers.asker().ask(asked, _connected(model) if model else None, on_step=on_step)
-        save_trace(self._archive, trace)
+        asked = replace(asked, go_ahead=go_ahead)
+        asker, connected = self.answers.asker(), _connected(model) if model else None
+        trace = asker.ask(asked, connected, on_step=on_step, on_trace=on_trace, on_text=on_text, stop=stop)
+        save_trace(self._archive, trace, after=after)
         return trace
 
     def search(self, words: str, *, filters: Filters | None = None) -> Matches:

@@ -1,14 +1,17 @@
 """Saved questions, each with its whole trace."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from sqlalchemy import update
+from sqlalchemy import func, update
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
+from memory_core.llm import ModelCall
 from memory_core.store.archive import Archive
 from memory_core.store.models import LARGEST_ID, Setting, StoredQuestion, now
 
@@ -37,7 +40,15 @@ class PastQuestion(NamedTuple):
     asked: datetime
 
 
-def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
+class Turn(NamedTuple):
+    """A question in a thread."""
+
+    id: int
+    calls: list[ModelCall]
+
+
+def save_trace(archive: Archive, trace: Trace, *, listed: bool = True, after: int | None = None) -> None:
+    """It joins the thread of the question that it comes `after`, follows or revises."""
     with archive.session() as session, session.begin():
         # Writing first takes the lock, so that no forgetting can begin between the check and the saving.
         session.exec(update(Setting).where(col(Setting.key) == _TRUSTED_FROM).values(value=Setting.value))
@@ -45,6 +56,8 @@ def save_trace(archive: Archive, trace: Trace, *, listed: bool = True) -> None:
         is_stale = trusted_from and trace.asked < datetime.fromisoformat(trusted_from.value)
         saved = emptied(trace, keep_question=False) if is_stale else trace
         row = StoredQuestion(text=saved.question, asked=saved.asked, trace=stored(saved), listed=listed)
+        if before := after or trace.follows or trace.revises:
+            row.thread = session.exec(_start_of_thread(before)).first()
         session.add(row)
     trace.id, trace.provenance = row.id, None
 
@@ -82,6 +95,23 @@ def load_trace(archive: Archive, trace_id: int) -> Trace:
     return Trace.model_validate(row.trace | {"id": row.id, "provenance": None})
 
 
+def thread_of(archive: Archive, trace_id: int) -> list[Turn]:
+    """Oldest first. Only their calls are loaded, since a thread can be long and a trace large."""
+    with archive.session() as session:
+        if (start := session.exec(_start_of_thread(trace_id)).first()) is None:
+            return []
+        query = (
+            select(StoredQuestion.id, col(StoredQuestion.trace)["calls"])
+            .where((col(StoredQuestion.id) == start) | (col(StoredQuestion.thread) == start))
+            .order_by(col(StoredQuestion.id))
+        )
+        return [Turn(id_, list(map(ModelCall.model_validate, calls or []))) for id_, calls in session.exec(query)]
+
+
+def _start_of_thread(trace_id: int) -> SelectOfScalar[int]:
+    return select(func.coalesce(StoredQuestion.thread, StoredQuestion.id)).where(StoredQuestion.id == trace_id)
+
+
 def past_questions(archive: Archive, limit: int, offset: int = 0, words: str = "") -> list[PastQuestion]:
     """Those that hold all the `words`, newest first."""
     holding = (col(StoredQuestion.text).icontains(word, autoescape=True) for word in words.split())
@@ -97,6 +127,7 @@ def past_questions(archive: Archive, limit: int, offset: int = 0, words: str = "
 def earlier_questions(archive: Archive, trace_id: int, limit: int) -> list[Trace]:
     """That question and those that it follows, oldest first. They end at one that has been forgotten."""
     traces = [load_trace(archive, trace_id)]
-    while traces[0].follows and len(traces) < limit:
-        traces.insert(0, load_trace(archive, traces[0].follows))
+    with suppress(ThreadbackError):  # A comparison's goes when its run is deleted.
+        while traces[0].follows and len(traces) < limit:
+            traces.insert(0, load_trace(archive, traces[0].follows))
     return list(takewhile(lambda trace: not trace.forgotten, traces[::-1]))[::-1]

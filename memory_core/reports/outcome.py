@@ -20,6 +20,7 @@ EVIDENCE_HEADINGS: dict[Outcome, str] = {
 PASSAGES_EXPLAINED = "They are near the question, and may not answer it."
 FEW_WORDS = 60
 """In characters. More than that is not set large."""
+BRIEF_CHARACTERS = 600
 _SAYS_THE_HEADING = re.compile(r"^Not (?:sure|found)\.\s*")
 
 
@@ -76,6 +77,24 @@ def outcome_text(trace: Trace) -> str:
     for one in others:
         lines += ["", *_lines(trace, one, f"{one.label}: " if one.label else "")]
     return "\n".join(lines)
+
+
+def in_brief(trace: Trace) -> tuple[str, str]:
+    """The answer and its small print, for a thread's other turns, which show no evidence to cite."""
+    if trace.forgotten:
+        return "", trace.answer
+    text, small_print = outcome_text(trace), ""
+    if answers := statements(trace)[0]:
+        text = "\n".join(one.words or f"“{one.sentence}”" for one in answers)
+    elif trace.found:
+        stated = without_reading(trace).answer
+        text = citation_marks(trace).sub(lambda mark: mark[0] * (int(mark[2]) not in trace.citations), stated)
+        if trace.answer_kind == "computed" and "\n" in text:
+            text, _, small_print = text.rpartition("\n")
+        small_print = f"{trace.reading}. {small_print}" if trace.reading else small_print
+    if trace.error:
+        text = f"The model {'was stopped' if trace.error_kind == 'stopped' else 'failed'}. Without it: {text}"
+    return text if len(text) <= BRIEF_CHARACTERS else f"{text[:BRIEF_CHARACTERS].rstrip()}…", small_print
 
 
 def _lines(trace: Trace, one: Statement, lead: str) -> Iterator[str]:

@@ -359,10 +359,12 @@ class StoredQuestion(SQLModel, table=True):
     trace: dict[str, Any] = Field(sa_type=JSON)
     listed: bool = True
     """False for a comparison's, which would crowd the user's own out of the history."""
+    thread: int | None = Field(default=None, index=True)
+    """The id of the question that began its thread. None for that question."""
 
 
 class LedgerEntry(SQLModel, table=True):
-    """One request to a model, written as soon as it ends, so that an interrupted question is still accounted for."""
+    """One request to a model, written before it is sent, so that an interrupted question is still accounted for."""
 
     __tablename__ = "ledger_entry"
 
@@ -378,5 +380,7 @@ class LedgerEntry(SQLModel, table=True):
     output_tokens: int
     reasoning_tokens: int
     cost_usd: str | None
-    """A decimal, kept as text because SQLite would round it. None is unpriced."""
+    """A decimal, kept as text because SQLite would round it. None is unknown or unpriced."""
     error: str | None
+    up_to_usd: str | None = None
+    """The most that a call of unknown cost can have cost."""

@@ -27,6 +27,8 @@ class Finding:
     """From a search: how each message fits its query."""
     worth_reading: int = 8
     """How many of the events a model is shown at once."""
+    in_full: list[int] = field(default_factory=list)
+    """Those of which an excerpt will not do."""
 
 
 @dataclass(kw_only=True)
@@ -36,3 +38,5 @@ class Computed(Finding):
     handle: str
     result: Result
     node: Node
+    rows_listed: int = 0
+    """How many of its rows a model has asked to see."""

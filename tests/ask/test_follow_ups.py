@@ -1,6 +1,7 @@
 import pytest
 
 from memory_core import Filters, ThreadbackError
+from memory_core.ask.follow_up import leans_on_another
 from tests.archives import FLAT
 from tests.scripted import ScriptedModel
 
@@ -39,8 +40,38 @@ NEW_SUBJECTS = [
     "What about Marek's new job?",
     "For whom was the cake?",
     "How long does it take to get to the airport?",
+    "What made her change her mind?",
     "結婚式は？",
 ]
+WHOLE_QUESTIONS = [
+    "Who lost his keys?",
+    "Who has her passport?",
+    "When did the plumber say he would come?",
+    "What did my sister say about her job?",
+    "Which customer said she was unhappy?",
+    "Did anyone say they were late?",
+    "Who said they would come?",
+    "What does Maya like most about her job?",
+    "How long does it typically take us to respond?",
+    "What are these conversations about?",
+    "最も忙しかった月は？",
+    "When did it rain?",
+    "Was it cold in March?",
+    "What time is it?",
+    "Is it safe to swim?",
+    "Who could not make it?",
+    "In March who paid?",
+    "Just curious, who writes most?",
+    "Last order?",
+    "What was in the box that got wet?",
+    "How many messages are there?",
+    "Who writes more than Noor?",
+    "What did I buy this month?",
+    "谁买了吉他？",
+    "彼氏の名前を教えて",
+    "それぞれの合計を教えて",
+]
+LEANING = ["Why?", "Tell me more", "Are you sure?", "Who else?", "Who paid for that repair?", "Where do they live?"]
 
 
 @pytest.fixture
@@ -59,8 +90,13 @@ def test_a_follow_up_is_read_as_a_whole_question(flat):
     "first", ["Who repaired the boiler?", "How much did I spend at Keel in April?", "Who writes most?"]
 )
 def test_a_new_subject_is_asked_as_it_stands(flat, first):
-    earlier = flat.ask(first)
-    assert [flat.ask(typed, follows=earlier.id).question for typed in NEW_SUBJECTS] == NEW_SUBJECTS
+    earlier, unchanged = flat.ask(first), [*NEW_SUBJECTS, *WHOLE_QUESTIONS]
+    assert [flat.ask(typed, follows=earlier.id).question for typed in unchanged] == unchanged
+
+
+def test_a_follow_up_is_told_from_a_new_question_by_its_words():
+    follow_ups = [*LEANING, *(typed for _, typed, whole in READINGS if typed != whole)]
+    assert [typed for typed in [*WHOLE_QUESTIONS, *follow_ups] if leans_on_another(typed)] == follow_ups
 
 
 def test_a_person_is_not_put_where_the_question_named_none_or_two(flat):
@@ -97,3 +133,25 @@ def test_a_pronoun_goes_to_a_person_before_another_name(flat):
     (noor,) = flat.search("retired").ids
     first = flat.ask("Who told us of Yusuf?", model=ScriptedModel(f"The news of Tavira came from Noor [m{noor}]."))
     assert flat.ask("What did she adopt?", follows=first.id).question == "What did Noor adopt?"
+    first = flat.ask("Who repaired the boiler?", model=ScriptedModel("It was Yusuf [m4]. That is what Marek said."))
+    assert flat.ask("Where did he retire to?", follows=first.id).question == "Where did Yusuf retire to?"
+
+
+def test_a_thread_gathers_what_comes_after_follows_or_revises_and_keeps_its_costs_when_forgotten(backend, flat):
+    first = flat.ask("Who repaired the boiler?", model=ScriptedModel("Yusuf [m4]."))
+    apart = flat.ask("How many messages are there?")
+    second = flat.ask("How many messages are there in May?", after=first.id)
+    third = flat.ask("and in June?", follows=second.id)
+    revised = flat.answers.revise(third, third.query)
+    flat.forget(message=4)
+    turns = flat.answers.thread(third.id)
+    assert [turn.id for turn in turns] == [first.id, second.id, third.id, revised.id]
+    assert (turns[0].calls, [turn.id for turn in flat.answers.thread(apart.id)]) == (first.calls, [apart.id])
+
+
+def test_a_watcher_is_given_each_step_with_its_hops_and_changes_nothing(flat):
+    seen = []
+    watched, alone = flat.ask("Who repaired the boiler?", on_trace=seen.append), flat.ask("Who repaired the boiler?")
+    assert [len(trace.steps) for trace in seen] == list(range(1, len(watched.steps) + 1))
+    assert 4 in [node.message_id for node in seen[0].nodes] and seen[0].steps[0].hops
+    assert (watched.nodes, [step.hops for step in watched.steps]) == (alone.nodes, [step.hops for step in alone.steps])

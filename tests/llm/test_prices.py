@@ -15,6 +15,7 @@ from memory_core.llm import (
     UserMessage,
     estimate_request_tokens,
     estimate_tokens,
+    likely_usage,
     price_of,
 )
 from tests.scripted import calls
@@ -101,3 +102,17 @@ def test_token_estimates_follow_the_script(text, tokens):
 )
 def test_a_request_estimate_counts_every_part(change):
     assert 100 < estimate_request_tokens(replace(Request("", ()), **change)) < 130
+
+
+@pytest.mark.parametrize(
+    ("model", "tokens", "millionths"),
+    [
+        ("anthropic:claude-sonnet-5-5", 10_000, 13_000 * 2 + 130 * 10),
+        ("openai:gpt-6.1-terra", 10_000, 10_000 * 1.25 + 100 * 5),
+        ("openai:gpt-6.1-terra", 1000, 1000 * 1 + 100 * 5),
+        ("openai:gpt-5.4-mini", 10_000, 10_000 * 0.75 + 100 * 4.5),
+    ],
+)
+def test_an_estimate_allows_for_claudes_tokens_and_openais_cache_writes(model, tokens, millionths):
+    choice, usd = ModelChoice.parse(model), Decimal(round(millionths)) / 1_000_000
+    assert price_of(choice, likely_usage(choice, tokens, 100)) == usd

@@ -50,6 +50,8 @@ def page(title: str) -> Iterator[Memory]:
             if memory is None:
                 _show_missing_archive(title)
             elif is_offered(title):
+                here = title, current_archive()
+                st.session_state["arriving"], st.session_state["here"] = st.session_state.get("here") != here, here
                 yield memory
                 return
             else:
@@ -79,6 +81,11 @@ def link(name: str, label: str | None = None) -> None:
         st.page_link(path, label=label or name, icon=icon)
 
 
+def is_arriving() -> bool:
+    """Whether this run is the first since the tab was loaded, or was on another page or archive."""
+    return bool(st.session_state["arriving"])
+
+
 def current_archive() -> str:
     return str(st.session_state["archive"])
 
@@ -87,7 +94,7 @@ def switch_to(name: str) -> None:
     """Takes effect on the next run."""
     st.session_state["archive"] = name
     st.query_params.from_dict({})  # Unlike clear(), it lets a control keep its own, such as the view on Browse.
-    preferences.save(preferences.load().model_copy(update={"archive": name}))
+    preferences.change(archive=name)
 
 
 def open_archive(name: str) -> Memory:
