@@ -2,24 +2,24 @@
 
 import uuid
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, update
+from sqlalchemy import bindparam, exists, update
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
-from memory_core.ingest.identity import Chat, Entry
+from memory_core.ingest.identity import Chat, Entry, Outline, in_other_order
 from memory_core.ingest.planning import Plan
 from memory_core.ingest.underiving import read_again
 from memory_core.readers import ReadOptions
 from memory_core.readers.finishing import in_zone
 from memory_core.readers.parsing.times import UNSETTLED_ORDER
 from memory_core.store.batches import delete_among, rows_among
+from memory_core.store.label_models import ScanLabel, StoredScan
 from memory_core.store.marks import in_utc
 from memory_core.store.messages import in_order, with_zone
 from memory_core.store.models import (
@@ -42,10 +42,10 @@ def mend(session: Session, plan: Plan) -> int:
         if len(chat.homes) > 1:
             _merge(session, chat)
     times: dict[int, datetime] = {}
-    for origin, order in plan.reordered.items():
-        times |= _reread(session, origin.id, partial(_in_other_order, origin.date_order or order, order), times)
+    for origin, (order, certainty) in plan.reordered.items():
+        times |= _reread(session, origin.id, partial(in_other_order, origin.date_order or order, order), times)
         source = session.get_one(StoredSource, origin.id)
-        source.date_order, source.certainty = order, plan.outline.origin.certainty
+        source.date_order, source.certainty = order, certainty
         source.guesses = source.guesses | ({"date_order": order} if "date_order" in source.guesses else {})
         source.notes = [note for note in source.notes if not note["reason"].startswith(UNSETTLED_ORDER)]
         source.corrections = {name: value for name, value in origin.corrections.items() if name != "date_order"} or None
@@ -61,6 +61,36 @@ def mend(session: Session, plan: Plan) -> int:
     changed = _set_times(session, times)
     _redate_reports(session, {origin.id for origin in (*plan.reordered, *plan.rezoned)})
     return changed
+
+
+def divide(session: Session, outline: Outline) -> None:
+    """Moves a table's stored rows to the conversations that this file has them in, each of which has its home."""
+    query = select(_MESSAGE.id, _MESSAGE.time, _MESSAGE.utc_offset)
+    chats = set(outline.strays.values())
+    for chat in outline.chats.values():
+        if moving := {entry.twin.id for entry in chat.entries if entry.twin and entry in outline.strays}:
+            home = chat.homes[0].id
+            chats.add(home)
+            _update(session, [{"of": id_, "conversation_id": home} for id_ in moving])
+            rows = session.exec(in_order(query.where(_MESSAGE.conversation_id == home))).all()
+            moments, ours = {row.id: _moment(row) for row in rows}, [e.twin.id for e in chat.entries if e.twin]
+            _lay_out(session, _woven([id_ for id_ in moments if id_ not in moving], ours, moments), moments)
+    read_again(session, list(rows_among(session, select(_MESSAGE.id), _MESSAGE.conversation_id, chats)))
+    delete_among(session, StoredEpisode.conversation_id, chats)
+    drop_if_empty(session, chats - {home.id for chat in outline.chats.values() for home in chat.homes})
+
+
+def drop_if_empty(session: Session, chat_ids: Collection[int]) -> None:
+    """With the labels that scans gave them, which would pass to the next conversation of that id."""
+    is_empty = ~exists().where(col(_MESSAGE.conversation_id) == Conversation.id)
+    empty = list(rows_among(session, select(Conversation.id).where(is_empty), Conversation.id, chat_ids))
+    of_conversations = select(StoredScan.id).where(StoredScan.per == "conversation")
+    delete_among(session, ScanLabel.row_id, empty, col(ScanLabel.scan_id).in_(of_conversations))
+    delete_among(session, Conversation.id, empty)
+
+
+def lay_out(session: Session, messages: Sequence[StoredMessage]) -> None:
+    _lay_out(session, [message.id for message in messages], {message.id: _moment(message) for message in messages})
 
 
 def put_in_order(session: Session, conversation_id: int, ids: Sequence[int], added: Collection[int]) -> None:
@@ -140,7 +170,7 @@ def _merge(session: Session, chat: Chat) -> None:
         read_again(session, session.exec(select(_MESSAGE.id).where(moving)).all())
         session.connection().execute(update(_MESSAGE).where(moving).values(conversation_id=home.id))
         _move_forgotten(session, other.id, home.id)
-        session.connection().execute(delete(Conversation).where(col(Conversation.id) == other.id))
+    drop_if_empty(session, [other.id for other in others])
     _lay_out_by_time(session, rows)
     chat.homes = [home]
 
@@ -169,15 +199,6 @@ def _reread(
 ) -> dict[int, datetime]:
     rows = session.exec(select(_MESSAGE.id, _MESSAGE.time, _MESSAGE.utc_offset).where(_MESSAGE.source_id == source_id))
     return {id_: change(time) for id_, *stored in rows if (time := so_far.get(id_) or with_zone(*stored))}
-
-
-def _in_other_order(was: str, order: str, time: datetime) -> datetime:
-    written = {"y": time.year % 100, "m": time.month, "d": time.day}
-    parts = {new: written[old] for old, new in zip(was, order, strict=True)}
-    with suppress(ValueError):  # Then it was not written in that order.
-        day = date(time.year - written["y"] + parts["y"], parts["m"], parts["d"])
-        return datetime.combine(day, time.timetz())
-    return time
 
 
 def _in_other_zone(options: ReadOptions, is_given: bool, time: datetime) -> datetime:

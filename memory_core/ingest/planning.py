@@ -3,10 +3,11 @@
 import hashlib
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from memory_core.ingest.contents import Contents, Tally
-from memory_core.ingest.identity import Known, Origin, Outline, entry_of, match, series_of, undivided
+from memory_core.ingest.identity import Known, Origin, Outline, are_days_apart, in_other_order, match, series_of
 from memory_core.readers import Certainty, OpenFile, RawMessage, ReadOptions, Remark, consume
 
 _NO_GUESSES = ("files", "include_forgotten")
@@ -21,8 +22,8 @@ class Plan:
     """Without entries where the archive is empty, since then all is new."""
     certainty: Certainty | None = None
     """Of a date order that was taken over from an earlier export."""
-    reordered: dict[Origin, str] = field(default_factory=dict)
-    """Earlier files, and the date order that they should have been read in."""
+    reordered: dict[Origin, tuple[str, Certainty]] = field(default_factory=dict)
+    """Earlier files, the date order that they should have been read in, and how sure that is."""
     rezoned: list[Origin] = field(default_factory=list)
     """Earlier exports of the same chats, which are to get this file's zone."""
 
@@ -86,16 +87,14 @@ def _rehearsed(reading: OpenFile, known: Known, source_id: int, certainty: Certa
     outline, tally = Outline(origin), Tally(account)
 
     def take(raw: RawMessage) -> None:
-        if not outline.entries:
-            origin.date_order = account.date_order
-            outline.is_undivided = bool(raw.first_sight) and known.has_fingerprint(entry_of(undivided(raw), origin))
+        origin.date_order = account.date_order
         outline.add(raw)
         tally.add(raw)
 
     outline.error = consume(reading, take)
     origin.contents, origin.headings, origin.signature = tally.contents(), account.columns, signature_of(reading)
     origin.date_order, origin.certainty = account.date_order, account.certainty if certainty is None else certainty
-    match(outline, known, include_forgotten=reading.options.include_forgotten)
+    match(outline, known, reading.options)
     return outline
 
 
@@ -122,23 +121,52 @@ def _remembered(origin: Origin, kin: list[Origin], given: dict[str, Any]) -> dic
     return remembered | ({"columns": columns} if columns != given.get("columns", {}) else {})
 
 
+def _votes(outline: Outline) -> Counter[Origin]:
+    """By how many of an earlier file's messages this one has on another day, less those that it has on the same."""
+    votes: Counter[Origin] = Counter()
+    for entry in outline.entries:
+        if entry.twin and entry.time:
+            is_turned = entry.is_on_another_day(entry.twin)
+            votes[entry.twin.origin] += 1 if is_turned else -(entry.time.day != entry.time.month)
+    return votes
+
+
 def _disputes(outline: Outline, kin: list[Origin]) -> dict[Origin, bool]:
     """Those that read their dates another way, and whether shared messages show that one of the two is wrong.
 
     Not those whose shared messages agree: a phone that is set to another country writes the same days otherwise.
     """
-    votes: Counter[Origin] = Counter()
-    for entry in outline.entries:
-        if entry.twin and entry.time and entry.time.day != entry.time.month:
-            votes[entry.twin.origin] += 1 if entry.is_on_another_day(entry.twin) else -1
-    origin = outline.origin
-    return {
-        one: votes[one] > 0
-        for one in kin
-        if origin.may_be_misread_beside(one)
-        and votes[one] >= 0
-        and (votes[one] or (one.date_order and origin.date_order))
-    }
+    origin, votes, disputes = outline.origin, _votes(outline), {}
+    for one in filter(origin.is_in_doubt_beside, kin):
+        # One that shares none wrote its dates as the next export that does.
+        later = (votes[other] for other in kin if other.id > one.id and other.date_order == one.date_order)
+        vote = votes[one] or next(filter(None, later), 0)
+        if vote > 0 or (not vote and one.date_order and origin.date_order and origin.may_be_misread_beside(one)):
+            disputes[one] = vote > 0
+    return disputes
+
+
+def _turned_times(outline: Outline, order: str | None) -> list[tuple[datetime, datetime]]:
+    """Ours and theirs, of the messages that files of that date order have on other days."""
+    twins = ((our, our.twin) for our in outline.entries if our.twin and our.twin.origin.date_order == order)
+    return [(our.time, their.time) for our, their in twins if our.time and their.time and our.is_on_another_day(their)]
+
+
+def _right_order(wrong: Origin, right: Origin, times: list[tuple[datetime, datetime]]) -> str | None:
+    """The one in which the wrong times become the right ones. The two files need not write their dates alike."""
+    was = wrong.date_order or "dmy"
+    fits = Counter(
+        order
+        for order in ("dmy", "mdy", "ymd")
+        for misread, time in times
+        if not are_days_apart(in_other_order(was, order, misread), time)
+    )
+    return max(fits, key=fits.__getitem__, default=right.date_order or _OTHER_WAY.get(was))
+
+
+def _passed_on(certainty: Certainty, *, is_shown: bool) -> Certainty:
+    """Only shared messages prove an order for another file, since the phone may have been set otherwise."""
+    return certainty if is_shown else min(certainty, Certainty.CHOSEN)
 
 
 def _weight(origin: Origin) -> tuple[int, int]:
@@ -156,24 +184,21 @@ def _better_order(outline: Outline, kin: list[Origin], *, is_chosen: bool) -> tu
         for one in kin
         if disputes.get(one) or (not is_chosen and (one in disputes or one.date_order == origin.date_order))
     ]
-    best = max(rivals, key=_weight, default=None)
-    if (
-        best is None
-        or _weight(best) <= _weight(origin)
-        or (best not in disputes and best.certainty <= origin.certainty)
-    ):
+    best = max(reversed(rivals), key=_weight, default=None)
+    # A choice that is only remembered yields to the file that it was made for.
+    own = (Certainty.CHOSEN, -1) if origin.certainty is Certainty.CHOSEN and not is_chosen else _weight(origin)
+    if best is None or _weight(best) <= own or (best not in disputes and best.certainty <= origin.certainty):
         return None
-    order = best.date_order or _OTHER_WAY.get(origin.date_order or "")
-    return (order, best.certainty) if order else None
+    order = _right_order(origin, best, _turned_times(outline, best.date_order))
+    return (order, _passed_on(best.certainty, is_shown=bool(_votes(outline)[best]))) if order else None
 
 
-def _misread(outline: Outline, kin: list[Origin]) -> dict[Origin, str]:
-    origin = outline.origin
-    return {
-        one: order
-        for one, is_shown in _disputes(outline, kin).items()
-        if one.certainty is not Certainty.PROVEN
-        and _weight(one) <= _weight(origin)
-        and (is_shown or one.certainty < origin.certainty)
-        and (order := origin.date_order or _OTHER_WAY.get(one.date_order or ""))
-    }
+def _misread(outline: Outline, kin: list[Origin]) -> dict[Origin, tuple[str, Certainty]]:
+    origin, votes, misread = outline.origin, _votes(outline), {}
+    for one, is_shown in _disputes(outline, kin).items():
+        is_weaker = one.certainty is not Certainty.PROVEN and _weight(one) <= _weight(origin)
+        if is_weaker and (is_shown or one.certainty < origin.certainty):
+            times = [(theirs, ours) for ours, theirs in _turned_times(outline, one.date_order)]
+            if order := _right_order(one, origin, times):
+                misread[one] = order, _passed_on(origin.certainty, is_shown=votes[one] > 0)
+    return misread

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime
@@ -16,8 +16,8 @@ from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
 from memory_core.ingest.contents import Tally
 from memory_core.ingest.fields import add_fields, update_fields
-from memory_core.ingest.identity import Entry, let_in, undivided
-from memory_core.ingest.mending import clock_and_offset, mend, put_in_order
+from memory_core.ingest.identity import Chat, Entry, keep_out_strays, let_in
+from memory_core.ingest.mending import clock_and_offset, divide, drop_if_empty, mend, put_in_order
 from memory_core.ingest.names import ConversationNames
 from memory_core.ingest.planning import Plan, signature_of
 from memory_core.ingest.speakers import Names, settle_names
@@ -25,7 +25,7 @@ from memory_core.ingest.wordings import Wordings
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
 from memory_core.readers import ImageRef, KnownBy, RawMessage, Remark
-from memory_core.store.archive import PASSAGES, Archive
+from memory_core.store.archive import IMAGES, PASSAGES, Archive
 from memory_core.store.batches import rows_among
 from memory_core.store.marks import in_utc
 from memory_core.store.models import Attachment, Conversation, Holding, Image, StoredMessage, StoredSource
@@ -36,7 +36,7 @@ BATCH = 2000
 BATCH_IMAGES = 20
 BATCH_CHARACTERS = 4 * 10**6
 BATCH_FIELDS = 50_000
-_AS_STORED: dict[str, Any] = {"wording": None, "mark": None, "edited": None}
+_AS_STORED: dict[str, Any] = {"wording": None, "mark": None, "edited": None, "turn": None}
 
 
 class _Pending(NamedTuple):
@@ -92,9 +92,7 @@ class MessageWriter:
 
     def add(self, raw: RawMessage) -> bool:
         """Every message of every import passes here. Returns whether it closed a batch."""
-        outline = self._plan.outline
-        raw = undivided(raw) if outline.is_undivided else raw
-        entry = outline.entry_for(raw, self._read)
+        entry = self._plan.outline.entry_for(raw, self._read)
         self._read += 1
         self._occurrences[entry.digest] += 1
         if entry.is_left_out:
@@ -145,8 +143,11 @@ class MessageWriter:
                 self._begin(session)
             ids, added = self._insert(session, batch)
             self._store_fields(session, ids, batch, added)
-            for id_, (raw, _, _, images) in zip(ids, batch, strict=True):
-                if images:
+            for id_, (raw, entry, _, images) in zip(ids, batch, strict=True):
+                if entry.is_outdated:  # They wait for their branch to come back.
+                    for image in filter(None, images):
+                        _keep(session, image)
+                elif images:
                     _attach(session, id_, raw, images)
             # A resumed file meets its own earlier messages again, and those still count as added.
             self._seen += len(batch)
@@ -160,13 +161,8 @@ class MessageWriter:
 
     def _describe_source(self) -> None:
         source, account, certainty = self._source, self._reading.account, self._plan.certainty
-        if self._plan.outline.is_undivided and (heading := account.columns.pop("conversation", "")):
-            reason = (
-                f"The archive has these messages, not divided by “{heading}”, and keeps them so. "
-                "To count them by it, forget the earlier import and import this again."
-            )
-            self._notes.append(Remark("the conversations", reason))
         if self._reading.format:  # A resumed file that is gone stays what it was.
+            self._plan.outline.origin.headings = account.columns
             source.format, source.headings = self._reading.format, dict(account.columns) or None
             source.signature, source.corrections = (
                 signature_of(self._reading),
@@ -180,9 +176,14 @@ class MessageWriter:
     def _begin(self, session: Session) -> None:
         self._is_begun = True
         self._retimed = mend(session, self._plan)
+        outline = self._plan.outline
+        if outline.divides:
+            self._divide(session)
         if self._reading.options.include_forgotten:
-            let_in(session, self._plan.outline.forgotten)
-        for chat in self._plan.outline.chats.values():
+            let_in(session, list(outline.forgotten.values()))
+        else:
+            keep_out_strays(session, outline)
+        for chat in outline.chats.values():
             for home in chat.homes:
                 self._conversations[chat.key], self._sequences[home.id] = home.id, []
                 self._renamed[home.id], passages = settle_names(session, chat)
@@ -194,9 +195,25 @@ class MessageWriter:
                     latest = select(func.max(StoredMessage.order_time)).where(StoredMessage.conversation_id == home.id)
                     self._latest[home.id] = session.exec(latest).one() or datetime.min
 
+    def _divide(self, session: Session) -> None:
+        outline = self._plan.outline
+        chats = [chat for chat in outline.chats.values() if any(entry in outline.strays for entry in chat.entries)]
+        homeless = [chat for chat in chats if not chat.homes]
+        for start in range(0, len(homeless), BATCH):
+            self._meet_conversations(session, homeless[start : start + BATCH])
+        for chat in homeless:
+            twins = [entry.twin for entry in chat.entries if entry.twin]
+            chat.homes = [replace(chat, entries=twins, id=self._conversations[chat.key], homes=[])]
+        divide(session, outline)
+        moved = counted(len(outline.strays), "message")
+        reason = f"The archive had {moved} in other conversations, and now has them as this file does."
+        self._notes.append(Remark("the conversations", reason))
+        outline.strays.clear()
+
     def _insert(self, session: Session, batch: list[_Pending]) -> tuple[list[int], set[int]]:
         """The ids of all the batch's messages, and of those that are new."""
-        self._meet_conversations(session, [pending.raw for pending in batch])
+        unmet = (pending.raw for pending in batch if pending.raw.conversation_key not in self._conversations)
+        self._meet_conversations(session, (Chat(m.conversation_key, m.conversation_title, m.known_by) for m in unmet))
         rows = {entry: self._row(raw, entry, fingerprint) for raw, entry, fingerprint, _ in batch}
         if new := {row["fingerprint"]: (entry, row) for entry, row in rows.items() if not entry.twin}:
             # Chats that open alike would otherwise have equal ones, and tables tell messages apart by them.
@@ -213,15 +230,15 @@ class MessageWriter:
         added = {entry.id for entry, _ in new.values()}
         queue.enqueue(session, queue.TEXT_STAGES, added)
         ids = [entry.twin.id if entry.twin else entry.id for entry in rows]
-        for id_, row in zip(ids, rows.values(), strict=True):
-            if row["conversation_id"] in self._sequences:
+        for id_, (entry, row) in zip(ids, rows.items(), strict=True):
+            if row["conversation_id"] in self._sequences and entry not in self._plan.outline.strays:
                 self._sequences[row["conversation_id"]].append(id_)
         self._hold(session, ids, batch, rows)
         return ids, added
 
     def _hold(self, session: Session, ids: list[int], batch: list[_Pending], rows: dict[Entry, dict[str, Any]]) -> None:
         """Records that this file has these messages, and in which words."""
-        wordings, holdings, source_id = Wordings(session), [], self._source.id
+        wordings, holdings, source_id = Wordings(session), {}, self._source.id
         held = select(Holding.message_id).where(Holding.source_id == self._source.id)
         earlier = set(rows_among(session, held, Holding.message_id, ids if self._is_resumed else ()))
         for id_, (raw, entry, _, images) in zip(ids, batch, strict=True):
@@ -237,24 +254,24 @@ class MessageWriter:
                 "images": [image.hash for image in images if image] or None,
             }
             if twin and (entry.is_reworded or (entry.external_id != twin.external_id and entry.origin.has_branches)):
-                holding |= wordings.meet(entry, row)
+                named = [(ref.name, image and image.hash) for ref, image in zip(raw.images, images, strict=True)]
+                holding |= wordings.meet(entry, row | {"images": named})
             elif twin and entry.edited and entry.edited > (twin.edited or datetime.min):
                 session.get_one(StoredMessage, id_).edited = entry.edited
-            if entry.absorbs:
-                session.add(Holding(**holding))
-                wordings.absorb(entry, id_)
-            else:
-                holdings.append(holding)
+            holdings[entry] = holding
         if holdings:
-            session.connection().execute(insert(Holding), holdings)
+            session.connection().execute(insert(Holding), list(holdings.values()))
+        for entry in (entry for entry in holdings if entry.absorbs):
+            wordings.absorb(entry, holdings[entry]["message_id"])
         self._edited += len(wordings.changed)
         self._drop_vectors(wordings.finish())
+        self._drop_vectors(wordings.detached, IMAGES)
 
-    def _drop_vectors(self, passages: list[int]) -> None:
+    def _drop_vectors(self, ids: list[int], collection: str = PASSAGES) -> None:
         """Before the commit, since a kill in between is made good by the job's next run."""
-        if passages:
+        if ids:
             with suppress(IndexUnavailable):  # Then `doctor` finds them.
-                self._archive.collection(PASSAGES).delete(passages)
+                self._archive.collection(collection).delete(ids)
 
     def _store_fields(self, session: Session, ids: list[int], batch: list[_Pending], added: set[int]) -> None:
         cells = {id_: pending.raw.fields for id_, pending in zip(ids, batch, strict=True) if pending.raw.fields}
@@ -286,24 +303,25 @@ class MessageWriter:
             "read_by_model": False,
         }
 
-    def _meet_conversations(self, session: Session, messages: list[RawMessage]) -> None:
+    def _meet_conversations(self, session: Session, chats: Iterable[Chat]) -> None:
         """Stores those that have no home, and that this file has not named before."""
-        firsts: dict[str, RawMessage] = {}
-        for raw in messages:
-            if raw.conversation_key not in self._conversations:
-                firsts.setdefault(raw.conversation_key, raw)
+        firsts: dict[str, Chat] = {}
+        for chat in chats:
+            firsts.setdefault(chat.key, chat)
         if not firsts:
             return
         stored = select(Conversation.key, Conversation.id)
         taken = dict(session.exec(stored.where(col(Conversation.key).in_(firsts))).all())
-        self._in_use.foresee({raw.conversation_title for raw in firsts.values()})
+        self._in_use.foresee({chat.title for chat in firsts.values()})
+        division = self._plan.outline.origin.division
         rows = {
             key: {
                 "key": f"{key}/{uuid.uuid4().hex}" if key in taken else key,
-                "name": self._names.next_for(raw.conversation_title),
-                "given_key": None if raw.known_by is KnownBy.ID else key,
+                "name": self._names.next_for(chat.title),
+                "given_key": None if chat.known_by is KnownBy.ID else key,
+                "division": division,
             }
-            for key, raw in firsts.items()
+            for key, chat in firsts.items()
         }
         session.connection().execute(insert(Conversation), list(rows.values()))
         ids = dict(session.exec(stored.where(col(Conversation.key).in_([row["key"] for row in rows.values()]))).all())
@@ -319,6 +337,8 @@ class MessageWriter:
             put_in_order(
                 session, conversation_id, list(dict.fromkeys(self._sequences[conversation_id])), added[conversation_id]
             )
+        if self._plan.outline.strays:  # A conversation may have had no others.
+            drop_if_empty(session, list(self._conversations.values()))
         # A damaged file was read as far as it can be. One that is gone, or now fails earlier, was not.
         source.is_partial = (
             source.is_partial and bool(error) and (not self._reading.format or self._seen < source.added)
@@ -358,6 +378,12 @@ def _make_up_for_partial_files(session: Session, source: StoredSource) -> None:
             partial.is_partial = session.exec(held.where(~is_ours)).first() is not None
 
 
+def _keep(session: Session, image: Image) -> None:
+    if not session.get(Image, image.hash):
+        session.add(image)
+        session.flush()
+
+
 def _attach(session: Session, message_id: int, raw: RawMessage, images: list[Image | None]) -> None:
     """Also fills in the images of a known message that an earlier export did not hold, or did not even name."""
     query = select(Attachment).where(Attachment.message_id == message_id).order_by(col(Attachment.id))
@@ -365,9 +391,7 @@ def _attach(session: Session, message_id: int, raw: RawMessage, images: list[Ima
     attachments += [Attachment(message_id=message_id, name=ref.name) for ref in raw.images[len(attachments) :]]
     for attachment, ref, image in zip(attachments, raw.images, images, strict=False):
         if image and not attachment.image_hash:
-            if not session.get(Image, image.hash):
-                session.add(image)
-                session.flush()
+            _keep(session, image)
             attachment.name, attachment.image_hash = ref.name, image.hash
             queue.enqueue(session, [queue.OCR], [message_id])
         session.add(attachment)

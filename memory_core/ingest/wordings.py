@@ -2,18 +2,35 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
+from pydantic import BaseModel
 from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.identity import Entry, origins_of
 from memory_core.ingest.identity.entries import is_placeholder
 from memory_core.ingest.underiving import drop_derived
-from memory_core.store.batches import delete_among
-from memory_core.store.models import Holding, MessageField, StoredMessage
+from memory_core.store.batches import delete_among, rows_among
+from memory_core.store.models import Attachment, Holding, MessageField, StoredMessage
 
 _OF_A_WORDING = ("text", "mark", "edited", "source_id", "line", "external_id", "reply_to")
+
+
+class Turn(BaseModel):
+    """What a turn of an AI chat has besides its words, by which it can come back after its branch was replaced."""
+
+    external_id: str | None
+    time: datetime | None
+    utc_offset: int | None
+    images: list[tuple[str, str | None]]
+    """Names and hashes."""
+
+    @classmethod
+    def of(cls, session: Session, message: StoredMessage) -> Self:
+        images = select(Attachment.name, Attachment.image_hash).where(Attachment.message_id == message.id)
+        found = [tuple(image) for image in session.exec(images.order_by(col(Attachment.id)))]
+        return cls.model_validate({name: getattr(message, name, found) for name in cls.model_fields})
 
 
 class Wordings:
@@ -22,6 +39,8 @@ class Wordings:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.changed: set[int] = set()
+        self.detached: list[int] = []
+        """The attachments that have gone, whose vectors must go too."""
         self._absorbed: set[int] = set()
 
     def meet(self, entry: Entry, row: dict[str, Any]) -> dict[str, Any]:
@@ -29,14 +48,18 @@ class Wordings:
         assert entry.twin is not None
         session, message = self._session, self._session.get_one(StoredMessage, entry.twin.id)
         is_other_turn = entry.origin.has_branches and entry.external_id != message.external_id
-        if row["text"] == message.text and (entry.is_outdated or not is_other_turn):
+        turn = {"turn": Turn.model_validate(row).model_dump(mode="json")} if is_other_turn else {}
+        if row["text"] == message.text and not is_other_turn:
             return {}
         holdings = session.exec(select(Holding).where(Holding.message_id == message.id)).all()
         if entry.is_outdated or not (is_other_turn or self._is_later(entry, row["text"], message, holdings)):
-            return {"wording": row["text"], "mark": row["mark"], "edited": row["edited"]}
+            return {"wording": row["text"], "mark": row["mark"], "edited": row["edited"]} | turn
         own_cells = col(MessageField.message_id) == message.id, col(MessageField.source_id).is_(None)
         session.exec(update(MessageField).where(*own_cells).values(source_id=message.source_id))
         names = (*_OF_A_WORDING, *(("speaker", "time", "utc_offset") if is_other_turn else ()))
+        if is_other_turn:
+            set_aside(message, holdings, Turn.of(session, message))
+            self._detach([message.id])
         _reword(message, holdings, {name: row[name] for name in names})
         self.changed.add(message.id)
         return {}
@@ -52,10 +75,10 @@ class Wordings:
             is_later = is_one_turn and self._age(other.edited, others) > max(
                 self._age(message.edited, own), (entry.edited or datetime.min, entry.origin.exported)
             )
+            set_aside(other, others, Turn.of(session, other) if entry.origin.has_branches else None)
+            settle(message, others)
             for holding in others:
                 holding.message_id = message.id
-                if holding.wording is None and other.text != message.text:
-                    holding.wording, holding.mark, holding.edited = other.text, other.mark, other.edited
             if is_later:
                 _reword(message, [*own, *others], {name: getattr(other, name) for name in _OF_A_WORDING})
                 self.changed.add(message.id)
@@ -65,8 +88,13 @@ class Wordings:
         """Returns the passages whose vectors must go."""
         self._session.flush()
         passages = drop_derived(self._session, self.changed | self._absorbed)
+        self._detach(self._absorbed)
         delete_among(self._session, StoredMessage.id, self._absorbed)
         return passages
+
+    def _detach(self, message_ids: Collection[int]) -> None:
+        self.detached += rows_among(self._session, select(Attachment.id), Attachment.message_id, message_ids)
+        delete_among(self._session, Attachment.message_id, message_ids)
 
     def _is_later(self, entry: Entry, text: str, message: StoredMessage, holdings: Collection[Holding]) -> bool:
         """By the time of the edit, then by which export runs later, and then by which wording is news."""
@@ -99,11 +127,25 @@ def withdraw(
     return changed
 
 
-def _reword(message: StoredMessage, holdings: Collection[Holding], values: dict[str, Any]) -> None:
+def set_aside(message: StoredMessage, holdings: Iterable[Holding], turn: Turn | None = None) -> None:
+    """Before a message changes or goes, the files that have it as it is keep that."""
     for holding in holdings:
         if holding.wording is None:
             holding.wording, holding.mark, holding.edited = message.text, message.mark, message.edited
-        if holding.wording == values.get("text", message.text):
+        if turn and not holding.turn:
+            holding.turn = turn.model_dump(mode="json")
+
+
+def settle(message: StoredMessage, holdings: Iterable[Holding]) -> None:
+    """They keep only what differs from it."""
+    for holding in holdings:
+        if holding.turn and holding.turn["external_id"] == message.external_id:
+            holding.turn = None
+        if holding.wording == message.text and not holding.turn:
             holding.wording = holding.mark = holding.edited = None
-    for name, value in values.items():
-        setattr(message, name, value)
+
+
+def _reword(message: StoredMessage, holdings: Collection[Holding], values: dict[str, Any]) -> None:
+    set_aside(message, holdings)
+    message.sqlmodel_update(values)
+    settle(message, holdings)

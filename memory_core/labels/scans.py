@@ -20,6 +20,8 @@ Per = Literal["conversation", "message"]
 
 NONE = "none"
 """The label of a row to which the question does not apply."""
+BLANK = "[…]"
+"""Stands for forgotten words in a scan's question."""
 YES_OR_NO = ("yes", "no")
 LONGEST_NAME, LONGEST_QUESTION, MOST_LABELS = 60, 1000, 60
 _TAKEN = {WHEN, *PERIODS, *(column.name for column in (*message_table.COLUMNS, *conversation_table.COLUMNS))}
@@ -77,6 +79,10 @@ def saved_scans(session: Session) -> dict[int, Scan]:
 def id_of(session: Session, scan: Scan) -> int | None:
     """None until it has its first label. Labels that answer different questions must never share a column."""
     row = session.exec(select(StoredScan).where(StoredScan.name == scan.name)).first()
+    if row and BLANK in row.question:
+        raise ThreadbackError(
+            f"Part of the scan “{scan.name}” was forgotten, so it can label no more. Make one under another name."
+        )
     if row and (row.question, row.per, tuple(row.labels)) != (clean(scan.question), scan.per, scan.labels):
         raise ThreadbackError(
             f"The scan “{scan.name}” already asks “{shortened(row.question, 80)}” of each {row.per}, with its own "
@@ -118,6 +124,10 @@ def merge_labels(session: Session, name: str, label: str, into: str) -> None:
     scan_id, _ = named(session, name)
     if not {label, into} <= label_counts(session, scan_id).keys():
         raise ThreadbackError(f"“{name}” does not have both of those labels. Choose two of its own.")
+    relabel(session, scan_id, label, into)
+
+
+def relabel(session: Session, scan_id: int, label: str, into: str) -> None:
     _replace(session, scan_id, col(ScanLabel.label) == label, label=into)
 
 

@@ -130,7 +130,8 @@ def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
 
 def earlier_wordings(session: Session, ids: Collection[int]) -> dict[int, list[str]]:
     """Of those messages that have been edited, oldest first. They are no part of a `Message`, so no export has them."""
-    query = select(Holding.message_id, Holding.wording).where(col(Holding.wording).is_not(None))
+    query = select(Holding.message_id, Holding.wording).join(models.StoredMessage)
+    query = query.where(Holding.wording != models.StoredMessage.text)
     query = query.order_by(col(Holding.edited).nulls_first(), col(Holding.id))
     found: dict[int, dict[str, None]] = {}
     for id_, wording in rows_among(session, query, Holding.message_id, ids):

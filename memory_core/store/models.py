@@ -92,6 +92,8 @@ class Conversation(SQLModel, table=True):
     name: str = Field(unique=True)
     given_key: str | None = Field(default=None, index=True)
     """For a chat without an id of its app's: the key that its reader gave, which other chats may have too."""
+    division: int | None = Field(default=None, sa_type=BigInteger)
+    """For a table's: the mark of the heading by which that was divided into conversations, or of no heading."""
 
 
 class StoredEpisode(SQLModel, table=True):
@@ -157,6 +159,8 @@ class Holding(SQLModel, table=True):
     """The other columns that it fills, if it is not the first file."""
     images: list[str] | None = Field(default=None, sa_type=JSON(none_as_null=True))
     """The hashes of those that came with it."""
+    turn: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
+    """Its id, time and images, if it is of an AI chat's branch that another has replaced."""
 
 
 class ForgottenChat(SQLModel, table=True):
@@ -168,6 +172,8 @@ class ForgottenChat(SQLModel, table=True):
     conversation_id: int | None = Field(default=None, foreign_key="conversation.id", ondelete="SET NULL", index=True)
     key: int = Field(sa_type=BigInteger)
     """A salted hash of its reader's."""
+    division: int | None = Field(default=None, sa_type=BigInteger)
+    """As in `Conversation`."""
 
 
 class ForgottenSign(SQLModel, table=True):

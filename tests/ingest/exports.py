@@ -41,11 +41,8 @@ def table(heading, rows):
     return text.getvalue()
 
 
-def whatsapp(chat, name="Bo"):
-    lines = (
-        f"{m.time:%d/%m/%Y, %H:%M} - {m.speaker}: {m.text}{' <This message was edited>' * bool(m.edited)}\n"
-        for m in chat
-    )
+def whatsapp(chat, name="Bo", form="%d/%m/%Y, %H:%M"):
+    lines = (f"{m.time:{form}} - {m.speaker}: {m.text}{' <This message was edited>' * bool(m.edited)}\n" for m in chat)
     return "_chat.txt", "".join(lines)
 
 
@@ -114,6 +111,23 @@ def transcript(chat, name="call"):
 def turns(chat, name="turns"):
     messages = [{"role": "user" if m.speaker == "Ana" else "assistant", "content": m.text} for m in chat]
     return f"{name}.jsonl", json.dumps({"messages": messages}) + "\n"
+
+
+def chatgpt(name, *said):
+    """Each turn is its second, its words and any images. Its id is made of its words."""
+    nodes = [
+        {"id": f"{name}{text}", "author": {"role": ("user", "assistant")[n % 2]}, "create_time": 1772359200 + time}
+        | {"content": {"content_type": "multimodal_text", "parts": [*map(_pointer, images), text]}}
+        for n, (time, text, *images) in enumerate(said)
+    ]
+    parents = [None, *(node["id"] for node in nodes)]
+    mapping = {n["id"]: {"id": n["id"], "message": n, "parent": p} for n, p in zip(nodes, parents, strict=False)}
+    chat = {"title": name, "conversation_id": name, "current_node": parents[-1], "mapping": mapping}
+    return "conversations.json", json.dumps([chat])
+
+
+def _pointer(image):
+    return {"content_type": "image_asset_pointer", "asset_pointer": f"file-service://{image}"}
 
 
 TIMED = [whatsapp, telegram, messenger, slack, discord, log, ticket]

@@ -10,6 +10,7 @@ from memory_core.ingest import jobs
 from tests.ingest.exports import (
     START,
     Said,
+    chatgpt,
     chats,
     earlier,
     log,
@@ -54,22 +55,11 @@ def test_a_message_that_is_written_anew_needs_no_mark(memory, app):
 
 
 def test_an_edited_prompt_replaces_its_branch_in_either_order(memory):
-    def export(id_, *turns):
-        nodes = [
-            {"id": f"{id_}{text}", "author": {"role": ("user", "assistant")[n % 2]}, "create_time": 1772359200 + time}
-            | {"content": {"content_type": "text", "parts": [text]}}
-            for n, (time, text) in enumerate(turns)
-        ]
-        parents = [None, *(node["id"] for node in nodes)]
-        mapping = {n["id"]: {"id": n["id"], "message": n, "parent": p} for n, p in zip(nodes, parents, strict=False)}
-        chat = {"title": id_, "conversation_id": id_, "current_node": parents[-1], "mapping": mapping}
-        return "conversations.json", json.dumps([chat])
-
     old = [(0, "Hi"), (1, "Hello"), (60, "It cost $4000"), (61, "Dear"), (90, "Yes"), (91, "Sorry")]
     new = [*old[:2], (900, "It cost $400"), (901, "Cheap")]
     for id_, versions in {"a": (old, new, old), "b": (new, old)}.items():
         for version in versions:
-            store(memory, export(id_, *version))
+            store(memory, chatgpt(id_, *version))
     assert chats(memory) == [[text for _, text in new]] * 2
 
 
@@ -120,12 +110,43 @@ def test_an_export_that_settles_the_date_order_mends_the_other(memory, order):
     assert (memory.ask("How many messages in March 2026?").value, findings(memory)) == (1, [])
 
 
-def test_a_phone_that_changed_its_way_of_writing_dates_exports_the_same_chat(memory):
-    old = "4/2/25, 1:10 PM - Ines: Is the kiln free?\n4/2/25, 2:10 PM - Tobias: After four\n"
-    new = "02/04/2025, 13:10 - Ines: Is the kiln free?\n02/04/2025, 14:10 - Tobias: After four\n"
-    for text in (old, f"{new}18/04/2025, 09:00 - Ines: Fired\n"):
-        store(memory, ("WhatsApp Chat with Tobias.txt", text))
-    assert [[time.day for time in chat] for chat in chats(memory, "time")] == [[2, 2, 18]]
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("old", "new", "last"),
+    [
+        ("%m/%d/%Y, %H:%M", "%d/%m/%Y, %H:%M", 18),
+        ("%d/%m/%Y, %H:%M", "%m/%d/%Y, %H:%M", 18),
+        ("%m/%d/%Y, %H:%M", "%d/%m/%Y, %H:%M", 5),
+        ("%y/%m/%d, %H:%M", "%d/%m/%Y, %H:%M", 18),
+    ],
+)
+def test_a_phone_that_changed_its_way_of_writing_dates_exports_the_same_chat(memory, old, new, last, order):
+    chat = talk(2, start=datetime(2025, 4, 2, 13), step=timedelta(hours=1))
+    chat.append(Said(3, datetime(2025, 4, last, 9), "Ana", "Fired"))
+    for part, form in [(chat[:2], old), (chat, new)][::order] * 2:
+        store(memory, whatsapp(part, form=form))
+    assert chats(memory, "time", "text") == [[(said.time, said.text) for said in chat]]
+
+
+@pytest.mark.parametrize("app", [log, ticket])
+@pytest.mark.parametrize("chosen", [None, "mdy"])
+def test_a_new_way_of_writing_dates_holds_for_the_exports_that_it_does_not_overlap(memory, monkeypatch, app, chosen):
+    monkeypatch.setattr("memory_core.ingest.identity.known.LOADED_WHOLE", 3)
+    chat = talk(7, start=datetime(2026, 4, 2, 9), step=timedelta(hours=1))
+    chat += [] if chosen else [THANKS._replace(id=8)]
+    store(memory, app(chat[:3], form=MONTH_FIRST), date_order=chosen)
+    store(memory, app(chat[1:6], form=MONTH_FIRST))
+    store(memory, app(chat[3:], form=DAY_FIRST))
+    assert chats(memory, "time") == [[said.time for said in chat]]
+
+
+@pytest.mark.parametrize("days", [1, 4])
+def test_what_a_bot_says_every_day_is_no_sign_of_turned_dates(memory, days):
+    starts = datetime(2026, 3, 5 - days, 9), datetime(2026, 4, 3, 9)  # One ends on 4 March, and one begins on 3 April.
+    for start in starts:
+        said = [(start + timedelta(days=n, hours=hour), text) for n in range(days) for hour, text in enumerate("ABC")]
+        store(memory, log([Said(0, time, "Bot", text) for time, text in said], form=DAY_FIRST))
+    assert memory.status().messages == 6 * days
 
 
 @pytest.mark.parametrize("order", [1, -1])

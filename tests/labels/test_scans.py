@@ -9,9 +9,11 @@ from memory_core import Filters, Scan, ThreadbackError
 from memory_core.labels.scans import merge_labels
 from memory_core.llm import ModelError
 from memory_core.spending import ledger
+from memory_core.upkeep.forgetting import Wish
 from tests.desk import label_correctly, labeller, write_desk
 from tests.scripted import ScriptedModel
 from tests.upkeep.contents import rows, run
+from tests.upkeep.test_forget import leaks
 
 TOP = "What were the top five complaints in March, and how many of each?"
 COMPLAINT = Scan(name="Complaint", question="What is the main complaint?")
@@ -174,6 +176,33 @@ def test_forgetting_takes_the_labels_scans_and_roles_that_could_repeat_it(memory
         else str(rows(memory)).lower().encode()
     )
     assert (b"zymurgy" in stored, b"quillon" in stored) == (False, False)
+
+
+def test_a_scan_that_found_other_messages_keeps_its_labels_and_loses_the_telling_words(memory, add):
+    add(("2025-01-01T10:00", "Rose", "My zymurgy kit 88231 leaks, and I want all of my money back"))
+    add(("2025-01-02T10:00", "Ben", "The brewing set came"), conversation="Second")
+    scans = [
+        Scan(name="zymurgy", question="Is it about Zymurgy, like Rose's kit 88231?", labels=("zymurgy", "kit")),
+        Scan(name="refund", question="Does it say: I want all of my money back?", labels=("yes", "no")),
+        Scan(name="leak", question="Does the kit leak?", labels=("yes", "no")),
+    ]
+    for scan in scans:
+        given = labels((1, scan.labels[0], 1), (2, scan.labels[0], 1))
+        memory.scan(scan, ScriptedModel(given), max_usd=1)
+    memory.ask("What is the most common zymurgy?", filters=Filters(speakers="Ben"))
+    wish = Wish(message=1)
+    assert sum("wording of the scan" in loss for loss in memory.forgetting.losses(wish)) == 2
+    memory.forgetting.forget(wish)
+    assert [(scan.name, scan.question, scan.labels) for scan in memory.scans()] == [
+        ("scan 1", "Is it about […], like […] kit […]?", ("label 1", "kit")),
+        ("refund", "[…]", ("yes", "no")),
+        ("leak", "Does the kit leak?", ("yes", "no")),
+    ]
+    assert sorted(row["label"] for row in rows(memory)["scan_label"]) == ["label 1", "yes", "yes"]
+    assert leaks(memory, ["zymurgy", "88231", "money back"]) == set()
+    add(("2025-01-03T10:00", "Cy", "Hello"), conversation="Third")
+    with pytest.raises(ThreadbackError, match="was forgotten"):
+        memory.scan(memory.scans()[0], ScriptedModel(), max_usd=1)
 
 
 @pytest.mark.usefixtures("stand_in_models")

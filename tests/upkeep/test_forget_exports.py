@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from itertools import permutations
 
 import pytest
 
@@ -9,6 +10,7 @@ from memory_core import ThreadbackError
 from tests.archives import screenshot
 from tests.ingest.exports import (
     Said,
+    chatgpt,
     chats,
     earlier,
     log,
@@ -122,6 +124,51 @@ def test_a_forgotten_export_takes_only_what_no_other_holds(backend, memory, gone
     assert [m.fields["Memo"] for m in left if "Memo" in m.fields] == [f"{word}ish"]
     assert (len(memory.search(f"hotel {word}")), earlier(memory), findings(memory)) == (1, [], [])
     assert memory.status().pending == 0
+
+
+OPENING = [(0, "Hi"), (1, "Hello")]
+BRANCHES = {
+    "old": [*OPENING, (60, "It cost $4000"), (61, "Dear"), (90, "See the bill", "file-Bill"), (91, "Sorry")],
+    "mid": [*OPENING, (500, "It cost $40"), (501, "Odd"), (502, "Why?")],
+    "new": [*OPENING, (900, "It cost a snarfblat", "file-Quillon"), (901, "Cheap")],
+}
+
+
+def branch(name):
+    images = {f"{image}-a.png": screenshot(image[5:]) for _, _, *own in BRANCHES[name] for image in own}
+    return f"{name}.zip", zipped(dict([chatgpt("Trip", *BRANCHES[name])]) | images)
+
+
+def turns_of(memory):
+    [ids] = chats(memory, "id")
+    found = [memory.context(id_, 0)[0] for id_ in ids]
+    return [(m.source_id, m.time.timestamp(), m.speaker, m.text, [a.hash for a in m.attachments]) for m in found]
+
+
+@pytest.mark.parametrize("names", [*permutations(BRANCHES)], ids="-".join)
+def test_forgetting_a_branch_brings_back_the_one_before_it_whole(memory, names):
+    alone = {}
+    for name in BRANCHES:
+        store(memory, branch(name))
+        alone[name] = turns_of(memory)
+        memory.forget(source=f"{name}.zip")
+    for name in names:
+        store(memory, branch(name))
+    for gone, before in (("new", "mid"), ("mid", "old")):
+        assert turns_of(memory) == alone[gone]
+        memory.forget(source=f"{gone}.zip")
+        assert turns_of(memory) == alone[before]
+    assert (earlier(memory), store(memory, branch("old")).added, turns_of(memory)) == ([], 0, alone["old"])
+
+
+def test_a_branch_that_comes_back_is_searched_and_the_forgotten_one_leaves_no_word(backend, memory):
+    for name in ("old", "new"):
+        store(memory, branch(name))
+        memory.work.run()
+    assert (len(memory.search("bill")), findings(memory)) == (0, [])
+    memory.forget(source="new.zip")
+    assert ([len(memory.search(word)) for word in ("bill", "sorry", "cheap")], findings(memory)) == ([1, 1, 0], [])
+    assert (leaks(memory, ["snarfblat", "Quillon"]), memory.status().images) == (set(), 1)
 
 
 def test_files_of_one_name_are_forgotten_apart(memory, tmp_path):

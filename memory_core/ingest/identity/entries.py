@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -18,6 +18,7 @@ from memory_core.readers.source import Format
 from memory_core.store.marks import in_utc, mark_of
 
 WORDS_KEPT = 160
+UNDIVIDED = mark_of(None, "")
 _FORMATS = {format.name: format for format in FORMATS}
 _WIDEST_ZONES = timedelta(hours=27)
 # As in a UUID, a time or a phone number. No two desks count that far in step.
@@ -38,6 +39,8 @@ class Origin:
     corrections: dict[str, Any]
     date_order: str | None
     certainty: Certainty
+    turned: set["Origin"] = field(default_factory=set)
+    """Stored files whose dates seemed to be read as its own, and that have its messages on other days."""
 
     @property
     def traits(self) -> Format | None:
@@ -56,9 +59,17 @@ class Origin:
     def series(self) -> tuple[str, ...]:
         return series_of(self.file)
 
+    @property
+    def division(self) -> int | None:
+        """Of a table: what divides it into conversations."""
+        return mark_of(None, self.headings.get("conversation", "")) if self.headings else None
+
+    def is_in_doubt_beside(self, other: "Origin") -> bool:
+        return min(self.certainty, other.certainty) < Certainty.PROVEN
+
     def may_be_misread_beside(self, other: "Origin") -> bool:
         """Whether one date could be 3 April here and 4 March there."""
-        return self.date_order != other.date_order and min(self.certainty, other.certainty) < Certainty.PROVEN
+        return other in self.turned or (self.date_order != other.date_order and self.is_in_doubt_beside(other))
 
 
 @dataclass(eq=False, slots=True)
@@ -96,8 +107,7 @@ class Entry:
         return (self.digest, self.edited, 1) != (twin.digest, twin.edited, len(twin.marks))
 
     def is_on_another_day(self, other: "Entry") -> bool:
-        """By more than any zone explains."""
-        return bool(self.time and other.time and abs(in_utc(self.time) - in_utc(other.time)) > _WIDEST_ZONES)
+        return bool(self.time and other.time and are_days_apart(self.time, other.time))
 
 
 @dataclass(eq=False)
@@ -137,14 +147,17 @@ class Outline:
     origin: Origin
     entries: list[Entry] = field(default_factory=list)
     chats: dict[str, Chat] = field(default_factory=dict)
-    is_undivided: bool = False
-    """The archive has it in the conversations that its headings alone give, and dividing it would add it again."""
+    strays: dict[Entry, int] = field(default_factory=dict)
+    """The rows that the archive has in a conversation of another division, and its id."""
+    divides: bool = False
+    """They are to move to this file's conversations."""
     error: str | None = None
-    forgotten: list[int] = field(default_factory=list)
-    """The numbers of the forgotten messages that it has."""
+    forgotten: dict[Entry, int] = field(default_factory=dict)
+    """The forgotten messages that it has, and their numbers."""
+    forgotten_strays: dict[Chat, list[Entry]] = field(default_factory=dict)
+    """Those of them that were forgotten under another division."""
 
     def add(self, raw: RawMessage) -> None:
-        raw = undivided(raw) if self.is_undivided else raw
         if raw.conversation_key not in self.chats:
             self.chats[raw.conversation_key] = Chat(raw.conversation_key, raw.conversation_title, raw.known_by)
         self.entries.append(entry_of(raw, self.origin))
@@ -158,6 +171,11 @@ class Outline:
         )
 
 
+def are_days_apart(one: datetime, other: datetime) -> bool:
+    """By more than any zone explains."""
+    return abs(in_utc(one) - in_utc(other)) > _WIDEST_ZONES
+
+
 def is_placeholder(text: str) -> bool:
     """What an export without media has for a photo, and sometimes for its caption too."""
     return _PLACEHOLDER.fullmatch(text) is not None
@@ -167,14 +185,6 @@ def series_of(file: str) -> tuple[str, ...]:
     """A name without what counts the files off: `desk-mon.csv` and `desk 2026-03-03 (1).csv` are of one series."""
     words = re.findall(r"[^\W\d_]{2,}", PurePosixPath(file).stem.casefold())
     return tuple(word for word in words if not month_named(word) and not weekdays_named(word))
-
-
-def undivided(raw: RawMessage) -> RawMessage:
-    if not raw.first_sight:
-        return raw
-    key, title = raw.first_sight
-    known_by = KnownBy.NAME if key.startswith("named:") else KnownBy.OPENING
-    return replace(raw, conversation_key=key, conversation_title=title, known_by=known_by)
 
 
 def entry_of(raw: RawMessage, origin: Origin) -> Entry:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
 from sqlalchemy import exists, func, insert
 from sqlmodel import Session, col, select
@@ -21,6 +22,7 @@ from memory_core.store.models import Conversation, ForgottenChat, ForgottenSign,
 
 SALT = "forgetting salt"
 _BY_PLACE, _BY_SPEAKER, _BY_WORDS, _BY_ID, _BY_TIME = _RANKS = range(5)
+_BY_ROW = 5
 
 Hits = dict[Entry, int]
 """The number of the forgotten message that each of a file's is."""
@@ -30,21 +32,37 @@ def remember_forgotten(session: Session, message_ids: Collection[int]) -> None:
     """Before they are deleted."""
     if not (salt := _salt(session)):
         session.add(Setting(key=SALT, value=(salt := secrets.token_hex(16))))
-    number = session.exec(select(func.max(ForgottenSign.message))).one() or 0
+    numbers = count((session.exec(select(func.max(ForgottenSign.message))).one() or 0) + 1)
     prints = select(StoredMessage.id, StoredMessage.fingerprint)
     places = dict(rows_among(session, prints, StoredMessage.id, message_ids))
     for id_, entries in Known(session).entries(message_ids).items():
         conversation = session.get_one(Conversation, id_)
-        chat = session.exec(select(ForgottenChat).where(ForgottenChat.conversation_id == id_)).first()
-        chat = chat or ForgottenChat(conversation_id=id_, key=_hashed(salt, conversation.given_key or conversation.key))
-        session.add(chat)
-        session.flush()
-        rows = []
-        for entry in entries:
-            number += 1
-            signs = {_hashed(salt, sign) for sign in _signs(entry, places[entry.id].partition("-")[0], is_sought=False)}
-            rows += [{"chat_id": chat.id, "message": number, "sign": sign} for sign in signs]
-        session.connection().execute(insert(ForgottenSign), rows)
+        key = _hashed(salt, conversation.given_key or conversation.key)
+        said = [(next(numbers), entry, places[entry.id].partition("-")[0]) for entry in entries]
+        _remember(session, salt, ForgottenChat(conversation_id=id_, key=key, division=conversation.division), said)
+
+
+def keep_out_strays(session: Session, outline: Outline) -> None:
+    """From now on they are known in this file's conversations too."""
+    salt = _salt(session) or ""
+    for chat, entries in outline.forgotten_strays.items():
+        id_, key = chat.homes[0].id if chat.homes else None, _hashed(salt, chat.key)
+        said = [(outline.forgotten[entry], entry, "") for entry in entries]
+        _remember(session, salt, ForgottenChat(conversation_id=id_, key=key, division=outline.origin.division), said)
+
+
+def _remember(session: Session, salt: str, chat: ForgottenChat, said: list[tuple[int, Entry, str]]) -> None:
+    if chat.conversation_id:
+        known = select(ForgottenChat).where(ForgottenChat.conversation_id == chat.conversation_id)
+        chat = session.exec(known).first() or chat
+    session.add(chat)
+    session.flush()
+    rows = [
+        {"chat_id": chat.id, "message": number, "sign": sign}
+        for number, entry, place in said
+        for sign in {_hashed(salt, sign) for sign in _signs(entry, place, is_sought=False)}
+    ]
+    session.connection().execute(insert(ForgottenSign), rows)
 
 
 def let_in(session: Session, numbers: Collection[int]) -> None:
@@ -87,7 +105,23 @@ class Forgotten:
             if hits and id_ not in taken and found.keys().isdisjoint(hits) and self._is_one(chat, free, hits, id_):
                 found |= hits
                 taken.add(id_)
-        return found
+        return found | self._strays(found)
+
+    def _strays(self, found: Hits) -> Hits:
+        """Those that were forgotten while their table was divided otherwise. For them, all of it is one chat."""
+        outline, strays = self._outline, Hits()
+        whole, met = Chat("", "", KnownBy.OPENING, outline.entries), set(outline.strays.values())
+        free = [entry for entry in outline.entries if not entry.twin and entry not in found]
+        for id_, chat in self._chats.items() if outline.origin.division is not None else ():
+            if chat.division not in (None, outline.origin.division):
+                hits = self._hits(free, id_, [*_RANKS, _BY_ROW], found.values())
+                if hits and (chat.conversation_id in met or self._is_one(whole, free, hits, id_)):
+                    strays |= hits
+                    free = [entry for entry in free if entry not in hits]
+        for own in outline.chats.values() if strays else ():
+            if entries := [entry for entry in own.entries if entry in strays]:
+                outline.forgotten_strays[own] = entries
+        return strays
 
     def _look_up(self, salt: str) -> None:
         signs: dict[Entry, list[tuple[int, int]]] = {}
@@ -119,12 +153,14 @@ class Forgotten:
         votes = Counter(id_ for ids in holders if len(ids) <= MOST_HOLDERS for id_ in ids)
         return [id_ for id_, _ in votes.most_common(MOST_HOLDERS)]
 
-    def _hits(self, entries: list[Entry], chat_id: int) -> Hits:
+    def _hits(
+        self, entries: list[Entry], chat_id: int, ranks: Iterable[int] = _RANKS, known: Iterable[int] = ()
+    ) -> Hits:
         """By the surest sign first. A forgotten message is at most one of the file's, so its repeats stay."""
         hits: Hits = {}
-        taken: set[int] = set()
+        taken = set(known)
         suspects = [entry for entry in entries if entry in self._signs]
-        for wanted in _RANKS:
+        for wanted in ranks:
             for entry in (entry for entry in suspects if entry not in hits):
                 signs = (sign for rank, sign in self._signs[entry] if rank == wanted)
                 numbers = (number for sign in signs for number in self._holders[sign].get(chat_id, ()))
@@ -183,6 +219,8 @@ def _signs(entry: Entry, place: str, *, is_sought: bool) -> Iterator[tuple[int, 
         yield _BY_WORDS, order, entry.digest
         for mark in entry.marks:
             yield _BY_SPEAKER, order, speaker, mark, None if time else entry.external_id
+            if entry.origin.traits and entry.origin.traits.generic:  # Its speaker may be read from another column.
+                yield _BY_ROW, order, mark
         # The rest know it in a wording that the archive never had.
         if entry.external_id:
             yield _BY_ID, order, mark_of(time, entry.external_id), None if time else speaker

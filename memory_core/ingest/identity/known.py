@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
 from memory_core.ingest.identity.entries import WORDS_KEPT, Chat, Entry, Origin, Outline
+from memory_core.ingest.identity.pairing import LEAST_SHARED
 from memory_core.readers import Certainty, KnownBy
 from memory_core.store.batches import rows_among
 from memory_core.store.marks import in_utc
@@ -64,9 +65,6 @@ class Known:
         anything = exists(select(Conversation.id)) | exists(select(ForgottenChat.id))
         return not self._supposed and not self.session.exec(select(anything)).one()
 
-    def has_fingerprint(self, entry: Entry) -> bool:
-        return bool(self.session.exec(select(_MESSAGE.id).where(_MESSAGE.fingerprint == f"{entry.digest}.1")).first())
-
     def of_the_series(self, origin: Origin) -> list[Origin]:
         """Of the files with its signature, the latest, which took over the others' corrections, and any it may mend."""
         if not origin.signature:
@@ -111,6 +109,29 @@ class Known:
             found[chat] = list(dict.fromkeys([*(stored[id_] for id_ in keyed.get(chat.key, ())), *others]))
         self._load(found, outline.origin)
         return found
+
+    def divided_otherwise(self, outline: Outline) -> Iterator[tuple[dict[Entry, int], dict[int, int]]]:
+        """Stored tables that may have its unknown rows: each row's conversation, and the divisions that differ."""
+        session, division = self.session, col(Conversation.division)
+        if (ours := outline.origin.division) is None or not session.exec(
+            select(exists().where(division != ours))
+        ).one():
+            return
+        free = {mark: entry for entry in outline.entries if not entry.twin for mark in entry.marks}
+        held = select(Holding.source_id, _MESSAGE.mark).join_from(Holding, _MESSAGE).join(Conversation)
+        votes: Counter[int] = Counter()
+        for source_id, mark in rows_among(session, held.where(division != ours).distinct(), _MESSAGE.mark, free):
+            votes[source_id] += LEAST_SHARED if free[mark].time else 1
+        for source_id, weight in votes.most_common(MOST_HOLDERS):
+            if weight < min(LEAST_SHARED, len(free)) or all(entry.twin for entry in free.values()):
+                return
+            rows = select(Holding.message_id, Conversation.id, division).join_from(Holding, _MESSAGE).join(Conversation)
+            # What 0.1.0 counted as duplicates has no line, and came before the rest.
+            rows = rows.order_by(col(Holding.line).is_not(None), col(Holding.id))
+            found = session.exec(rows.where(Holding.source_id == source_id)).all()
+            entries = {entry.id: entry for own in self.entries({row[0] for row in found}).values() for entry in own}
+            others = {chat: theirs for _, chat, theirs in found if theirs is not None and theirs != ours}
+            yield {entries[id_]: chat for id_, chat, _ in found}, others
 
     def _has_nameless(self, kind: str) -> bool:
         nameless = select(Conversation.id).where(col(Conversation.given_key).startswith(kind, autoescape=True))
@@ -204,16 +225,22 @@ class Known:
         sizes = select(chat_id, func.count()).group_by(chat_id).having(func.count() > LOADED_WHOLE)
         long = {id_ for id_, _ in rows_among(session, sizes, chat_id, whole)}
         for chat, entries in askers.items():
-            if chat.id in long and (span := _span(entries)) and self._reads_dates_alike(chat, origin):
+            if chat.id in long and (span := _span(entries)) and self._reads_dates_alike(chat, entries, span):
                 whole.remove(chat.id)
                 time = col(_MESSAGE.time)
                 yield from session.exec(query.where(chat_id == chat.id, or_(time.between(*span), time.is_(None))))
         yield from rows_among(session, query, chat_id, whole)
 
-    def _reads_dates_alike(self, chat: Chat, origin: Origin) -> bool:
-        ids = self.session.exec(select(_MESSAGE.source_id).where(_MESSAGE.conversation_id == chat.id).distinct()).all()
+    def _reads_dates_alike(self, chat: Chat, entries: list[Entry], span: tuple[datetime, datetime]) -> bool:
+        files = select(_MESSAGE.source_id).where(_MESSAGE.conversation_id == chat.id).distinct()
+        origin, ids = entries[0].origin, self.session.exec(files).all()
         self._meet(ids)
-        return not any(origin.may_be_misread_beside(self._origins[id_]) for id_ in ids)
+        doubted = {id_ for id_ in ids if origin.is_in_doubt_beside(self._origins[id_])}
+        if any(origin.may_be_misread_beside(self._origins[id_]) for id_ in doubted):
+            return False
+        marks = {mark for entry in entries for mark in entry.marks} if doubted else ()
+        elsewhen = files.where(~col(_MESSAGE.time).between(*span))
+        return doubted.isdisjoint(rows_among(self.session, elsewhen, _MESSAGE.mark, marks))
 
     def _meet(self, source_ids: Iterable[int]) -> None:
         self._origins |= origins_of(self.session, set(source_ids) - self._origins.keys())

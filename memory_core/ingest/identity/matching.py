@@ -4,18 +4,21 @@ from collections import defaultdict
 from datetime import datetime
 
 from memory_core.ingest.identity import desks
+from memory_core.ingest.identity.dates import find_turned
+from memory_core.ingest.identity.dividing import find_strays
 from memory_core.ingest.identity.entries import Chat, Entry, Outline
 from memory_core.ingest.identity.forgotten import Forgotten
 from memory_core.ingest.identity.known import Known
 from memory_core.ingest.identity.overlap import Overlap
 from memory_core.ingest.identity.pairing import LEAST_SHARED, Pairs
-from memory_core.readers import KnownBy
+from memory_core.readers import KnownBy, ReadOptions
 from memory_core.store.marks import in_utc
 
 
-def match(outline: Outline, known: Known, *, include_forgotten: bool) -> None:
+def match(outline: Outline, known: Known, options: ReadOptions) -> None:
     """Fills in `Chat.homes` and `Entry.twin`. Two chats of one file never get the same home."""
     found, forgotten = known.candidates(outline), Forgotten(known.session, outline)
+    find_turned(outline, found)
     overlaps = [
         Overlap(forgotten.without(chat, stored), stored) for chat, candidates in found.items() for stored in candidates
     ]
@@ -26,6 +29,7 @@ def match(outline: Outline, known: Known, *, include_forgotten: bool) -> None:
         if is_free and (_has_one_key(overlap) or _is_resumed(overlap) or overlap.is_one_chat()):
             _join(overlap, overlap.pairs if overlap.same else overlap.edited)
             taken.add(overlap.theirs)
+    find_strays(outline, known, is_chosen="conversation" in options.columns)
     overlapped = {entry.twin.origin for entry in outline.entries if entry.twin and entry.time}
     tickets = [overlap for overlap in overlaps if overlap.ours.known_by is KnownBy.NAME and not overlap.ours.homes]
     scores = {overlap: desks.evidence(overlap, overlapped) for overlap in tickets}
@@ -33,9 +37,9 @@ def match(outline: Outline, known: Known, *, include_forgotten: bool) -> None:
         if scores[overlap] >= desks.ENOUGH and not overlap.ours.homes:
             is_vouched = any(their.origin in overlapped for their in overlap.lookalikes.values())
             _join(overlap, overlap.pairs if is_vouched else overlap.same | overlap.edited)
-    for entry, number in forgotten.find().items():
-        entry.is_left_out = not include_forgotten
-        outline.forgotten.append(number)
+    outline.forgotten = forgotten.find()
+    for entry in outline.forgotten:
+        entry.is_left_out = not options.include_forgotten
     for chat in outline.chats.values():
         chat.entries = [entry for entry in chat.entries if not entry.is_left_out]
         if chat.known_by is KnownBy.ID and chat.homes and chat.entries:

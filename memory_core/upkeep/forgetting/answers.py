@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from memory_core.ask.history import FORGOTTEN_ERROR, FORGOTTEN_QUESTION, emptied, stored
 from memory_core.ask.trace import Computation, Trace
+from memory_core.language.terms import index_terms
 from memory_core.language.wording import dollars, shortened
 from memory_core.store.models import LedgerEntry, StoredQuestion
 from memory_core.store.run_models import StoredRun, StoredTrial
@@ -66,6 +67,8 @@ def _rests_on(trace: Trace, going: Going) -> bool:
     if not doomed.isdisjoint(listed) or words.within(trace.filters.model_dump(), [*dict(trace.filters.fields)]):
         return True
     if going.names_a_label(list(_naming_tables(trace))):
+        return True
+    if trace.computations and going.blanked.intersection(index_terms(" ".join([trace.answer, *_naming_tables(trace)]))):
         return True
     if (provenance := trace.provenance) is None:  # Saved by a version that kept none, so its words must tell.
         worded = [trace.answer if trace.calls else "", *((one.words, one.sentence) for one in trace.statements)]

@@ -2,12 +2,11 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
@@ -17,6 +16,7 @@ from memory_core.store.batches import rows_among
 from memory_core.store.messages import load_messages
 from memory_core.store.models import LARGEST_ID, Conversation, Holding, ImportJob, StoredMessage, StoredSource
 from memory_core.text import clean
+from memory_core.upkeep.forgetting.fields import holds_something
 from memory_core.upkeep.forgetting.holdings import held_by, holders_of
 
 NAMED_FILES = 5
@@ -177,34 +177,50 @@ def _paths_within_jobs(session: Session, on_disk: Path) -> dict[int, str]:
 
 def _of_files(session: Session, sources: Sequence[StoredSource], job: int | None = None) -> Choice:
     targets = Targets(sources=[source.id for source in sources], job=job)
-    paths = _listed(dict.fromkeys(source.path for source in sources))
-    what = f"{counted(len(sources), 'file')} ({paths or 'none read'}), with {_size(session, targets)}"
-    return Choice(targets, what, [*_held_elsewhere(session, targets), *_perhaps_held_elsewhere(session, targets)])
+    what = f"{counted(len(sources), 'file')} ({_paths(sources) or 'none read'}), with {_size(session, targets)}"
+    return Choice(
+        targets, what, [*_held_elsewhere(session, targets), *_perhaps_held_elsewhere(session, targets, sources)]
+    )
 
 
 def _held_elsewhere(session: Session, targets: Targets) -> list[str]:
     if not (staying := held_by(session, targets.sources, alone=False)):
         return []
-    others = holders_of(session, staying) - set(targets.sources)
-    paths = _listed(dict.fromkeys(rows_among(session, select(StoredSource.path), StoredSource.id, others)))
-    return [
-        f"{counted(len(staying), 'message')} in it will stay, since another file holds the same ({paths}). "
+    holders = holders_of(session, staying) - set(targets.sources)
+    others = list(rows_among(session, select(StoredSource), StoredSource.id, holders))
+    notes = [
+        f"{counted(len(staying), 'message')} in it will stay, since another file holds the same ({_paths(others)}). "
         "Any wording, image or column's value that only this one gave them goes."
     ]
+    if guessed := [source for source in others if _repeats_unrecorded(source) and source.format != "image"]:
+        notes.append(
+            f"An earlier version did not record which messages some files repeat ({_paths(guessed)}), so all stay "
+            "that they may have. To keep no more than they do have, forget them too and import them again."
+        )
+    return notes
 
 
-def _perhaps_held_elsewhere(session: Session, targets: Targets) -> list[str]:
-    """Version 0.1.0 kept only the number of a file's duplicates, and the migration could not always find them."""
-    held = select(func.count()).where(Holding.source_id == StoredSource.id).scalar_subquery()
-    later = col(StoredSource.id) > min(targets.sources, default=0), col(StoredSource.id).not_in(targets.sources)
-    unknown = col(StoredSource.signature).is_(None), col(StoredSource.duplicates) > 0, held <= StoredSource.added
-    paths = session.exec(select(StoredSource.path).where(*later, *unknown, StoredSource.format != "image")).all()
-    if not paths or not targets.message_ids(session):
+def _perhaps_held_elsewhere(session: Session, targets: Targets, sources: Sequence[StoredSource]) -> list[str]:
+    """Of a loose image that it had already, version 0.1.0 kept only the name."""
+    if not (images := [source.id for source in sources if source.format == "image" and source.added]):
+        return []
+    later = col(StoredSource.id) > min(images), col(StoredSource.id).not_in(targets.sources)
+    query = select(StoredSource).where(*later, StoredSource.format == "image", ~holds_something())
+    if not (copies := list(filter(_repeats_unrecorded, session.exec(query)))):
         return []
     return [
-        f"An earlier version did not record which messages some later files repeat ({_listed(dict.fromkeys(paths))}). "
-        "Import those again to keep what they hold."
+        f"An earlier version did not record which images some later files are copies of ({_paths(copies)}). "
+        "Import those again to keep them."
     ]
+
+
+def _repeats_unrecorded(source: StoredSource) -> bool:
+    """Version 0.1.0 kept only the number of a file's duplicates, and no signature."""
+    return source.signature is None and source.duplicates > 0
+
+
+def _paths(sources: Iterable[StoredSource]) -> str:
+    return _listed(dict.fromkeys(source.path for source in sources))
 
 
 def _size(session: Session, targets: Targets) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import delete, exists, func
+from sqlalchemy import exists, func
 from sqlmodel import Session, col, select
 
 from memory_core.ingest import queue
@@ -113,7 +113,8 @@ class Erasure:
         lost = LostWords(session, self._words, headless)
         renamed = rename_conversations(session, lost, headless, by_file=bool(self._targets.sources))
         result.files += reports.scrub_reports(session, lost, self._sources, self._titles)
-        going = Going(doomed | self._annotated, lost, self._words.terms, names, labels, facts)
+        scanned = scans.scrub_scans(session, lost, names, self._chats)
+        going = Going(doomed | self._annotated, lost, self._words.terms, names, labels, facts, scanned.terms)
         traces = answers.scrub_traces(session, going, images, since)
         result.answers = len(traces.emptied)
         answers.scrub_comparisons(session, lost)
@@ -124,8 +125,7 @@ class Erasure:
         self._requeue_neighbours()
 
         result.notes = [f"A conversation's name held forgotten words, so it is now “{name}”." for name in renamed]
-        dropped, notes = scans.scrub_scans(session, lost, self._chats)
-        result.notes += notes
+        result.notes += scanned.notes
         scans.scrub_roles(session)
         if unread := unread | echoing:
             result.notes.append(
@@ -141,7 +141,7 @@ class Erasure:
         }
         result.losses = [
             *corrections,
-            *(f"The scan “{name}”" for name in dropped),
+            *scanned.losses,
             *traces.emptied,
             *(line.format(counted(*count)) for line, count in counts.items() if count[0]),
         ]
@@ -187,8 +187,8 @@ class Erasure:
         self._words.add(*chats.values(), *paths.values())
 
         is_unused = ~exists().where(col(Attachment.image_hash) == Image.hash)
-        images = set(session.exec(select(Image.hash).where(is_unused)))
-        session.exec(delete(Image).where(is_unused))
+        images: set[Any] = set(session.exec(select(Image.hash).where(is_unused))) - holdings.images_in_waiting(session)
+        delete_among(session, Image.hash, images)
         result.conversations, result.files, result.images = len(chats), len(paths), len(images)
         return images
 

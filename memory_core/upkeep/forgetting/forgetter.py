@@ -5,9 +5,12 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from pydantic import BaseModel
+from sqlalchemy import func
 from sqlalchemy.exc import OperationalError
+from sqlmodel import Session, select
 
 from memory_core.ask.history import distrust_answers, trust_new_answers
 from memory_core.errors import ThreadbackError
@@ -17,7 +20,9 @@ from memory_core.ingest.text_model import note_if_unsuited
 from memory_core.ingest.worker import Worker
 from memory_core.store.archive import Archive
 from memory_core.store.database import cause_of
-from memory_core.store.models import Setting
+from memory_core.store.label_models import ScanLabel
+from memory_core.store.models import Holding, LedgerEntry, Setting, StoredQuestion
+from memory_core.store.table_models import CellEdit, ColumnEdit, RecordRuling
 from memory_core.store.vectors import IndexUnavailable
 from memory_core.upkeep.forgetting import sweep
 from memory_core.upkeep.forgetting.choice import Choice, NothingMatches, Targets, Wish, choose, namesakes
@@ -25,6 +30,7 @@ from memory_core.upkeep.forgetting.erasure import Erasure, Forgotten
 
 log = logging.getLogger(__name__)
 INTENT = "forgetting"
+_AT_STAKE: tuple[Any, ...] = (Holding, StoredQuestion, CellEdit, ColumnEdit, RecordRuling, ScanLabel, LedgerEntry)
 _MODEL_CHANGES = "What is left suits another text model. The dashboard, a worker or the next import changes to it."
 
 
@@ -36,12 +42,19 @@ class _Intent(BaseModel):
     counts: Forgotten = Forgotten()
 
 
+def _state(session: Session) -> object:
+    """It changes with whatever an erasure could take."""
+    sizes = [session.exec(select(func.count(), func.max(table.id))).one() for table in _AT_STAKE]
+    return *map(tuple, sizes), *queue.pending(session).items()
+
+
 class Forgetter:
     def __init__(self, archive: Archive, worker: Worker) -> None:
         self._archive = archive
         self._worker = worker
         self._lock = threading.RLock()
         self._taken_over: dict[str, Forgotten] = {}
+        self._rehearsed: dict[tuple[object, str], list[str]] = {}
 
     @property
     def is_unfinished(self) -> bool:
@@ -53,8 +66,13 @@ class Forgetter:
 
     def losses(self, wish: Wish) -> list[str]:
         """All that would go with the messages. The erasure is run and rolled back, so that the list is exact."""
-        with self._in_turn(), self._archive.session() as session:
-            return Erasure(session, choose(session, wish).targets).run().losses
+        with self._archive.session() as session:
+            state = _state(session)
+        rehearsed = self._rehearsed = {key: found for key, found in self._rehearsed.items() if key[0] == state}
+        if (key := (state, ascii(wish))) not in rehearsed:  # A page asks again whenever it is drawn.
+            with self._in_turn(), self._archive.session() as session:
+                rehearsed[key] = Erasure(session, choose(session, wish).targets).run().losses
+        return list(rehearsed[key])
 
     def namesakes(self, name: str) -> dict[str, str]:
         with self._archive.session() as session:
@@ -79,6 +97,7 @@ class Forgetter:
                 intent = _Intent(wish=digest, targets=choice.targets)
                 session.merge(Setting(key=INTENT, value=intent.model_dump_json()))
                 distrust_answers(session)
+            self._rehearsed = {}
             result = self._erase(intent)
             self._sweep()
         if was_indexed:  # Otherwise the neighbours wait with the rest of the import, which may take hours.

@@ -9,6 +9,7 @@ from sqlalchemy import exists
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from memory_core.ingest.branches import restore_branches
 from memory_core.ingest.speakers import take_back_names
 from memory_core.ingest.underiving import drop_derived
 from memory_core.ingest.wordings import withdraw
@@ -44,9 +45,17 @@ def earlier_texts(session: Session, message_ids: Collection[int]) -> list[str]:
     return list(rows_among(session, query, Holding.message_id, message_ids))
 
 
+def images_in_waiting(session: Session) -> set[str]:
+    """Those of replaced branches, which no message shows."""
+    held = session.exec(select(Holding.images).where(col(Holding.turn).is_not(None)))
+    return {hash_ for hashes in held for hash_ in hashes or ()}
+
+
 def hand_over(session: Session, source_ids: Collection[int]) -> Handover:
     """Afterwards the files hold only what goes with them."""
-    result = Handover()
+    result = Handover(changed=restore_branches(session, source_ids))
+    chats = select(StoredMessage.conversation_id).distinct()
+    result.chats.update(rows_among(session, chats, StoredMessage.id, result.changed))
     touched: set[int] = set()
     names = set(rows_among(session, select(Holding.speaker).distinct(), Holding.source_id, source_ids)) - {None}
     for batch in batches(held_by(session, source_ids, alone=False)):
@@ -64,6 +73,8 @@ def hand_over(session: Session, source_ids: Collection[int]) -> Handover:
             if holding.source_id in source_ids and holding.wording is not None:
                 result.texts.append(holding.wording)
                 result.changed.add(holding.message_id)
+                hashes: Any = holding.images if holding.turn else None
+                result.texts += rows_among(session, select(Image.text), Image.hash, hashes or ())
         session.flush()
         delete_among(session, Holding.message_id, batch, col(Holding.source_id).in_(source_ids))
         drop_derived(session, changed)

@@ -1,12 +1,17 @@
 """A scan's labels and question, and the roles that the user gave, may repeat what is forgotten."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 
 from sqlalchemy import delete, exists, func
 from sqlmodel import Session, col, select
 
-from memory_core.labels.scans import NONE
+from memory_core.labels.scans import BLANK, NONE, relabel
+from memory_core.language.phrases.english_lexicon import base_forms, usual_tag
+from memory_core.language.terms import index_terms, query_terms
 from memory_core.question.vocabulary import WORDS
 from memory_core.store.batches import delete_among
 from memory_core.store.label_models import ScanLabel, SpeakerRole, StoredScan
@@ -14,23 +19,29 @@ from memory_core.store.models import Setting, StoredMessage
 from memory_core.tables.builtin.roles import OWNER
 from memory_core.upkeep.forgetting.words import LostWords
 
+_WORD = re.compile(r"\w(?:\S*\w)?")
 _NEGATIVE = {NONE, "no"}
 # Any scan may say these. Labels that were paid for should not go because the last message with "main" did.
 _STOCK_WORDS = re.compile(rf"(?i)\b(?:{WORDS['kind']}|main|conversation|message|hold|one|yes|none)s?\b")
+
+
+@dataclass
+class Scrubbed:
+    losses: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    terms: set[str] = field(default_factory=set)
+    """Those that were taken out of the scans that stay."""
 
 
 def count_labels(session: Session) -> int:
     return session.exec(select(func.count()).select_from(ScanLabel)).one()
 
 
-def scrub_scans(session: Session, lost: LostWords, chats: Collection[int]) -> tuple[list[str], list[str]]:
-    """`chats` have lost a message, on which their label may have rested.
-
-    Returns the names of the scans that went, and what the user should know.
-    """
+def scrub_scans(session: Session, lost: LostWords, names: set[str], chats: Collection[int]) -> Scrubbed:
+    """`chats` have lost a message, on which their label may have rested. `names` are its speakers' terms."""
     of_conversations = select(StoredScan.id).where(StoredScan.per == "conversation")
     delete_among(session, ScanLabel.row_id, chats, col(ScanLabel.scan_id).in_(of_conversations))
-    dropped, notes = [], []
+    result = Scrubbed()
     for scan in session.exec(select(StoredScan)).all():
         own = col(ScanLabel.scan_id) == scan.id
         given = set(session.exec(select(ScanLabel.label).where(own).distinct()))
@@ -38,19 +49,53 @@ def scrub_scans(session: Session, lost: LostWords, chats: Collection[int]) -> tu
             taken = {label for label in given if label not in _NEGATIVE and lost.within(label)}
             session.exec(delete(ScanLabel).where(own, col(ScanLabel.label).in_(taken)))
             given -= taken
-        wording = (scan.name, scan.question, *(label for label in scan.labels if label not in given))
+        name, wording = scan.name, _wording(scan)
         if not any(lost.quoted_by(_STOCK_WORDS.sub("", text)) for text in wording):
             continue
-        if given - _NEGATIVE:
-            notes.append(
-                f"The scan “{scan.name}” stays, since it found other messages. Its wording shares words with what "
-                "was forgotten, so delete it if it is about that."
-            )
-        else:
+        if not given - _NEGATIVE:
             session.delete(scan)
-            dropped.append(scan.name)
-            notes.append("A scan held forgotten words and found nothing that is left, so it went too.")
-    return dropped, notes
+            result.losses.append(f"The scan “{name}”")
+            result.notes.append("A scan held forgotten words and found nothing that is left, so it went too.")
+            continue
+        _reword(session, scan, partial(_blanked, lost, names))
+        if _wording(scan) != wording:
+            before, after = (set(index_terms(" ".join(texts))) for texts in (wording, _wording(scan)))
+            result.terms.update(filter(lost.is_lost, before - after))
+            result.losses.append(f"Part of the wording of the scan “{name}”; its labels on other messages stay")
+            result.notes.append(f"Forgotten words were taken out of the scan that is now called “{scan.name}”.")
+    return result
+
+
+def _wording(scan: StoredScan) -> list[str]:
+    return [scan.name, scan.question, *scan.labels]
+
+
+def _blanked(lost: LostWords, names: set[str], text: str) -> str:
+    """An everyday word describes the other messages that the scan found. A name, number or quotation does not."""
+
+    def blank(match: re.Match[str]) -> str:
+        word = match[0]
+        gone = set(filter(lost.is_lost, query_terms(word)))
+        parts = re.findall(r"\w{3,}|\d|[^\x00-\x7f’]", _STOCK_WORDS.sub("", word).casefold())
+        is_everyday = all(part.isalpha() and (base_forms(part) or usual_tag(part)) for part in parts)
+        return BLANK if gone & names or (gone and not is_everyday) else word
+
+    return BLANK if lost.is_copied_in(text) else _WORD.sub(blank, text)
+
+
+def _reword(session: Session, scan: StoredScan, blanked: Callable[[str], str]) -> None:
+    if blanked(scan.name) != scan.name:
+        scan.name = _numbered("scan", session.exec(select(StoredScan.name)).all())
+    scan.question = blanked(scan.question)
+    for label in [label for label in scan.labels if blanked(label) != label]:
+        new = _numbered("label", scan.labels)
+        scan.labels = [new if one == label else one for one in scan.labels]
+        relabel(session, scan.id, label, new)
+        scan.question += f" {BLANK}" * (BLANK not in scan.question)  # A model could no longer tell what it means.
+
+
+def _numbered(noun: str, taken: Collection[str]) -> str:
+    return next(name for number in count(1) if (name := f"{noun} {number}") not in taken)
 
 
 def scrub_roles(session: Session) -> None:

@@ -29,6 +29,8 @@ class Going:
     labels: GoneLabels
     facts: set[str]
     """The values that they stated, which another message's evidence quotes as having replaced its own."""
+    blanked: set[str]
+    """The terms that were taken out of scans."""
 
     def names_a_label(self, texts: list[str]) -> bool:
         return any(self.words.is_lost(term) for text in texts for term in self.labels.terms & {*index_terms(text)})

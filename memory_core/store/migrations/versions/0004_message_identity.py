@@ -16,6 +16,8 @@ _PAGE = 5000
 _GUESSED, _CHOSEN, _PROVEN = range(3)
 # These give no zone, or seldom, so a zone on their times is the user's.
 _WALL_CLOCKS = ("whatsapp", "line", "plain", "csv", "xlsx", "jsonl")
+# Files of these formats could share messages.
+_FAMILIES = (("csv", "xlsx", "jsonl", "plain"), ("telegram", "telegram-html"))
 
 
 def upgrade() -> None:
@@ -85,23 +87,42 @@ def _table(name: str, *plain: str, **typed: Any) -> sa.TableClause:
 
 
 def _hold_duplicates() -> None:
-    """Only their number was kept. If just so many earlier messages lie in a file's chats and days, it is those."""
+    """Only their number was kept. A file holds all the earlier messages that they may be, so that none is lost.
+
+    Those are the ones in its chats and days, or in wider circles until there are enough.
+    """
     connection = op.get_bind()
-    source = _table("source", "id", "format", "duplicates", contents=sa.JSON)
+    source = _table("source", "id", "file", "format", "duplicates", contents=sa.JSON, notes=sa.JSON)
     message = _table("message", "id", "source_id", "conversation_id", "speaker", time=sa.DateTime)
     chat, holding = _table("conversation", "id", "name"), _table("holding", "message_id", "source_id", "speaker")
+
+    def size(query: Any) -> int:
+        return connection.scalar(sa.select(sa.func.count()).select_from(query.subquery())) or 0
+
+    def chats_with(condition: Any) -> Any:
+        return sa.select(message.c.conversation_id).where(condition).distinct().correlate(None)
+
     for row in connection.execute(sa.select(source).where(source.c.duplicates > 0).order_by(source.c.id)).all():
-        earlier = sa.select(message.c.id, sa.literal(row.id), message.c.speaker).where(message.c.source_id < row.id)
+        formats = next((family for family in _FAMILIES if row.format in family), [row.format])
+        files = sa.select(source.c.id).where(source.c.id < row.id, source.c.format.in_(formats))
+        if row.format == "image":  # Known by its bytes, of which nothing was kept. Its name is the only sign.
+            files = files.where(source.c.file == row.file)
+        earlier = sa.select(message.c.id, sa.literal(row.id), message.c.speaker).where(message.c.source_id.in_(files))
+        spans = [earlier]
         if (first := row.contents.get("first_time")) and not row.contents.get("untimed"):
             start, end = (datetime.fromisoformat(t).replace(tzinfo=None) for t in (first, row.contents["last_time"]))
-            earlier = earlier.where(message.c.time.between(start, end))
-        added_to = sa.select(message.c.conversation_id).where(message.c.source_id == row.id).correlate(None)
-        named = sa.select(chat.c.id).where(chat.c.name.in_(row.contents.get("titles", [])))
-        for chats in (added_to, sa.union(added_to, named), sa.select(chat.c.id)) if row.format != "image" else ():
-            held = earlier.where(message.c.conversation_id.in_(chats))
-            if connection.scalar(sa.select(sa.func.count()).select_from(held.subquery())) == row.duplicates:
-                connection.execute(sa.insert(holding).from_select(list(holding.c), held))
-                break
+            # Read in another zone or date order, it met its duplicates at other times.
+            if not any("other times" in note["reason"] for note in row.notes):
+                spans.insert(0, earlier.where(message.c.time.between(start, end)))
+        added_to, titles = chats_with(message.c.source_id == row.id), row.contents.get("titles", [])
+        numbered = (chat.c.name.startswith(f"{title} (", autoescape=True) for title in titles)
+        named = sa.select(chat.c.id).where(sa.or_(chat.c.id.in_(added_to), chat.c.name.in_(titles), *numbered))
+        circles = [own for own in (added_to, named) if size(own) >= row.contents.get("conversations", 1)]
+        if 0 < row.contents.get("speakers", 0) == len(speakers := row.contents.get("main_speakers", [])):
+            circles.append(sa.union(named, chats_with(message.c.speaker.in_(speakers))))
+        guesses = [span.where(message.c.conversation_id.in_(chats)) for chats in circles for span in spans] + spans
+        held = next((guess for guess in guesses if size(guess) >= row.duplicates), earlier)
+        connection.execute(sa.insert(holding).from_select(list(holding.c), held))
 
 
 def _hold_images() -> None:
