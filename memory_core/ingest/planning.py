@@ -43,7 +43,7 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
         else:
             outline, kin = again, _kin(again, known)
     options, certainty = replace(reading.options, **remembered), None
-    if better := _better_order(outline, kin, is_chosen="date_order" in given):
+    if better := _better_order(outline, kin, known, is_chosen="date_order" in given):
         order, certainty = better
         again = _rehearsed(reading.rehearse(replace(options, date_order=order)), known, source_id, certainty)
         if again.error and not outline.error:
@@ -61,7 +61,7 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
         reading.account.notes += [*notes, Remark("the guesses", f"Taken from an earlier export of it: {changed}.")]
     zone = options.time_zone
     rezoned = [one for one in _overlapped(outline) if zone and one.corrections.get("time_zone") != zone]
-    return Plan(reading, outline, certainty, _misread(outline, kin), rezoned)
+    return Plan(reading, outline, certainty, _misread(outline, kin, known), rezoned)
 
 
 def corrections_in(options: ReadOptions) -> dict[str, Any]:
@@ -121,34 +121,27 @@ def _remembered(origin: Origin, kin: list[Origin], given: dict[str, Any]) -> dic
     return remembered | ({"columns": columns} if columns != given.get("columns", {}) else {})
 
 
-def _votes(outline: Outline) -> Counter[Origin]:
-    """By how many of an earlier file's messages this one has on another day, less those that it has on the same."""
+def _verdicts(outline: Outline, kin: list[Origin], known: Known) -> dict[Origin, bool]:
+    """Whether an earlier file has its days the other way round, where shared messages tell.
+
+    A file that shares none with this one goes with a file that it does share some with.
+    """
     votes: Counter[Origin] = Counter()
     for entry in outline.entries:
         if entry.twin and entry.time:
             is_turned = entry.is_on_another_day(entry.twin)
             votes[entry.twin.origin] += 1 if is_turned else -(entry.time.day != entry.time.month)
-    return votes
+    verdicts = {one: vote > 0 for one, vote in votes.items() if vote}
+    unheard = [one for one in kin if one not in verdicts and outline.origin.is_in_doubt_beside(one)]
+    links = known.links(kin) if verdicts and unheard else []
+    while reached := {one: verdicts[other] for one, other in links if other in verdicts and one not in verdicts}:
+        verdicts |= reached
+    return verdicts
 
 
-def _disputes(outline: Outline, kin: list[Origin]) -> dict[Origin, bool]:
-    """Those that read their dates another way, and whether shared messages show that one of the two is wrong.
-
-    Not those whose shared messages agree: a phone that is set to another country writes the same days otherwise.
-    """
-    origin, votes, disputes = outline.origin, _votes(outline), {}
-    for one in filter(origin.is_in_doubt_beside, kin):
-        # One that shares none wrote its dates as the next export that does.
-        later = (votes[other] for other in kin if other.id > one.id and other.date_order == one.date_order)
-        vote = votes[one] or next(filter(None, later), 0)
-        if vote > 0 or (not vote and one.date_order and origin.date_order and origin.may_be_misread_beside(one)):
-            disputes[one] = vote > 0
-    return disputes
-
-
-def _turned_times(outline: Outline, order: str | None) -> list[tuple[datetime, datetime]]:
-    """Ours and theirs, of the messages that files of that date order have on other days."""
-    twins = ((our, our.twin) for our in outline.entries if our.twin and our.twin.origin.date_order == order)
+def _turned_times(outline: Outline) -> list[tuple[datetime, datetime]]:
+    """Ours and theirs, of the messages that are stored on other days."""
+    twins = ((our, our.twin) for our in outline.entries if our.twin)
     return [(our.time, their.time) for our, their in twins if our.time and their.time and our.is_on_another_day(their)]
 
 
@@ -174,31 +167,36 @@ def _weight(origin: Origin) -> tuple[int, int]:
     return origin.certainty, origin.contents.messages * (origin.certainty is Certainty.GUESSED)
 
 
-def _better_order(outline: Outline, kin: list[Origin], *, is_chosen: bool) -> tuple[Any, Certainty] | None:
+def _better_order(
+    outline: Outline, kin: list[Origin], known: Known, *, is_chosen: bool
+) -> tuple[Any, Certainty] | None:
     origin = outline.origin
     if origin.certainty is Certainty.PROVEN:
         return None
-    disputes = _disputes(outline, kin)
-    rivals = [
-        one
-        for one in kin
-        if disputes.get(one) or (not is_chosen and (one in disputes or one.date_order == origin.date_order))
-    ]
-    best = max(reversed(rivals), key=_weight, default=None)
+    verdicts = _verdicts(outline, kin, known)
+    rivals = [one for one in kin if verdicts.get(one) or (not is_chosen and (one in verdicts or one.date_order))]
+    # A phone may have been set to another country, so a file that is tied to this one by messages comes first.
+    tied = [one for one in rivals if one in verdicts and one.certainty > Certainty.GUESSED]
+    best = max(reversed(tied or rivals), key=_weight, default=None)
     # A choice that is only remembered yields to the file that it was made for.
     own = (Certainty.CHOSEN, -1) if origin.certainty is Certainty.CHOSEN and not is_chosen else _weight(origin)
-    if best is None or _weight(best) <= own or (best not in disputes and best.certainty <= origin.certainty):
+    if best is None or _weight(best) <= own:
         return None
-    order = _right_order(origin, best, _turned_times(outline, best.date_order))
-    return (order, _passed_on(best.certainty, is_shown=bool(_votes(outline)[best]))) if order else None
+    order = origin.date_order if best in verdicts else best.date_order
+    if verdicts.get(best):
+        order = _right_order(origin, best, _turned_times(outline))
+    if not order or (order == origin.date_order and best.certainty <= origin.certainty):
+        return None
+    return order, _passed_on(best.certainty, is_shown=best in verdicts)
 
 
-def _misread(outline: Outline, kin: list[Origin]) -> dict[Origin, tuple[str, Certainty]]:
-    origin, votes, misread = outline.origin, _votes(outline), {}
-    for one, is_shown in _disputes(outline, kin).items():
-        is_weaker = one.certainty is not Certainty.PROVEN and _weight(one) <= _weight(origin)
-        if is_weaker and (is_shown or one.certainty < origin.certainty):
-            times = [(theirs, ours) for ours, theirs in _turned_times(outline, one.date_order)]
-            if order := _right_order(one, origin, times):
-                misread[one] = order, _passed_on(origin.certainty, is_shown=votes[one] > 0)
+def _misread(outline: Outline, kin: list[Origin], known: Known) -> dict[Origin, tuple[str, Certainty]]:
+    origin, verdicts, misread = outline.origin, _verdicts(outline, kin, known), {}
+    times = [(theirs, ours) for ours, theirs in _turned_times(outline)]
+    for one in (one for one in kin if one.certainty is not Certainty.PROVEN and _weight(one) <= _weight(origin)):
+        is_outvoted = (
+            one.certainty < origin.certainty and one.date_order and origin.date_order not in (None, one.date_order)
+        )
+        if verdicts.get(one, is_outvoted) and (order := _right_order(one, origin, times if one in verdicts else [])):
+            misread[one] = order, _passed_on(origin.certainty, is_shown=one in verdicts)
     return misread

@@ -314,7 +314,7 @@ class MessageWriter:
         taken = dict(session.exec(stored.where(col(Conversation.key).in_(firsts))).all())
         self._in_use.foresee({chat.title for chat in firsts.values()})
         division = self._plan.outline.origin.division
-        rows = {
+        rows: dict[str, dict[str, Any]] = {
             key: {
                 "key": f"{key}/{uuid.uuid4().hex}" if key in taken else key,
                 "name": self._names.next_for(chat.title),

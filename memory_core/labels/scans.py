@@ -20,7 +20,7 @@ Per = Literal["conversation", "message"]
 
 NONE = "none"
 """The label of a row to which the question does not apply."""
-BLANK = "[…]"
+BLANK = "[forgotten]"
 """Stands for forgotten words in a scan's question."""
 YES_OR_NO = ("yes", "no")
 LONGEST_NAME, LONGEST_QUESTION, MOST_LABELS = 60, 1000, 60

@@ -114,9 +114,9 @@ def turns(chat, name="turns"):
 
 
 def chatgpt(name, *said):
-    """Each turn is its second, its words and any images. Its id is made of its words."""
+    """Each turn is its second, its words and any images. Its second makes its id."""
     nodes = [
-        {"id": f"{name}{text}", "author": {"role": ("user", "assistant")[n % 2]}, "create_time": 1772359200 + time}
+        {"id": f"{name}{time}", "author": {"role": ("user", "assistant")[n % 2]}, "create_time": 1772359200 + time}
         | {"content": {"content_type": "multimodal_text", "parts": [*map(_pointer, images), text]}}
         for n, (time, text, *images) in enumerate(said)
     ]

@@ -140,6 +140,15 @@ def test_a_new_way_of_writing_dates_holds_for_the_exports_that_it_does_not_overl
     assert chats(memory, "time") == [[said.time for said in chat]]
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1), (1, 2, 0), (2, 1, 0)])
+def test_an_order_that_shared_messages_showed_outlasts_an_export_that_has_none_of_them(memory, order):
+    chat = [*talk(9, start=datetime(2026, 4, 2, 9), step=timedelta(hours=1)), THANKS._replace(id=10)]
+    parts = [(chat[:4], MONTH_FIRST), (chat[1:7], DAY_FIRST), (chat[4:], DAY_FIRST)]
+    for part, form in (parts[place] for place in order):
+        store(memory, log(part, form=form))
+    assert chats(memory, "time") == [[said.time for said in chat]]
+
+
 @pytest.mark.parametrize("days", [1, 4])
 def test_what_a_bot_says_every_day_is_no_sign_of_turned_dates(memory, days):
     starts = datetime(2026, 3, 5 - days, 9), datetime(2026, 4, 3, 9)  # One ends on 4 March, and one begins on 3 April.

@@ -194,8 +194,8 @@ def test_a_scan_that_found_other_messages_keeps_its_labels_and_loses_the_telling
     assert sum("wording of the scan" in loss for loss in memory.forgetting.losses(wish)) == 2
     memory.forgetting.forget(wish)
     assert [(scan.name, scan.question, scan.labels) for scan in memory.scans()] == [
-        ("scan 1", "Is it about […], like […] kit […]?", ("label 1", "kit")),
-        ("refund", "[…]", ("yes", "no")),
+        ("scan 1", "Is it about [forgotten], like [forgotten] kit [forgotten]?", ("label 1", "kit")),
+        ("refund", "[forgotten]", ("yes", "no")),
         ("leak", "Does the kit leak?", ("yes", "no")),
     ]
     assert sorted(row["label"] for row in rows(memory)["scan_label"]) == ["label 1", "yes", "yes"]

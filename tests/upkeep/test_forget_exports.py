@@ -2,7 +2,6 @@
 
 import json
 from datetime import datetime, timedelta
-from itertools import permutations
 
 import pytest
 
@@ -131,6 +130,7 @@ BRANCHES = {
     "old": [*OPENING, (60, "It cost $4000"), (61, "Dear"), (90, "See the bill", "file-Bill"), (91, "Sorry")],
     "mid": [*OPENING, (500, "It cost $40"), (501, "Odd"), (502, "Why?")],
     "new": [*OPENING, (900, "It cost a snarfblat", "file-Quillon"), (901, "Cheap")],
+    "long": [*OPENING, (950, "It was free"), (951, "Dear"), (952, "No"), (953, "Good"), (954, "Bye")],
 }
 
 
@@ -139,26 +139,26 @@ def branch(name):
     return f"{name}.zip", zipped(dict([chatgpt("Trip", *BRANCHES[name])]) | images)
 
 
-def turns_of(memory):
+def is_shown(memory, name):
     [ids] = chats(memory, "id")
     found = [memory.context(id_, 0)[0] for id_ in ids]
-    return [(m.source_id, m.time.timestamp(), m.speaker, m.text, [a.hash for a in m.attachments]) for m in found]
+    return [
+        (m.source_id, m.time.timestamp(), m.speaker, m.text, [memory.image(a.hash) for a in m.attachments])
+        for m in found
+    ] == [
+        (f"Trip{time}", 1772359200 + time, ("user", "assistant")[n % 2], text, [screenshot(one[5:]) for one in images])
+        for n, (time, text, *images) in enumerate(BRANCHES[name])
+    ]
 
 
-@pytest.mark.parametrize("names", [*permutations(BRANCHES)], ids="-".join)
+@pytest.mark.parametrize("names", ["old mid new", "new mid old", "old long new", "new long old"])
 def test_forgetting_a_branch_brings_back_the_one_before_it_whole(memory, names):
-    alone = {}
-    for name in BRANCHES:
+    for name in names.split():
         store(memory, branch(name))
-        alone[name] = turns_of(memory)
+    for name in [name for name in BRANCHES if name in names][:0:-1]:
+        assert is_shown(memory, name), name
         memory.forget(source=f"{name}.zip")
-    for name in names:
-        store(memory, branch(name))
-    for gone, before in (("new", "mid"), ("mid", "old")):
-        assert turns_of(memory) == alone[gone]
-        memory.forget(source=f"{gone}.zip")
-        assert turns_of(memory) == alone[before]
-    assert (earlier(memory), store(memory, branch("old")).added, turns_of(memory)) == ([], 0, alone["old"])
+    assert (earlier(memory), store(memory, branch("old")).added, is_shown(memory, "old")) == ([], 0, True)
 
 
 def test_a_branch_that_comes_back_is_searched_and_the_forgotten_one_leaves_no_word(backend, memory):

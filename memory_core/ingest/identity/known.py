@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
 
-from sqlalchemy import exists, func, or_
+from sqlalchemy import exists, extract, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
@@ -76,6 +76,14 @@ class Known:
             ids += self.session.exec(alike.where(is_doubtful, StoredSource.date_order != origin.date_order))
         self._meet(ids)
         return [*(self._origins[id_] for id_ in ids), *self._supposed_files[origin.signature][-LATEST:]]
+
+    def links(self, files: list[Origin]) -> list[tuple[Origin, Origin]]:
+        """Each way round, those that share a message whose day and month differ."""
+        by_id, time = {file.id: file for file in files}, col(_MESSAGE.time)
+        shared = select(Holding.source_id, _MESSAGE.source_id).join_from(Holding, _MESSAGE).distinct()
+        shared = shared.where(Holding.source_id != _MESSAGE.source_id, extract("day", time) != extract("month", time))
+        pairs = [pair for pair in rows_among(self.session, shared, Holding.source_id, by_id) if pair[1] in by_id]
+        return [(by_id[one], by_id[other]) for pair in pairs for one, other in (pair, pair[::-1])]
 
     def suppose(self, outline: Outline) -> None:
         """From now on it is as if the file had been stored."""

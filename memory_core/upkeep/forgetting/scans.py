@@ -9,7 +9,7 @@ from itertools import count
 from sqlalchemy import delete, exists, func
 from sqlmodel import Session, col, select
 
-from memory_core.labels.scans import BLANK, NONE, relabel
+from memory_core.labels.scans import BLANK, LONGEST_QUESTION, NONE, relabel
 from memory_core.language.phrases.english_lexicon import base_forms, usual_tag
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.question.vocabulary import WORDS
@@ -92,6 +92,8 @@ def _reword(session: Session, scan: StoredScan, blanked: Callable[[str], str]) -
         scan.labels = [new if one == label else one for one in scan.labels]
         relabel(session, scan.id, label, new)
         scan.question += f" {BLANK}" * (BLANK not in scan.question)  # A model could no longer tell what it means.
+    if len(scan.question) > LONGEST_QUESTION:
+        scan.question = BLANK
 
 
 def _numbered(noun: str, taken: Collection[str]) -> str:
