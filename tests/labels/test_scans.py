@@ -199,7 +199,7 @@ def test_a_scan_that_found_other_messages_keeps_its_labels_and_loses_the_telling
         ("leak", "Does the kit leak?", ("yes", "no")),
     ]
     assert sorted(row["label"] for row in rows(memory)["scan_label"]) == ["label 1", "yes", "yes"]
-    assert leaks(memory, ["zymurgy", "88231", "money back"]) == set()
+    assert leaks(memory, ["zymurgy", "88231", "money"]) == set()
     add(("2025-01-03T10:00", "Cy", "Hello"), conversation="Third")
     with pytest.raises(ThreadbackError, match="was forgotten"):
         memory.scan(memory.scans()[0], ScriptedModel(), max_usd=1)
