@@ -9,6 +9,7 @@ from memory_core import ThreadbackError
 from tests.archives import screenshot
 from tests.ingest.exports import (
     Said,
+    chatgpt,
     chats,
     earlier,
     log,
@@ -122,6 +123,52 @@ def test_a_forgotten_export_takes_only_what_no_other_holds(backend, memory, gone
     assert [m.fields["Memo"] for m in left if "Memo" in m.fields] == [f"{word}ish"]
     assert (len(memory.search(f"hotel {word}")), earlier(memory), findings(memory)) == (1, [], [])
     assert memory.status().pending == 0
+
+
+OPENING = [(0, "Hi"), (1, "Hello")]
+BRANCHES = {
+    "old": [*OPENING, (60, "It cost $4000"), (61, "Dear"), (90, "See the bill", "file-Bill"), (91, "Sorry")],
+    "mid": [*OPENING, (500, "It cost $40"), (501, "Odd"), (502, "Why?")],
+    "new": [*OPENING, (900, "It cost a snarfblat", "file-Quillon"), (901, "Cheap")],
+    "long": [*OPENING, (950, "It was free"), (951, "Dear"), (952, "No"), (953, "Good"), (954, "Bye")],
+}
+
+
+def branch(name):
+    images = {f"{image}-a.png": screenshot(image[5:]) for _, _, *own in BRANCHES[name] for image in own}
+    return f"{name}.zip", zipped(dict([chatgpt("Trip", *BRANCHES[name])]) | images)
+
+
+def is_shown(memory, name):
+    [ids] = chats(memory, "id")
+    found = [memory.context(id_, 0)[0] for id_ in ids]
+    return [
+        (m.source_id, m.time.timestamp(), m.speaker, m.text, [memory.image(a.hash) for a in m.attachments])
+        for m in found
+    ] == [
+        (f"Trip{time}", 1772359200 + time, ("user", "assistant")[n % 2], text, [screenshot(one[5:]) for one in images])
+        for n, (time, text, *images) in enumerate(BRANCHES[name])
+    ]
+
+
+@pytest.mark.parametrize("names", ["old mid new", "new mid old", "old long new", "new long old"])
+def test_forgetting_a_branch_brings_back_the_one_before_it_whole(memory, names):
+    for name in names.split():
+        store(memory, branch(name))
+    for name in [name for name in BRANCHES if name in names][:0:-1]:
+        assert is_shown(memory, name), name
+        memory.forget(source=f"{name}.zip")
+    assert (earlier(memory), store(memory, branch("old")).added, is_shown(memory, "old")) == ([], 0, True)
+
+
+def test_a_branch_that_comes_back_is_searched_and_the_forgotten_one_leaves_no_word(backend, memory):
+    for name in ("old", "new"):
+        store(memory, branch(name))
+        memory.work.run()
+    assert (len(memory.search("bill")), findings(memory)) == (0, [])
+    memory.forget(source="new.zip")
+    assert ([len(memory.search(word)) for word in ("bill", "sorry", "cheap")], findings(memory)) == ([1, 1, 0], [])
+    assert (leaks(memory, ["snarfblat", "Quillon"]), memory.status().images) == (set(), 1)
 
 
 def test_files_of_one_name_are_forgotten_apart(memory, tmp_path):
