@@ -66,7 +66,6 @@ def _cleaned(raw: RawMessage) -> RawMessage:
         raw,
         conversation_key=_key(raw.conversation_key),
         conversation_title=clean(raw.conversation_title).strip()[:MAX_NAME_CHARS] or "Untitled",
-        first_sight=raw.first_sight and (_key(raw.first_sight[0]), clean(raw.first_sight[1])[:MAX_NAME_CHARS]),
         text=clean(raw.text).strip(),
         speaker=_name(raw.speaker),
         source_id=_key(raw.source_id or "") or None,

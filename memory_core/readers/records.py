@@ -65,8 +65,6 @@ class RawMessage:
     """
     known_as: str | None = None
     """What stands for the speaker in its usual identity, if not the speaker."""
-    first_sight: tuple[str, str] | None = None
-    """The key and title of the conversation that the headings alone put it in, if its cells put it in another."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """The cells of its row's other columns, by heading. They are no part of its identity."""
     known_by: KnownBy = KnownBy.ID

@@ -20,9 +20,9 @@ from memory_core.llm import (
     ModelChoice,
     ModelError,
     Request,
-    Usage,
     UserMessage,
     estimate_request_tokens,
+    likely_usage,
     price_of,
 )
 from memory_core.llm.prices import context_window
@@ -82,7 +82,7 @@ def price_everything(inquiry: Inquiry) -> Answer:
     prices = []
     for provider in ("openai", "anthropic"):
         choice = ModelChoice(provider, SUGGESTED_MODELS[provider][0])
-        cost = price_of(choice, Usage(input_tokens=tokens), load_policy().prices)
+        cost = price_of(choice, likely_usage(choice, tokens), load_policy().prices)
         too_long = tokens > (context_window(choice) or tokens)
         prices.append(f"{'too long for' if too_long else f'{dollars(cost)} with'} {choice}")
     text = (

@@ -34,9 +34,9 @@ class Layout:
     named: bool
     """Whether a heading, or the user, says where the messages are."""
     at_first_sight: dict[str, int | None]
-    """The speaker and the conversation that the headings alone gave, where the cells have shown better ones.
+    """The speaker that the headings alone gave, where the cells have shown a better one.
 
-    Stored messages are known by these, so a better guess never makes a known file look new.
+    Stored messages are known by that, so a better guess never makes a known file look new.
     """
 
     @property
@@ -80,11 +80,11 @@ def lay_out(opening: Opening, chosen: Mapping[str, str]) -> Layout:
         roles.take_speaker_by_cells()
         roles.settle_transcript()
         roles.take_recurring_ids()
-    first = {role: roles.columns.get(role) for role in ("speaker", "conversation")}
+    first = roles.columns.get("speaker")
     if not own and not roles.has("prompt", "answer", "transcript"):
         roles.prefer_names()
         roles.prefer_tickets()
-    replaced = {role: index for role, index in first.items() if index != roles.columns.get(role)}
+    replaced = {"speaker": first} if first != roles.columns.get("speaker") else {}
     return Layout(opening, names, roles.columns, own, named, replaced)
 
 

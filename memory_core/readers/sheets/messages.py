@@ -15,7 +15,7 @@ from memory_core.readers.records import Account, ImageRef, KnownBy, RawMessage
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import is_clock, turns_in
 from memory_core.readers.sheets.header import SAMPLE_ROWS
-from memory_core.readers.sheets.records import FIRST_CONVERSATION, FIRST_SPEAKER, ObjectRow, Sheet, SheetRow, records
+from memory_core.readers.sheets.records import FIRST_SPEAKER, ObjectRow, Sheet, SheetRow, records
 from memory_core.readers.source import Source, holds_picture, opening_key
 
 _STOPWATCH = re.compile(r"0?0:0[0-4]\b")
@@ -70,9 +70,7 @@ class _Reader:
             said = list(self._said(record, time))
             speaker, when, text = said[0] if said else (_speaker(record), time, "")
             said[:1] = [(speaker, when, f"{text}\n{attachment}".strip())]
-            opening, first_sight = said[0][2] or (images[0].name if images else ""), None
-            if FIRST_CONVERSATION in record.cells:
-                first_sight = self._conversation(record, record[FIRST_CONVERSATION], opening, time)
+            opening = said[0][2] or (images[0].name if images else "")
             key, title = self._conversation(record, record["conversation"], opening, time)
             fields = self._fields(record.row)
             is_numbered = record["transcript"] and record["id"]
@@ -89,7 +87,6 @@ class _Reader:
                     record.line,
                     record["reply_to"],
                     known_as=record.cells.get(FIRST_SPEAKER),
-                    first_sight=first_sight,
                     fields=fields,
                     known_by=known_by,
                 )

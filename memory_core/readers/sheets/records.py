@@ -13,8 +13,8 @@ from memory_core.readers.sheets.layout import WORDING_ROLES, Layout, headings_of
 from memory_core.readers.source import Source, excerpt
 from memory_core.text import clean
 
-FIRST_SPEAKER, FIRST_CONVERSATION = "first speaker", "first conversation"
-"""Among a record's cells, those of `Layout.at_first_sight`."""
+FIRST_SPEAKER = "first speaker"
+"""Among a record's cells, that of `Layout.at_first_sight`."""
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|count|summe|gesamt|totaal|totale|合計|総計|小計|合计|总计|總計|итого)"

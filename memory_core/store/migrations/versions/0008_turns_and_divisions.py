@@ -7,8 +7,8 @@ from alembic import op
 
 from memory_core.store.marks import mark_of
 
-revision = "0007"
-down_revision = "0005"
+revision = "0008"
+down_revision = "0007"
 
 _HEADING = re.compile(r"(?:^|, )conversation=(.*?)(?=, [a-z_]+=|$)")
 
