@@ -90,6 +90,6 @@ def test_the_reader_has_learnt_how_chat_tells_things(tmp_path):
         assert words("Who has the spare key?") == ["Ben"]
         assert words("How much did the window cleaner take in the end?")[0].startswith("35")
         assert words("When did Ben pass his driving test?") == ["Said on 20 March 2025"]
-        assert "6th to the 17th" in words("When is Ana away?")[0]
+        assert words("When is Ana away?") == ["6 April to 17 April 2025"]
         assert words("Mum said her appointment was next Tuesday. When is that?") == ["1 April 2025"]
         assert words("What is the window cleaner called?") == []

@@ -15,6 +15,7 @@ def case(number, chance):
     shared = {"Case ID": f"C-{number}", "Office": chance.choice(["Leeds", "York", "Hull"])}
     shared["Under warranty"] = chance.choice(["yes", "yes", "no"])
     for step in range(chance.randrange(1, 5)):
+        shared |= {"Shift": ["Early", "Late"][step % 2], "Tonnes": 10 + number if step == number % 3 else None}
         yield shared | {
             "Sent": opened + timedelta(minutes=step),
             "Author": chance.choice(["Odile Marsh", "Tunde Bello", "Vera Kos"]),
@@ -47,12 +48,15 @@ VALUES = {
     "What is the average star rating?": M["Visit score"].mean(),
     "Of the ratings, what percentage were 2 or below?": 100 * (M["Visit score"].dropna() <= 2).mean(),
     'How many messages mention "broken pump"?': 0,
+    "How many cases never got a reply?": (CASES.Author.nunique() == 1).sum(),
+    "How many messages are in all my chats?": len(M),
     "What percentage of cases are out of warranty?": 100 * (CASES["Under warranty"].first() == "no").mean(),
     "How much of the total parts cost was warranty work, as a percentage?": 100 * COST[COVERED].sum() / COST.sum(),
 }
 GROUPS = {
     "How many messages came in 2024, and how many in 2025?": M.groupby(M.Sent.dt.year).size(),
     "Message counts for January, February and March": M.groupby(M.Sent.dt.month).size()[[1, 2, 3]],
+    "Total tonnes on Early vs Late": M.groupby("Shift").Tonnes.sum(),
     "Did total labour go up or down from Q1 to Q2?": LABOUR.groupby(QUARTER).sum()["2025Q1":],
     "Split the labour between warranty and non-warranty work": LABOUR.groupby(COVERED).sum(),
     "Split the labour between Leeds and York": LABOUR.groupby(M.Office).sum()[["Leeds", "York"]],
@@ -77,7 +81,7 @@ def test_one_figure(cases, question, value):
 @pytest.mark.parametrize("question", GROUPS)
 def test_a_figure_for_each_group(cases, question):
     lines = cases.ask(question).answer.splitlines()
-    figures = [int(line.rpartition(": ")[2].split()[0].replace(",", "")) for line in lines if line.endswith("]")]
+    figures = [float(line.rpartition(": ")[2].split()[0].replace(",", "")) for line in lines if line.endswith("]")]
     assert sorted(figures) == sorted(GROUPS[question]), lines
 
 

@@ -135,7 +135,9 @@ def _candidate(inquiry: Inquiry, message: Message, mark: Mark | None, times: lis
     found = mark.quote if mark and not is_dated_by_its_message else quoting.fullest_sentence(inquiry, message)
     own = quoting.sentences_of(message, found)
     claim, shape = message.text_at(own), None if mark and mark.is_label else shape_of(message.text_at(found))
-    nearest = min((row for row in times if _overlap(row, own)), key=lambda row: not _overlap(row, found), default=None)
+    # "Next month from the 6th to the 17th" has two, of which the shorter says more.
+    dates = sorted((row for row in times if _overlap(row, own)), key=lambda row: _days_in(period_of(row)))
+    nearest = min(dates, key=lambda row: not _overlap(row, found), default=None)
     if wants_date:
         is_apt = not is_dated_by_its_message
     else:
@@ -173,6 +175,10 @@ def _adds_to(reading: Reading, one: Candidate) -> bool:
     """Words that only repeat the question tell nothing, unless it offers a choice or the message's date will tell."""
     asked = set(index_terms(reading.text))
     return reading.intent.wants == "date" or not set(index_terms(one.words)) <= (set() if "or" in asked else asked)
+
+
+def _days_in(period: Period) -> int:
+    return (period.end - period.start).days
 
 
 def _overlap(one: TextSpan, other: TextSpan) -> bool:

@@ -29,7 +29,6 @@ UNRELATED_MEANING = 0.35
 CONSIDERED = 60
 _NEED_NO_WORDS = ("fact", "exact", "looks", "like_example", "said_then", "happened_then")
 _WHEN = ("when", "after", "before", "during", "once")
-_DAY = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)?\b(?! (?:day|week|month|year)s?\b|[:.]\d)")
 _FROM_TO = re.compile(r"(?:from )?(?P<old>\S*\d\S*) to (?P<new>\S*\d.*)")
 
 
@@ -102,9 +101,6 @@ def _words(inquiry: Inquiry, candidate: Candidate) -> str:
     reading, time = inquiry.reading, candidate.message.time
     if reading.intent.wants == "date" and candidate.period:
         when, clock = str(candidate.period), candidate.clock
-        names_other_days = set(_DAY.findall(candidate.words)) - set(_DAY.findall(when))
-        if names_other_days and candidate.period.start < candidate.period.end:
-            return f"{candidate.words} ({when})"  # "Next month from the 6th" says more than the month.
         return when[0].upper() + when[1:] + (f", {clock}" if clock else "")
     if reading.intent.wants == "date" and (not candidate.words or (reading.intent.past and not _tells_time(candidate))):
         return f"Said on {days(time.date(), time.date())}" if time else ""

@@ -141,13 +141,15 @@ class Briefing:
 
     def _describe_passage(self, passage: Passage) -> str:
         evidence = annotate(self._inquiry, passage.events)
+        repeated = [f"m{item.id}" for item in evidence if prompts.excerpt(item) in self._excerpts]
+        ending = [f"Already shown: {', '.join(repeated)}"] if repeated else []
         lines = self._lines(evidence, len(evidence), READ_TOKENS)
         read = list(takewhile(lambda item: prompts.excerpt(item) in self._excerpts, evidence))
         if len(read) == passage.total:
-            return "\n".join([prompts.data(f"{passage.summary}. That is all of them."), *lines])
+            return "\n".join([prompts.data(f"{passage.summary}. That is all of them."), *lines, *ending])
         going_on = f"{passage.total - len(read):,} more follow. To go on, add after={read[-1].id}."
         outline = ["Its longest episodes, to read around:", *map(prompts.data, passage.outline)] * bool(passage.outline)
-        return "\n".join([prompts.data(passage.summary), *lines, going_on, *outline])
+        return "\n".join([prompts.data(passage.summary), *lines, *ending, going_on, *outline])
 
     def describe_result(self, computed: Computed, tokens: int = RESULT_TOKENS) -> str:
         """Its figures, and then the rows that are part of the answer, as far as they fit."""

@@ -178,6 +178,7 @@ class BuiltInLexicon(Lexicon):
         if replied := tuple(filter(self.is_flag, of_replies)):
             yield WORDS["no_reply"], Link(_ANYWHERE, replied, is_negated=True)
         elif not of_replies or not self._row_names.has_columns:
+            yield WORDS["never_answered"], Link(_ANYWHERE, values=(one_of("writers", ["1"]),))
             yield WORDS["unanswered"], Link(_ANYWHERE, values=(one_of("ending", ["unanswered"]),))
         if not of_replies and self.parts.says(WORDS["replies"]) and self.built_in.is_a_desk:
             yield WORDS["replies"], Link(_ANYWHERE, values=(one_of("role", ["agent"]),), rows="message")

@@ -28,6 +28,8 @@ def statistic(draft: Draft, *, has_groups: bool = False) -> Step:
     if not (signs & _ASKS_FOR_AN_AMOUNT or draft.table.is_built_in) and draft.words.says(WORDS["no_amount"]):
         raise Unclear("It does not ask for an amount.")
     measure = draft.measured()
+    if signs & STATISTICS and draft.table.noun == "conversation" and draft.lexicon.has_several(measure):
+        raise Unclear(f"One conversation has several of “{measure.name}”. Ask for its average per message.")
     for part in draft.binding.of("each") if signs & STATISTICS and draft.adds_up(measure) and not draft.pick else ():
         if part.text in PERIODS and draft.words.says(WORDS["average_period"]):
             return _averaged(draft, ("sum", measure.name))

@@ -13,7 +13,7 @@ from memory_core.tables.builtin.message_table import MESSAGES, REPLY_DELAY
 from memory_core.tables.builtin.roles import ROLES
 from memory_core.tables.table import MEASURES
 
-_OF_CONVERSATIONS = {FIRST_RESPONSE, "duration", "ending"}
+_OF_CONVERSATIONS = {FIRST_RESPONSE, "duration", "ending", "writers"}
 _OF_MESSAGES = {REPLY_DELAY, "length", "images", "file"}
 # A question about anything at all may name a person, a photo or a length.
 _EVERYDAY = {"speaker", "conversation", "length", "file", "images", "duration"}

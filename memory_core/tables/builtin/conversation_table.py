@@ -12,7 +12,7 @@ from memory_core.store.batches import rows_among
 from memory_core.store.models import StoredMessage
 from memory_core.tables.builtin.cells import BuiltInRows, Labels, LazyCells, minutes, numbers, texts
 from memory_core.tables.builtin.message_table import HOUR, IMAGE_TEXT, NEEDS_EXCHANGES, NEEDS_ROLES, TEXT, time_column
-from memory_core.tables.builtin.roles import AGENT, CUSTOMER
+from memory_core.tables.builtin.roles import AGENT, BOT, CUSTOMER
 from memory_core.tables.builtin.turns import Turns
 from memory_core.tables.rows import Coded, Ints, Mask
 from memory_core.tables.table import WEEKDAY, WHEN, Column, Row
@@ -40,6 +40,7 @@ COLUMNS = (
         note="Unanswered: a customer wrote last, bots aside, and not only to say thanks. "
         "Where there is none, one person alone wrote.",
     ),
+    Column("writers", "number", note="Writers are the different people who wrote, bots aside."),
     Column("opened by", "category", of_people=True),
     Column("speaker", "category", of_people=True),
     HOUR,
@@ -127,6 +128,9 @@ class ConversationRows(BuiltInRows):
             return minutes(turns.seconds_between(at["customer" if name == FIRST_RESPONSE else "opened by"], at[name]))
         if name == "ending":
             return texts(self._endings(), ENDINGS)
+        if name == "writers":
+            people = texts(np.where(self._roles == BOT, -1, turns.speakers), turns.names).moved(self._row_of_turn)
+            return numbers(np.bincount(people.without_repeats().places, minlength=self.size))
         return numbers(self._sizes) if name == "messages" else texts(self._chats, turns.titles)
 
     @cached_property

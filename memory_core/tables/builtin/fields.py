@@ -20,7 +20,7 @@ from memory_core.tables.values.currencies import CODES, SIGN, currency_of
 from memory_core.tables.values.quantities import UNITS
 
 SAMPLED = 300
-MOST_TAGS, FEWEST_CONVERSATIONS = 300, 6
+MOST_TAGS, MOST_SCORES, FEWEST_CONVERSATIONS = 300, 11, 6
 YES, NO = "yes", "no"
 _YES_OR_NO = dict.fromkeys("yes y true t 1 1.0 x ✓ ja oui sí はい あり 有 是 ○".split(), YES)  # noqa: SIM905
 _YES_OR_NO |= dict.fromkeys("no n false f 0 0.0 nein non いいえ なし 無 否 ×".split(), NO)  # noqa: SIM905
@@ -134,14 +134,18 @@ def _candidates(words: str) -> Iterator[str]:
 
 
 def _belongs_to_conversations(name: str, turns: Turns, cells: Coded, coded: Coded) -> bool:
-    """If none has two different cells, and it is filled in either on all the rows of each or on just one."""
+    """If none has two different cells, and it is filled in on all the rows of each, or at one end of each."""
     is_filled = np.isin(cells.places, coded.places)
     chats, codes, sizes = turns.chats[cells.places[is_filled]], cells.codes[is_filled], np.diff(turns.starts)
     filled = np.bincount(chats, minlength=len(sizes))
     if ((np.diff(chats) == 0) & (np.diff(codes) != 0)).any() or _COUNTS.search(heading_words(name)):
         return False
     partly = (filled > 0) & (filled < sizes)
+    places = cells.places[is_filled]
+    astray = min(np.count_nonzero(places != end) for end in (turns.starts[chats], turns.starts[chats + 1] - 1))
     is_once = (filled <= 1).all() and len(chats) >= FEWEST_CONVERSATIONS and len(coded.values) > 1
+    # A score may be given at any point, but an amount in the middle of a conversation is its message's own.
+    is_once = is_once and (10 * astray <= len(chats) or len(coded.values) <= MOST_SCORES)
     return bool(is_once or 10 * partly.sum() <= np.count_nonzero(filled))
 
 
