@@ -61,7 +61,10 @@ def _concerns(candidate: Candidate | None, second: Verdict) -> bool:
 def judge_once(inquiry: Inquiry, walked: Walked) -> Verdict:
     verdict = judge_words(inquiry, walked)
     if not verdict.is_sure and (asked_for := whole_things(inquiry, walked)):
-        whole = replace(_weighed(inquiry, walked, asked_for), needed=LIKELY)
+        whole = _weighed(inquiry, walked, asked_for)
+        holders = [event for event, signals in walked.scores.signals.items() if signals.get("exact") == 1]
+        is_the_only_one = whole.best and holders == [whole.best.message.id]  # Nothing else has the id or the amount.
+        whole = replace(whole, chance=max(whole.chance, LIKELY) if is_the_only_one else whole.chance, needed=LIKELY)
         return max(verdict, whole, key=lambda one: (one.is_sure, one.chance))
     return verdict
 

@@ -63,6 +63,7 @@ def _rests_on(trace: Trace, going: Going) -> bool:
     doomed, words = going.messages, going.words
     cited = {*trace.citations, *(statement.citation for statement in trace.statements)}
     listed = [item.id for number, item in enumerate(trace.evidence, 1) if number in cited]
+    listed += [item.id for item in trace.evidence[:1] if trace.image_hash]  # The image asked with may show the same.
     listed += [row.message_id for computation in trace.computations for row in computation.rows]
     if not doomed.isdisjoint(listed) or words.within(trace.filters.model_dump(), [*dict(trace.filters.fields)]):
         return True
