@@ -95,3 +95,30 @@ def test_a_count_of_none_that_shows_only_a_misreading_is_not_stated(cases, quest
 
 def test_what_a_column_is_the_amount_of_is_not_counted_by_adding_it_up(cases):
     assert cases.ask("How many incidents in Leeds?").value is None
+
+
+def test_headings_and_dates_as_salesforce_and_jira_write_them(tmp_path):
+    rows = M.assign(Sent=M.Sent.dt.strftime("%d/%b/%y %I:%M %p"), Hours=LABOUR // 15 / 4)
+    rows["Quote"] = 100 * CASES.ngroup()
+    headings = {
+        "Case ID": "Claim Number",
+        "Message": "Note Body",
+        "Author": "Created By: Full Name",
+        "Sent": "Worklog Date",
+        "Office": "Claim: Office",
+        "Under warranty": "Claim: Under Warranty",
+        "Shift": "Note: Shift",
+        "Hours": "Hours logged",
+        "Quote": "Custom field (Quote GBP)",
+    }
+    rows[[*headings]].rename(columns=headings).to_csv(tmp_path / "export.csv", index=False)
+    claims = rows.groupby("Case ID").first()
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as memory:
+        assert memory.ingest(tmp_path / "export.csv", quick=True).added == len(M)
+        for question, value in {
+            "How many Leeds claims are there?": (claims.Office == "Leeds").sum(),
+            "How many messages did Vera Kos write in 2025?": ((M.Author == "Vera Kos") & (M.Sent > "2025")).sum(),
+            "How many claims had over 90 minutes logged in total?": (rows.groupby("Case ID").Hours.sum() > 1.5).sum(),
+            "What do the quotes add up to, excluding Hull claims?": claims.Quote[claims.Office != "Hull"].sum(),
+        }.items():
+            assert memory.ask(question).value == value, question

@@ -112,7 +112,8 @@ class Conditions:
         if any(part.span < rows for part in binding.of("money", "wait")):
             return False
         signs = [part.span for part in binding.of("most", "least", "more") if is_of_number(part, words)]
-        totals = [part.span for part in binding.of("total") if self._table.is_built_in]
+        follows_a_measure = any(at < rows for at, column in self.mentions.items() if column.type in MEASURES)
+        totals = [part.span for part in binding.of("total") if self._table.is_built_in and not follows_a_measure]
         signs += [span for span in totals if not phrase(WORDS["total_for"]).search(words.between(span, rows))]
         is_unspaced = not words.written(rows).isascii()
         return any((span < rows or is_unspaced) and not any_between(span, rows, self.mentions) for span in signs)
@@ -229,7 +230,8 @@ class Conditions:
             if threshold.noun and (not noun or len(noun.columns) != 1):
                 raise Unclear(f"These words were not understood: “{self._words.written(threshold.noun)}”.")
             column = noun.columns[0] if noun else self._column_beside(threshold) or self._column_implied(threshold)
-            may_add_up = has_quality(column, "price") or self._words.says(WORDS["together"])
+            may_add_up = has_quality(column, "price") or headings.says(column, "adds_up")
+            may_add_up = may_add_up or self._words.says(WORDS["together"])
             if may_add_up and self._lexicon.has_several(column):
                 raise Unclear(f"One {self._table.noun} has several of “{column.name}”. Ask for the total of each.")
             if is_of_a_total(self._words, threshold) and self._names_groups():

@@ -64,7 +64,8 @@ def synonyms(key: Key) -> list[Key]:
 def headings_of(column: Column) -> tuple[Heading, ...]:
     found = []
     for name in (column.name, *column.aliases):
-        written = heading_words(regex.sub(r"(?<=\S) ?[(\[].*", "", name)).split()
+        named = regex.sub(r"(?i)^custom field \((.*)\)$", r"\1", name)
+        written = heading_words(regex.sub(r"(?<=\S) ?[(\[].*", "", named)).split()
         every = tokens(" ".join(SPELLED_OUT.get(word, word) if len(written) > 1 else word for word in written))
         words = tuple(token for token in every if not regex.fullmatch(WORDS["no_name"], token.text)) or every
         if column.type in MEASURES:

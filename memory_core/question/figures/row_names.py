@@ -93,18 +93,23 @@ class RowNames:
             rank = VALUE if name in (WORDS["message"], SIGNS["rows"]) else COMMON_NAME
             spans = [match.span() for match in phrase(name).finditer(words.whole)]
             is_ours = name in (WORDS["message"], WORDS["conversation"], WORDS["ticket"])
+            if self.is_flat and name == WORDS["conversation"]:  # Beside "thread_ts", a message is no thread.
+                spans = [span for span in spans if all(map(self._is_an_id, self._headed_with(words, span)))]
             yield from (
                 (rank, Link(span, rows=noun)) for span in spans if is_ours or not self._is_a_column(words, span)
             )
 
     def _is_a_column(self, words: Words, span: Span) -> bool:
         """Where there is an "Issue type", "by issue" and "top issues" mean that, and "how many issues" does not."""
-        word = singular(words.whole[span[0] : span[1]])
-        named = [one for one in self._built_in.fields if word in heading_words(one.column.name).split()]
+        named = self._headed_with(words, span)
         if any(one.names_things and not self._is_an_id(one) for one in named):
             return True  # Several rows have one "Job No".
         is_a_heading = any(one.column.type == "category" for one in named)
         return is_a_heading and words.follows(WORDS["before_a_column"], span)
+
+    def _headed_with(self, words: Words, span: Span) -> list[Field]:
+        word = singular(words.whole[span[0] : span[1]])
+        return [one for one in self._built_in.fields if word in heading_words(one.column.name).split()]
 
     def _headings(self, role: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(own[role] for _, own in self._files if role in own))

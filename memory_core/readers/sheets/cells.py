@@ -14,6 +14,7 @@ _MAX_LABEL_WORDS = 4
 _ZONE = r"(?:[.,]\d+)?\s?(?:Z|(?:UTC|GMT)?[+-][\d:]{1,5}|[A-Z]{2,4})?"
 _SPELLED_DATE = (
     r"(?:\w+,? )?(?:\d\d?\w{0,2}\.?[ -](?:de )?[^\W\d]{3,}\.?|[^\W\d]{3,}\.? \d\d?\w{0,2}),?[ -](?:de )?\d{4}"
+    r"|\d\d?[/-][^\W\d]{3}[/-]\d\d(?:\d\d)?"
 )
 _MOMENT = re.compile(rf"(?:{DATE}|{_SPELLED_DATE})(?:[,T\s]+(?:\w{{1,2}} )?{CLOCK}{_ZONE})?|1\d{{9}}(?:\d{{3}}|\.\d+)?")
 _CLOCK = re.compile(CLOCK + _ZONE)

@@ -92,7 +92,7 @@ def _is_header(cells: list[str], body: list[Row], wanted: Collection[str]) -> bo
     if any(map(is_figure, names[:2])) or any(name in values for name, values in below if len(names) > 1):
         return False
     if any(name in wanted for name in names) or any(mostly(is_figure, values) for _, values in below):
-        return mostly(is_label, names)
+        return mostly(lambda name: is_label(name.rpartition(": ")[2]), names)  # As in "Case: Status".
     if not all(map(is_label, names)):
         return False
     return _score(cells, wanted) > 0 or (len(body) > 3 and any(are_names(values) for _, values in below))

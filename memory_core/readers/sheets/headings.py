@@ -73,7 +73,7 @@ LOOSE_TEXT = _keys(
 _HEADINGS = {
     "text": [
         *_keys(f"text {_MESSAGES}"),
-        *_keys("message msg chat comment utterance full plain body text", "text body content message"),
+        *_keys("message msg chat comment utterance full plain body text note", "text body content message"),
         *_keys("メッセージ 発言 発話 問い合わせ お問い合わせ 消息 聊天 发言 訊息", "内容 內容 本文"),
         *LOOSE_TEXT,
     ],
@@ -126,7 +126,7 @@ _TIME_ENDING = re.compile(r"( at| on|time|timestamp|date|datum|zeit|日時|時�
 _OTHER_DAYS = frozenset(_keys("birth birthday purchase order due deadline expiry delivery closed resolved resolution"))
 _WRITER = re.compile(
     r"reviewer|commenter|member|guest|diner|resident|tenant|patient|player|applicant|volunteer|reporter|requester|buyer"
-    r"|(?:(?:post|writt|enter|logg|submitt|report|rais|add)e[dn]|comment|note|entry) by"
+    r"|(?:(?:post|writt|enter|logg|submitt|report|rais|add|creat)e[dn]|comment|note|entry) by"
 )
 _ACCOUNTS = ("handle", "screenname", "username", "login")
 _NOT_A_PERSON = frozenset(_keys("category type label status tag topic subject sentiment intent priority to recipient"))
@@ -172,7 +172,7 @@ def names_a_role(heading: str) -> bool:
 
 def names_a_person(heading: str) -> bool:
     """As "Reviewer name", "Posted by" and "Guest" do."""
-    words = [word for word in _words(heading) if word not in ("name", "id", "handle", "username", "screen")]
+    words = [word for word in _words(heading) if word not in ("full", "name", "id", "handle", "username", "screen")]
     return bool(_WRITER.fullmatch(" ".join(words))) or key(heading).endswith(_ACCOUNTS)
 
 

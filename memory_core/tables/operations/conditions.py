@@ -24,12 +24,11 @@ from memory_core.tables.operations.result import (
     merged,
     require_values,
 )
-from memory_core.tables.operations.units import CellsOfColumn, Scale, noted, scale_of
+from memory_core.tables.operations.units import CellsOfColumn, Scale, converted, noted, scale_of
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Mask, Rows, rows_of
 from memory_core.tables.table import MEASURES, WEEKDAY, WHEN, Column, Mentions, Table
 from memory_core.tables.values import parse_value
-from memory_core.tables.values.quantities import SECONDS_IN
 
 Operator = Literal["=", "!=", ">", ">=", "<", "<=", "contains", "except", "empty", "filled", "nothing"]
 """Unlike "!=", "except" keeps the rows that have no value. "nothing" is empty or zero."""
@@ -131,7 +130,9 @@ def filter_groups(source: Result, condition: Condition) -> Result:
     if condition.operator not in _COMPARE:
         raise QueryError(f"A group's figure is a number. Compare it with one of: {', '.join(_COMPARE)}.")
     wanted, compare = _quantity(Column(FIGURE, "number"), condition.value), _COMPARE[condition.operator]
-    kept = tuple(figure for figure in source.figures if compare(figure.value.number, wanted.number))
+    kept = tuple(
+        figure for figure in source.figures if compare(figure.value.number, converted(figure.value.unit, wanted).number)
+    )
     title = f"{source.title}, where that {TESTS_IN_WORDS[condition.operator]} {condition.value}"
     return replace(source, title=title, figures=kept, rows=source.behind(kept), among=())
 
@@ -227,10 +228,7 @@ def _quantity_test(column: Column, scale: Scale, test: Operator, text: str) -> T
         first, last = text.split("..", 1)
         least, most = _quantity_test(column, scale, ">=", first), _quantity_test(column, scale, "<=", last)
         return lambda value: least(value) and most(value)
-    wanted, units = _quantity(column, text), set(scale.units)
-    if wanted.number is not None and wanted.unit in SECONDS_IN and scale.usual in SECONDS_IN:
-        number = wanted.number * SECONDS_IN[wanted.unit] / SECONDS_IN[scale.usual]
-        wanted = replace(wanted, number=number, unit=scale.usual)
+    wanted, units = converted(scale.usual, _quantity(column, text)), set(scale.units)
     # Where no value has a unit, there is none for the condition's to differ from.
     unit = None if units <= {None} else wanted.unit or scale.usual
     if (units and unit not in units) or (unit is None and len(units) > 1):

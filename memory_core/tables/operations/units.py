@@ -115,19 +115,21 @@ def by_unit(figures: Sequence[Figure]) -> list[list[Figure]]:
     return [groups[unit] for unit in units]
 
 
+def converted(unit: str | None, value: Value) -> Value:
+    """Only lengths of time are converted."""
+    if value.number is None or value.unit not in SECONDS_IN or unit not in SECONDS_IN:
+        return value
+    return replace(value, number=value.number * SECONDS_IN[value.unit] / SECONDS_IN[unit], unit=unit)
+
+
 def in_unit(result: Result, unit: str) -> Result:
     """With the lengths of time that were worked out given in another unit. Cells stay as they were written."""
-
-    def converted(figure: Figure) -> Figure:
-        value = figure.value
-        if value.number is None or value.unit not in SECONDS_IN or unit not in SECONDS_IN:
-            return figure
-        number = value.number * SECONDS_IN[value.unit] / SECONDS_IN[unit]
-        return replace(figure, value=replace(value, number=number, unit=unit))
-
     if result.kind == "cells":
         return result
-    return replace(result, figures=tuple(map(converted, result.figures)), among=tuple(map(converted, result.among)))
+    figures, among = (
+        tuple(replace(one, value=converted(unit, one.value)) for one in some) for some in (result.figures, result.among)
+    )
+    return replace(result, figures=figures, among=among)
 
 
 def kept_apart(figures: Iterable[Figure]) -> tuple[str, ...]:
