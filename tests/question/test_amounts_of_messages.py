@@ -24,6 +24,11 @@ def case(number, chance):
             "Parts cost (GBP)": chance.randrange(1, 200),
             "kg_lifted": 3 * number + step,
             "incident_travel_cost": number,
+            "pump_title": ["Aquamax", "Borely", "Cascade"][number % 3],
+            "pump_type": "Sump" if number % 3 else "Well",
+            "Case fee (GBP)": 50 + number,
+            "Fitter ID": f"F-{number % 7}",
+            "Fitter status": "Active" if number % 7 < 4 else "Retired",
             "Visit score": (number + step) % 6 or None,
         }
 
@@ -49,13 +54,17 @@ VALUES = {
     "Of the ratings, what percentage were 2 or below?": 100 * (M["Visit score"].dropna() <= 2).mean(),
     'How many messages mention "broken pump"?': 0,
     "How many cases never got a reply?": (CASES.Author.nunique() == 1).sum(),
+    "Who commented the most on Leeds cases?": M[M.Office == "Leeds"].Author.value_counts().max(),
+    "Which pump has the most messages?": M.pump_title.value_counts().max(),
+    "How many active fitters are there?": M[M["Fitter status"] == "Active"]["Fitter ID"].nunique(),
+    "Labour for the Leeds office, all in": LABOUR[M.Office == "Leeds"].sum(),
     "How many messages are in all my chats?": len(M),
     "What percentage of cases are out of warranty?": 100 * (CASES["Under warranty"].first() == "no").mean(),
     "How much of the total parts cost was warranty work, as a percentage?": 100 * COST[COVERED].sum() / COST.sum(),
 }
 GROUPS = {
     "How many messages came in 2024, and how many in 2025?": M.groupby(M.Sent.dt.year).size(),
-    "Message counts for January, February and March": M.groupby(M.Sent.dt.month).size()[[1, 2, 3]],
+    "Show message volume for January, February and March": M.groupby(M.Sent.dt.month).size()[[1, 2, 3]],
     "Total tonnes on Early vs Late": M.groupby("Shift").Tonnes.sum(),
     "Did total labour go up or down from Q1 to Q2?": LABOUR.groupby(QUARTER).sum()["2025Q1":],
     "Split the labour between warranty and non-warranty work": LABOUR.groupby(COVERED).sum(),
@@ -122,3 +131,7 @@ def test_headings_and_dates_as_salesforce_and_jira_write_them(tmp_path):
             "What do the quotes add up to, excluding Hull claims?": claims.Quote[claims.Office != "Hull"].sum(),
         }.items():
             assert memory.ask(question).value == value, question
+
+
+def test_a_conversation_s_amount_is_not_added_to_both_sides(cases):
+    assert "more than once" in cases.ask("Total case fee on Early vs Late").answer

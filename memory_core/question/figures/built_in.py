@@ -175,10 +175,11 @@ class BuiltInLexicon(Lexicon):
         )
         yield WORDS["first_response"], Link(_ANYWHERE, waits or (column_of(chats, FIRST_RESPONSE),))
         yield WORDS["reply_delay"], Link(_ANYWHERE, waits or (column_of(messages, REPLY_DELAY),))
+        if not self._row_names.is_flat:
+            yield WORDS["never_answered"], Link(_ANYWHERE, values=(one_of("writers", ["1"]),))
         if replied := tuple(filter(self.is_flag, of_replies)):
             yield WORDS["no_reply"], Link(_ANYWHERE, replied, is_negated=True)
         elif not of_replies or not self._row_names.has_columns:
-            yield WORDS["never_answered"], Link(_ANYWHERE, values=(one_of("writers", ["1"]),))
             yield WORDS["unanswered"], Link(_ANYWHERE, values=(one_of("ending", ["unanswered"]),))
         if not of_replies and self.parts.says(WORDS["replies"]) and self.built_in.is_a_desk:
             yield WORDS["replies"], Link(_ANYWHERE, values=(one_of("role", ["agent"]),), rows="message")
@@ -259,7 +260,8 @@ class BuiltInLexicon(Lexicon):
         if link.values:
             return Link(link.span, values=link.values)
         if table.name == MESSAGES:  # "Messages in urgent tickets" only says where they are.
-            is_named = is_head or words.follows(pattern("$which|$each"), link.span)
+            is_counted = is_head and not words.says(WORDS["writes_most_in"])
+            is_named = is_counted or words.follows(pattern("$which|$each"), link.span)
             return Link(link.span, (column_of(table, "conversation"),)) if is_named else None
         is_a_size = is_head or self.parts.has("threshold", "number", *STATISTICS, *EXTREMES)
         return Link(link.span, (column_of(table, "messages"),)) if is_a_size else None

@@ -243,6 +243,10 @@ def _check_columns(draft: Draft, step: Step, groups: list[str]) -> None:
     unused = {draft.measure.name if draft.measure else None, draft.counted, *draft.others, *asked}
     if unused - {None, column, *groups} or len(groups) + bool(draft.sides) > 2 or (groups and operation in _OF_ROWS):
         raise Unclear(SEVERAL_COLUMNS)
+    for name in (*groups, *(side.column for side in draft.sides)) if operation == "sum" else ():
+        split = next((one for one in table.columns if one.name == name and one.kept and not one.of_conversation), None)
+        if split and table.noun == "conversation" and draft.lexicon.has_several(split):
+            raise Unclear(f"One conversation has several of “{name}”, so its amount would count more than once.")
     by_date = (
         draft.binding.of("time", "weekday") or set(groups) & {*PERIODS} or operation in ("latest", "earliest", "change")
     )

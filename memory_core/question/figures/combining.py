@@ -142,12 +142,10 @@ class Combined:
         if self._is_set_against(run, self._ors):
             return False
         # "Pro and Free" cannot both hold of one row, so each is given. "March and April" are one stretch.
-        is_one = (
-            column.searched
-            or (column.type == "date" and not self._words.says(WORDS["several_figures"]))
-            or binding.lexicon.has_several(column)
-        )
-        is_one = is_one or self._words.says(WORDS["together"]) or bool(self._signs & {"share", "rate", "list"})
+        is_a_stretch = column.type == "date" and len(run) == 2 and not self._words.says(WORDS["several_figures"])
+        is_one = column.searched or is_a_stretch or binding.lexicon.has_several(column)
+        is_one = is_one or self._words.says(WORDS["together"]) or bool(self._signs & {"share", "rate"})
+        is_one = is_one or ("list" in self._signs and "many" not in self._signs)
         return not is_one or self._words.says(WORDS["apart"])
 
     def _compare(self, run: Sequence[Test]) -> None:

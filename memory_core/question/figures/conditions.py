@@ -12,7 +12,7 @@ from memory_core.question.figures.binding import Binding
 from memory_core.question.figures.headings import fits_unit, has_quality
 from memory_core.question.figures.pieces import Link, Threshold, Time, Unclear, any_between, is_of_number, one_of
 from memory_core.question.figures.thresholds import is_of_a_total
-from memory_core.question.vocabulary import CUES, STATISTICS, WORDS
+from memory_core.question.vocabulary import COUNTING, CUES, STATISTICS, WORDS
 from memory_core.tables.builtin.fields import NO, YES
 from memory_core.tables.builtin.message_table import HOUR
 from memory_core.tables.operations import Condition, Operator, column_of
@@ -78,7 +78,8 @@ class Conditions:
         if head.rows:
             is_measure = any(column.type in MEASURES for column in head.columns)
             return not is_measure and bool(signs & {"many", "share"} or self._is_counted(head.span))
-        return self._table.is_built_in and head.span not in self.mentions
+        is_a_sum = signs & COUNTING == {"total"} and any(column.type in MEASURES for column in self.mentions.values())
+        return self._table.is_built_in and head.span not in self.mentions and not is_a_sum
 
     def opposite(self, condition: Condition) -> Condition:
         column, operator = column_of(self._table, condition.column), _OPPOSITE[condition.operator]
@@ -173,12 +174,15 @@ class Conditions:
         others = [other for other in binding.links if other is not link]
         beside = {one.column for other in others if self._is_beside(other.span, link.span) for one in other.values}
         is_grouped = words.follows(WORDS["each"], link.span) or binding.is_asked(link.span)
+        is_counted = link is binding.head and "many" in self._signs and words.is_plural(link.span)
         wants_amount = bool(self._signs & {"total", *_ASKS_FOR_AN_AMOUNT} or binding.of("threshold")) and not is_grouped
         return self._likeliest(
             link,
             {column: column.name for column in link.columns},
+            lambda column: is_counted and headings.says(column, "an_id"),
             lambda column: column.name in beside,
             lambda column: (column.type in MEASURES) == wants_amount,
+            lambda column: headings.says(column, "its_name"),
             lambda column: self._lexicon.is_flag(column) != is_grouped,
             lambda column: headings.says(column, "of_one") and words.says(WORDS["its_price"]),
         )

@@ -64,7 +64,7 @@ def _counts_conversations(parts: Parts, links: Sequence[Link], words: Words, row
     has, head = parts.has, head_of(links, parts.found, words)
     tests = [part.span for part in parts.found if part.kind in ("threshold", "number")]
     untested = [link for link in links if not any(words.adjoin(link.span, at, WORDS["link"]) for at in tests)]
-    if _tests_their_messages(parts, links, words):
+    if _tests_their_messages(parts, links, words) or words.says(WORDS["writes_most_in"]):
         return False
     measures = [column for link in untested for column in link.columns if column.kept and column.type in MEASURES]
     if measures and not (head and head.rows and has("many", "share")):
