@@ -35,7 +35,14 @@ def show_table(memory: Memory, table: Table) -> None:
             if not access.is_read_only():
                 with st.popover("Columns", icon=":material/view_column:"):
                     show_column_forms(memory, table)
-            st.download_button("CSV", lambda: as_csv(table, rows), "table.csv", "text/csv", icon=":material/download:")
+            st.download_button(
+                "CSV",
+                lambda: as_csv(table, rows),
+                "table.csv",
+                "text/csv",
+                icon=":material/download:",
+                on_click="ignore",
+            )
         if not rows:
             st.info("No row passes these filters." if table.rows else "You have left out every row.")
             show_account(memory, table.name, table.name)

@@ -119,4 +119,5 @@ def test_a_search_is_made_again_after_forgetting_and_importing(served, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     assert download.value.path().read_text("utf-8").count("wifi password") == 2
+    page.keyboard.press("r")  # Streamlit's key for a rerun.
     expect(page.get_by_text("· Again")).to_have_count(2)

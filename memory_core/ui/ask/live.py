@@ -18,6 +18,7 @@ from memory_core.ui.ask.running import Job
 from memory_core.ui.shared import plain
 
 REDRAW_SECONDS = 0.25
+MOST_ENDED_AT_ONCE = 3
 # The model's own citations mean nothing to a reader until they are checked and numbered. The last may be unfinished.
 _MARKS = re.compile(rf" ?\[[mr]\d[mr\d,; –-]*\]| ?\[[mr\d,; –-]*$|^{NOT_FOUND}:? ?")
 
@@ -37,6 +38,9 @@ def show_jobs(
                 _show_job(job, trace)
                 if job is watched:
                     thread.reveal(job.key)
+        # Streamlit clears old elements only when a run ends undisturbed, so those of ended questions are overwritten.
+        for _ in range(MOST_ENDED_AT_ONCE):
+            st.empty()
         if turns or going:
             with total:
                 calls = [call for turn in turns for call in turn.calls]

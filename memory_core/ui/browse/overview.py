@@ -43,7 +43,9 @@ def show_overview(memory: Memory, browser: Browser) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader("Conversations", anchor=False, width="stretch")
             rows = partial(memory.answers.table_csv, CONVERSATIONS)
-            st.download_button("CSV", rows, "conversations.csv", "text/csv", icon=":material/download:")
+            st.download_button(
+                "CSV", rows, "conversations.csv", "text/csv", icon=":material/download:", on_click="ignore"
+            )
         _grid(overview.conversations, "conversation")
     st.subheader("Sources", anchor=False)
     _grid(overview.sources, "source")

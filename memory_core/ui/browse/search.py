@@ -48,6 +48,7 @@ def show_search(memory: Memory, browser: Browser) -> None:
                 "search.csv",
                 "text/csv",
                 icon=":material/download:",
+                on_click="ignore",  # A rerun could discard the file before the browser has asked for it.
             )
             offer_to_forget_messages(memory, matches.ids, "matches")
     if not matches:

@@ -31,6 +31,7 @@ def show_controls(memory: Memory, run: Run) -> None:
             "text/csv",
             icon=":material/download:",
             disabled=not run.trials,
+            on_click="ignore",
         )
         if not access.is_read_only():
             _offer_deleting(memory, run, disabled=working)

@@ -33,6 +33,7 @@ def show_report(report: ImportReport, *, expanded: bool) -> None:
             key=f"report_{report.id}",
             icon=":material/download:",
             type="tertiary",
+            on_click="ignore",
         )
 
 

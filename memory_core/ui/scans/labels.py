@@ -68,7 +68,9 @@ def show_saved(memory: Memory, summary: ScanSummary, filters: Filters, *, may_ch
         show_chart(chart, f"scan {scan.name}")
     with st.container(horizontal=True, gap="xsmall"):
         rows = partial(memory.answers.table_csv, TABLE_OF[scan.per], scan.name)
-        st.download_button("CSV", rows, "labels.csv", "text/csv", f"csv {scan.name}", icon=":material/download:")
+        st.download_button(
+            "CSV", rows, "labels.csv", "text/csv", f"csv {scan.name}", icon=":material/download:", on_click="ignore"
+        )
         if may_change:
             _show_changes(memory, scan, list(counts))
     if may_change and done < summary.rows:

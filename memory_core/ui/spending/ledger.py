@@ -106,6 +106,7 @@ def _show_totals(entries: Sequence[Entry]) -> None:
             "spending.csv",
             "text/csv",
             icon=":material/download:",
+            on_click="ignore",
         )
     rows = [
         {**dict(zip(map(str.capitalize, by), key, strict=True)), "Calls": total.calls, **_tokens(total.usage)}
@@ -120,7 +121,12 @@ def _show_calls(entries: Sequence[Entry]) -> None:
         cut = f" The latest {SHOWN_CALLS:,} are shown, and the export has all." if len(entries) > SHOWN_CALLS else ""
         st.caption(f"Each retry is a call of its own.{cut}")
         st.download_button(
-            "Export the calls", partial(report.calls_csv, entries), "calls.csv", "text/csv", icon=":material/download:"
+            "Export the calls",
+            partial(report.calls_csv, entries),
+            "calls.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
         )
     rows = [
         {"Started": f"{entry.call.started.astimezone():%Y-%m-%d %H:%M:%S}"}
