@@ -81,6 +81,7 @@ def test_the_three_outcomes_look_different_and_citations_open_their_messages(ser
     assert len(looks) == 3
 
     for number, neighbour in (("2", "Yusuf repaired"), ("1", "I moved to Lisbon"), ("1", "I moved to Lisbon")):
+        settle(page)
         page.locator("button.tb-cite", has_text=number).click()
         expect(page.get_by_role("dialog").locator(".tb-strong")).to_contain_text({"1": "9 May", "2": "11 Feb"}[number])
         expect(page.get_by_role("dialog")).to_contain_text(neighbour)
