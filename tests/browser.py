@@ -79,10 +79,9 @@ def send_button(page):
 def answered(page, question):
     """As it was typed, or read."""
     expect(page.locator(".st-key-selected:has(.tb-outcome) .tb-bubble")).to_contain_text(question)
-    expect(page.get_by_role("button", name="Export", exact=True)).to_have_count(1)
-    expect(page.get_by_role("button", name="Export", exact=True)).to_be_visible()
     expect(page.locator(".tb-doing")).to_have_count(0)
     settle(page)
+    expect(page.get_by_role("button", name="Export", exact=True)).to_have_count(1)
 
 
 def ask(page, question):

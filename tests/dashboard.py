@@ -39,9 +39,9 @@ def visit(page=None, **query):
 
 
 def ran(thing):
-    """AppTest runs no timers, so this waits for what a browser would poll for."""
+    """AppTest runs no timers, so this waits for what is done in the background."""
     app = thing.run()
-    while not app.exception and 'tb-doing"' in shown(app):
+    while not app.exception and any(sign in shown(app) for sign in ('tb-doing"', "Counting their prompts")):
         for job in running.jobs():
             assert job.ended.wait(120)
         alternatives.counter.submit(lambda: None).result(120)

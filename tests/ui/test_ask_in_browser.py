@@ -14,7 +14,7 @@ from tests.archives import FLAT, screenshot
 from tests.browser import PATIENCE, answered, ask, close_dialog, question_box, send_button, settle, wait_until
 from tests.llm.wire import events, reply, serving
 from tests.scripted import calls
-from tests.stand_in_dashboard import HOLD
+from tests.stand_in_dashboard import HOLD, HOLD_COUNTS
 
 BOILER = "Who repaired the boiler?"
 
@@ -147,6 +147,23 @@ def test_a_click_made_before_the_browser_has_the_answer_does_not_close_it(served
     assert len(flat.history()) == 2
 
 
+def test_an_open_answer_sends_nothing_of_itself_while_its_baselines_are_counted(served, flat, page):
+    sent = []
+    page.on("websocket", lambda line: line.on("framesent", lambda frame: sent.append(b"archive=" in frame)))
+    (served.home / HOLD_COUNTS).touch()
+    served.visit(page)
+    ask(page, BOILER)
+    sent.clear()
+    page.reload()
+    answered(page, BOILER)
+    page.wait_for_timeout(1000)
+    assert sum(sent) == 1
+
+    (served.home / HOLD_COUNTS).unlink()
+    page.get_by_role("button", name="Show them if they are ready").click()
+    expect(page.locator(".tb-baselines tr")).to_have_text([re.compile("rag≈"), re.compile("full-context≈")])
+
+
 def test_the_answer_before_can_be_gone_back_to(served, flat, page):
     served.visit(page)
     ask(page, BOILER)
@@ -221,7 +238,6 @@ def test_an_answer_is_watched_left_come_back_to_and_stopped(served, flat, page):
         wait_until(flat.history)
         page.get_by_role("link", name="Ask").click()
         answered(page, BOILER)
-        expect(page.locator(".tb-baselines tr")).to_have_text([re.compile("rag≈"), re.compile("full-context≈")])
 
         question_box(page).fill("Where did he retire to?")
         page.keyboard.press("Enter")

@@ -116,7 +116,7 @@ def test_the_answer_shows_before_its_baselines_are_counted(filled):
     finally:
         busy.set()
     assert ('tb-words">Yusuf' in page, "Counting their prompts" in page) == (True, True)
-    assert "<th>rag</th><td>≈" in shown(ran(app))
+    assert "<th>rag</th><td>≈" in shown(ran(app.button("baselines_again").click()))
     policy.set_price("openai:gpt-6.1-terra", input=0, output=0)
     assert shown(ran(app)).count("tokens · $0.00<") == 2
 

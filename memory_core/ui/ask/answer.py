@@ -28,7 +28,7 @@ def show_beside(memory: Memory, trace: Trace) -> None:
         if trace.calls:
             cost.show_cost(trace)
         return
-    cost.show_baselines(memory, trace)
+    baselines = st.container()
     names = ["Hops"] * any(step.hops for step in trace.steps) + [f"Tool calls ({len(trace.steps)})", "Cost"]
     *hops, chain, charts = st.tabs(names, key=f"beside_{trace.id}", on_change="rerun")
     for tab in hops:
@@ -39,6 +39,8 @@ def show_beside(memory: Memory, trace: Trace) -> None:
     if charts.open:  # Charts are slow to load, and would hold up every answer.
         with charts:
             cost.show_cost(trace)
+    with baselines:
+        cost.show_baselines(memory, trace)
 
 
 def show_answer(memory: Memory, trace: Trace, *, in_thread: bool = False) -> None:

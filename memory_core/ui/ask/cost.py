@@ -1,7 +1,7 @@
 """What a question took: tool calls, tokens, money and time."""
 
+from concurrent.futures import wait
 from html import escape
-from uuid import uuid4
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -14,11 +14,7 @@ from memory_core.reports import wording
 from memory_core.ui.shared import plain, preferences
 from memory_core.ui.shared.charts import AMBER, BLUE, GREY, TEAL, VIOLET
 
-# A fragment that reruns by itself stops only when the whole page does, which would close an open dialog.
-_AGAIN_SOON = """export default ({ data, setTriggerValue }) => {
-  const timer = setInterval(() => setTriggerValue("again", data), 400);
-  return () => clearInterval(timer);
-}"""
+SECONDS_FOR_BASELINES = 2
 
 
 def show_totals(trace: Trace) -> None:
@@ -29,14 +25,16 @@ def show_totals(trace: Trace) -> None:
 
 @st.fragment
 def show_baselines(memory: Memory, trace: Trace) -> None:
-    """They are counted in the background. Until they are, the browser asks for this part alone to be drawn again."""
+    """Draw it last, since it waits a little for the count.
+
+    The browser does not poll for a longer one: Streamlit loses clicks and dialogs that coincide with such a request.
+    """
     prompts = count_prompts(memory, trace.id or 0)
     with st.container(key="baselines", gap=None):
         plain.text("The same question by the baselines", "muted")
-        if not prompts.done():
-            plain.text("Counting their prompts", "muted doing")
-            again = st.components.v2.component("threadback_again", js=_AGAIN_SOON)
-            again(key="unseen-again", data=uuid4().hex, on_again_change=lambda: None)
+        if not wait([prompts], SECONDS_FOR_BASELINES).done:
+            plain.text("Counting their prompts takes a while.", "muted")
+            st.button("Show them if they are ready", "baselines_again", type="tertiary", icon=":material/refresh:")
             return
         try:
             settings = preferences.load()

@@ -5,7 +5,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const citation = event.target.closest?.(`.tb-cite[data-answer="${data.answer}"]`);
     if (citation) setTriggerValue("clicked", citation.textContent);
   };
-  document.addEventListener("click", report);
-  parentElement.querySelector("span").className = "tb-citations-live";
+  // Streamlit may call this again without cleaning up, and two listeners would report one click twice.
+  const marker = parentElement.querySelector("span");
+  document.removeEventListener("click", marker.report);
+  document.addEventListener("click", (marker.report = report));
+  marker.className = "tb-citations-live";
   return () => document.removeEventListener("click", report);
 }
