@@ -1,4 +1,4 @@
-"""Fits the weights that tell which kind of answer, and of figure, a question wants, and cross-validates them.
+"""Fits the weights that tell which kind of answer, figure or themes a question wants, and cross-validates them.
 
 python -m benchmarks.question_kinds
 """
@@ -15,9 +15,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from memory_core.question import kinds
+from memory_core.question import kinds, themes
+from memory_core.question.crossing_out import phrase
 from memory_core.question.figures import asked
 from memory_core.question.kinds import CLASS, Weights
+from memory_core.question.vocabulary import THEME_WORDS
 
 FOLDS = 10
 FREEDOM = 3.0
@@ -39,6 +41,7 @@ ANSWERS = Classifier(kinds.WORDINGS, kinds.KINDS, cache(kinds.features), kinds.k
 FIGURES = Classifier(
     asked.WORDINGS, asked.FIGURES, cache(asked.features), lambda *given: asked.figure_asked(*given)[0], 2
 )
+THEMES = Classifier(themes.WORDINGS, themes.WANTS, cache(themes.features), themes.wanted, 1)
 
 
 class Wording(NamedTuple):
@@ -55,7 +58,16 @@ def read_wordings(classifier: Classifier) -> list[Wording]:
                 kind = line.strip("[]")
             elif line and not line.startswith("#"):
                 wordings.append(Wording(path.stem, kind, line))
+    if classifier is THEMES:
+        wordings += [one._replace(kind="none") for one in read_wordings(ANSWERS) if not _may_want_themes(one)]
     return wordings
+
+
+def _may_want_themes(wording: Wording) -> bool:
+    is_general = any(
+        phrase(THEME_WORDS[name]).search(wording.question.lower()) for name in ("subjects", "fault", "liking")
+    )
+    return wording.kind == "summary" or (wording.kind == "figure" and is_general)
 
 
 def fit(classifier: Classifier, wordings: Sequence[Wording]) -> Weights:
@@ -84,7 +96,7 @@ def cross_validate(classifier: Classifier, wordings: Sequence[Wording]) -> list[
 
 
 def main() -> None:
-    for classifier in (ANSWERS, FIGURES):
+    for classifier in (ANSWERS, FIGURES, THEMES):
         wordings = read_wordings(classifier)
         lines = (
             f"{json.dumps(name, ensure_ascii=False)}:{json.dumps(row, separators=(',', ':'))}"

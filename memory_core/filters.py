@@ -12,9 +12,10 @@ from memory_core.graph.cues import exact_cue
 from memory_core.graph.people import speakers_named
 from memory_core.language.wording import day_in_words, shortened
 from memory_core.store.fields import cells_in, field_names, field_scope, folded, tags_in, value_key
+from memory_core.store.label_models import ScanLabel, StoredScan
 from memory_core.store.messages import all_speakers
 from memory_core.store.models import Conversation, StoredSource
-from memory_core.store.scope import FieldScope, Scope
+from memory_core.store.scope import FieldScope, LabelScope, Scope
 from memory_core.text import clean
 
 SUGGESTIONS = 8
@@ -52,7 +53,7 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
     sources: Names = ()
     """Files, the zips or folders that they came in, or formats such as "chatgpt"."""
     fields: Columns = ()
-    """Values of the files' other columns. Given and saved as {"plan": ["Pro"]}, and held as pairs, to be hashable."""
+    """Values of the files' other columns, or labels. Given as {"plan": ["Pro"]}, and held as pairs, to be hashable."""
 
     @field_validator("fields")
     @classmethod
@@ -135,10 +136,12 @@ def _sources(session: Session, name: str) -> list[int]:
     raise _unknown("source", name, source_names(session, len(rows) * 3))
 
 
-def _field(session: Session, name: str, values: tuple[str, ...]) -> FieldScope:
-    known = field_names(session)
+def _field(session: Session, name: str, values: tuple[str, ...]) -> FieldScope | LabelScope:
+    known, labelled = field_names(session), session.exec(select(StoredScan)).all()
     if not (names := [other for other in known if folded(other) == folded(name)]):
-        raise _unknown("column", name, known)
+        if scan := next((one for one in labelled if folded(one.name) == folded(name)), None):
+            return _labels(session, scan, values)
+        raise _unknown("column", name, [*known, *(one.name for one in labelled)])
     tags = tags_in(cells_in(session, names))
     holders: dict[str, list[str]] = {value_key(value): [] for value in values}
     for cell, own in tags.items():
@@ -149,6 +152,15 @@ def _field(session: Session, name: str, values: tuple[str, ...]) -> FieldScope:
             choices = {value_key(tag): shortened(tag, 60) for own in tags.values() for tag in own}
             raise _unknown(f"value of “{names[0]}”", value, choices.values())
     return field_scope(session, names, sorted({cell for cells in holders.values() for cell in cells}))
+
+
+def _labels(session: Session, scan: StoredScan, values: tuple[str, ...]) -> LabelScope:
+    given = session.exec(select(ScanLabel.label).where(ScanLabel.scan_id == scan.id).distinct())
+    known = {folded(label): label for label in (*scan.labels, *given)}
+    for value in values:
+        if folded(value) not in known:
+            raise _unknown(f"value of “{scan.name}”", value, known.values())
+    return LabelScope(scan.id, scan.per == "conversation", tuple(known[folded(value)] for value in values))
 
 
 def _unknown(noun: str, name: str, known: Iterable[str]) -> ThreadbackError:

@@ -13,7 +13,7 @@ from sqlmodel import col, select
 from memory_core.areas.agents import Agents
 from memory_core.areas.answers import Answers
 from memory_core.areas.engine import Engine
-from memory_core.areas.labels import Labels
+from memory_core.areas.labels import Labels, ThemesArea
 from memory_core.areas.upkeep import Upkeep
 from memory_core.areas.work import Work
 from memory_core.ask.history import PastQuestion, earlier_questions, load_trace, past_questions, save_trace
@@ -31,8 +31,8 @@ from memory_core.ingest import jobs
 from memory_core.ingest.model_build import BuildReport
 from memory_core.ingest.model_plan import BuildEstimate, Task
 from memory_core.ingest.model_tasks import Target
+from memory_core.ingest.naming_task import NamingTask
 from memory_core.ingest.report import ImportReport, load_report
-from memory_core.ingest.scan_task import ScanTask
 from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
 from memory_core.ingest.status import Status, progress_reporter
 from memory_core.ingest.worker import Worker
@@ -73,7 +73,8 @@ class Memory:
         self.browser = Browser(self._archive, self._encoders)
         self.graph = Explorer(self._archive)
         self.editor = Editor(self._archive)
-        self.labels = Labels(self._archive)
+        self.labels = Labels(self.engine)
+        self.themes = ThemesArea(self.engine)
         self.upkeep = Upkeep(self.engine)
         self.forgetting = Forgetter(self._archive, self._worker)
         self.work = Work(self.engine, self.forgetting, _connected)
@@ -250,23 +251,42 @@ class Memory:
         task = self.work.reading_task(target, send_images=send_images, conversation=conversation)
         return self._run_task(task, model, Cap(max_usd, max_tokens))
 
-    def estimate_scan(self, scan: Scan, model: ModelChoice | Model) -> BuildEstimate:
+    def estimate_scan(self, scan: Scan, model: ModelChoice | Model, *, learn: bool = False) -> BuildEstimate:
         """What `scan` would send and roughly cost. Calls nothing."""
-        return self.work.estimate(ScanTask(scan, str(_choice(model))), _choice(model))
+        return self.work.estimate(self.labels.scan_task(scan, str(_choice(model)), learn=learn), _choice(model))
 
     def scan(
-        self, scan: Scan, model: ModelChoice | Model, *, max_usd: float | None = None, max_tokens: int | None = None
+        self,
+        scan: Scan,
+        model: ModelChoice | Model,
+        *,
+        max_usd: float | None = None,
+        max_tokens: int | None = None,
+        learn: bool = False,
     ) -> BuildReport:
-        """Has a model label the messages or conversations that have no such label yet. At least one cap is required."""
-        return self._run_task(ScanTask(scan, str(_choice(model))), model, Cap(max_usd, max_tokens))
+        """Has a model label the messages or conversations that have no such label yet. At least one cap is required.
+
+        With `learn`, it labels a sample and the doubtful rows, and a classifier that has learnt from those the rest.
+        """
+        task = self.labels.scan_task(scan, str(_choice(model)), learn=learn)
+        return self._run_task(task, model, Cap(max_usd, max_tokens))
+
+    def estimate_naming(self, model: ModelChoice | Model) -> BuildEstimate:
+        return self.work.estimate(NamingTask(), _choice(model))
+
+    def name_themes(
+        self, model: ModelChoice | Model, *, max_usd: float | None = None, max_tokens: int | None = None
+    ) -> BuildReport:
+        """Has a model name the themes, from a few typical messages of each. At least one cap is required."""
+        return self._run_task(NamingTask(), model, Cap(max_usd, max_tokens))
 
     def scans(self) -> list[Scan]:
-        """Those that have been saved, without filters. Pass one to `scan` to label what is new."""
+        """A model's that have been saved, without filters. Pass one to `scan` to label what is new."""
         with self._archive.session() as session:
-            return list(scans.saved_scans(session).values())
+            return [scan for scan in scans.saved_scans(session).values() if scan.kind == "scan"]
 
     def delete_scan(self, name: str) -> None:
-        """With all its labels."""
+        """Or a taught label, or the themes, with all its labels."""
         with self._archive.session() as session, session.begin():
             scans.delete_scan(session, name)
 

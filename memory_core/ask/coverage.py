@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from memory_core.ask.answer import Answer
+from memory_core.ask.answer import Answer, not_sure
+from memory_core.ask.figures.calculation import run_query
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.trace import Evidence
 from memory_core.filters import Filters
@@ -10,6 +11,9 @@ from memory_core.labels.scans import Scan
 from memory_core.language.wording import counted
 from memory_core.store.messages import lacks_part_of_a_file
 from memory_core.tables.operations import Result, whole_of
+from memory_core.tables.query import Query
+from memory_core.tools.finding import ToolError
+from memory_core.tools.results import heading
 
 
 def with_coverage(inquiry: Inquiry, answer: Answer) -> tuple[Answer, str, bool]:
@@ -44,11 +48,24 @@ def _coverage(inquiry: Inquiry, answer: Answer) -> tuple[Answer, str, bool]:
 
 def needs_scan(inquiry: Inquiry, scan: Scan, examples: list[Evidence]) -> Answer:
     """Says that no selection can answer the question."""
+    how = "Teach the label by marking a few, which is free. Or a" if scan.is_yes_or_no else "A"
     text = (
-        f"No answer yet: this needs every {scan.per} read for its meaning, and the closest few would mislead. A model "
-        f"can label each one once you approve the estimate. After that, questions about “{scan.name}” are free."
+        f"No answer yet: this needs every {scan.per} read for its meaning, and the closest few would mislead. {how} "
+        f"model can label each one once you approve the estimate. After that, questions about “{scan.name}” are free."
     )
     return Answer("needs_scan", text, examples, messages_read=len(examples), scan=within_filters(inquiry, scan))
+
+
+def with_count_by_words(inquiry: Inquiry, answer: Answer, query: Query | None) -> Answer:
+    """It is no answer, since people say a thing in other words and use its words for other things."""
+    if query is None or query.operation != "count" or query.group_by or query.sides:
+        return answer
+    try:
+        result = run_query(inquiry, query).result
+    except ToolError:
+        return answer
+    text = f"{answer.text}\nFor a hint, by words alone: {heading(result)}: {len(result.rows):,}."
+    return replace(answer, text=text, suggestion=query)
 
 
 def _partly_scanned(inquiry: Inquiry, answer: Answer, result: Result) -> tuple[Answer, str] | None:
@@ -57,6 +74,8 @@ def _partly_scanned(inquiry: Inquiry, answer: Answer, result: Result) -> tuple[A
         if not (missing := rows[~rows.have(column.name)]):
             continue
         scan = next(scan for scan in inquiry.tables.built_in.scans.values() if scan.name == column.name)
+        if scan.kind != "scan":
+            return _not_yet_labelled(answer, scan, len(rows) - len(missing), len(rows))
         days = missing.days()
         if sum(days.values()) == len(missing) and not (inquiry.scope.since or inquiry.scope.until):
             scan = scan.model_copy(update={"filters": Filters(since=min(days), until=max(days))})
@@ -65,6 +84,19 @@ def _partly_scanned(inquiry: Inquiry, answer: Answer, result: Result) -> tuple[A
         scanned = f"{len(rows) - len(missing):,} of {counted(len(rows), result.table.noun)} scanned for “{column.name}”"
         return replace(answer, scan=within_filters(inquiry, scan)), f"Read a selection: {scanned}."
     return None
+
+
+def _not_yet_labelled(answer: Answer, scan: Scan, labelled: int, rows: int) -> tuple[Answer, str]:
+    if not labelled:
+        advice = (
+            "Mark a yes or two on the Labels page, or let the import end."
+            if scan.kind == "taught"
+            else "Let the import end."
+        )
+        answer = replace(
+            not_sure(f"None of these {scan.per}s has a “{scan.name}” label yet. {advice}", []), query=answer.query
+        )
+    return answer, f"Read a selection: {labelled:,} of {counted(rows, scan.per)} labelled for “{scan.name}”."
 
 
 def within_filters(inquiry: Inquiry, scan: Scan) -> Scan:

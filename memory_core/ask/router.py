@@ -6,7 +6,7 @@ Whatever goes wrong with a model, the user still gets the local answer and the b
 from dataclasses import replace
 
 from memory_core.ask.answer import Answer, not_sure
-from memory_core.ask.coverage import needs_scan, within_filters
+from memory_core.ask.coverage import needs_scan, with_count_by_words, within_filters
 from memory_core.ask.figures.calculation import computed_answer
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
@@ -14,6 +14,7 @@ from memory_core.ask.local.stating import closest
 from memory_core.ask.model import baselines
 from memory_core.ask.model.attempt import Complete, ModelAttempt
 from memory_core.ask.model.loop import Budget
+from memory_core.ask.themes import themes_answer
 from memory_core.llm import ModelError
 from memory_core.tables.operations import Result
 from memory_core.tables.query import Query
@@ -27,8 +28,8 @@ _NO_ONE_MESSAGE = {
 
 def route(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budget) -> Answer:
     trace, work = inquiry.trace, Groundwork(inquiry, limit)
-    answer = None
-    if complete and not _needs_no_model(inquiry, work):
+    answer = _by_theme(inquiry, work, limit, has_model=complete is not None)
+    if not answer and complete and not _needs_no_model(inquiry, work):
         try:
             answer = ModelAttempt(inquiry, work, limit, complete, budget).run()
         except ModelError as error:
@@ -39,6 +40,20 @@ def route(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budge
     return answer
 
 
+def _by_theme(inquiry: Inquiry, work: Groundwork, limit: int, *, has_model: bool) -> Answer | None:
+    """A file's own column or a scan's says it better, and a model tells better what was said of one thing."""
+    trace = inquiry.trace
+    if trace.method not in _WITH_TABLES or trace.image_hash or "tables" in trace.without:
+        return None
+    if not (asked := inquiry.reading.themes) or (asked.subject and has_model):
+        return None
+    query, tables = inquiry.reading.figure.query, inquiry.tables.built_in
+    themes = [scan.name for scan in tables.scans.values() if scan.kind == "themes"]
+    if query and query.group_by and query.group_by not in themes:
+        return None
+    return themes_answer(inquiry, asked, limit)
+
+
 def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:
     """A model has nothing to read or plan over, or was paid once for its labels, or would only guess at them."""
     if not inquiry.trace.messages_total or (inquiry.trace.method == "rag" and not work.nearest):
@@ -47,7 +62,7 @@ def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:
         return False
     if not inquiry.reading.figure.about_messages:
         return inquiry.trace.method == "analytic" and not inquiry.tables.induced
-    return bool(work.computed.result.labels_used() if work.computed else work.figure.scan)
+    return bool(work.computed.result.labels_used() if work.computed else work.figure.scan and not work.figure.table)
 
 
 def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
@@ -62,7 +77,8 @@ def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     if figure.query and computed and (_is_answer(figure.query, computed.result) or method == "analytic"):
         return computed_answer(inquiry, figure.query, computed.result, limit, figure.rivals)
     if figure.scan and not figure.query:
-        return needs_scan(inquiry, figure.scan, closest(inquiry, work.walked, limit))
+        answer = needs_scan(inquiry, figure.scan, closest(inquiry, work.walked, limit))
+        return with_count_by_words(inquiry, answer, figure.suggestion)
     if method == "analytic":
         return Answer("not_found", f"Not found. Nothing was computed. {figure.problem}", suggestion=figure.suggestion)
     return replace(_from_messages(inquiry, work, limit), suggestion=figure.suggestion)

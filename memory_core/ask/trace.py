@@ -247,6 +247,12 @@ class Trace(BaseModel):
     def usage(self) -> TotalUsage:
         return TotalUsage.of(self.calls)
 
+    @property
+    def teachable(self) -> Scan | None:
+        """The scan, if a label that the user teaches would serve as well. One that is under way would not."""
+        is_begun = self.scan and self.query and any(one.column == self.scan.name for one in self.query.filters)
+        return self.scan if self.scan and self.scan.is_yes_or_no and not is_begun else None
+
     def notice(self, text: str) -> None:
         if text not in self.notices:
             self.notices.append(text)

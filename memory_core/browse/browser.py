@@ -13,13 +13,16 @@ from memory_core.browse.overview import Overview, ScanSummary, overview_of, scan
 from memory_core.encoders import Encoders
 from memory_core.filters import Filters, scope_of, source_names
 from memory_core.labels.columns import BuiltInTables
+from memory_core.labels.scans import label_counts, saved_scans
 from memory_core.pictures import open_picture
 from memory_core.store.archive import Archive
 from memory_core.store.fields import field_choices, fields_version
+from memory_core.store.label_models import ScanLabel
 from memory_core.store.messages import Message, earlier_wordings, in_order, load_messages, main_speakers
 from memory_core.store.models import Attachment, Conversation, StoredMessage, StoredSource
 from memory_core.store.scope import Scope
 from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
+from memory_core.tables.catalogue import extent
 from memory_core.timeline.episodes import Episode, find_episodes, load_episodes
 from memory_core.timeline.images import ImageHit, ImageResults, search_images
 
@@ -65,15 +68,16 @@ class Browser:
         return {"speakers": speakers, "conversations": self.conversation_names(), "sources": sources}
 
     def field_choices(self) -> dict[str, list[str]]:
-        """The values of the files' other columns, where they are few."""
-        if (version := self.fields_version()) != self._offered[0]:
-            with self._archive.session() as session:
-                self._offered = version, field_choices(session)
+        """The themes and other labels, and the values of the files' other columns where they are few."""
+        with self._archive.session() as session:
+            if (version := self.fields_version()) != self._offered[0]:
+                labels = {scan.name: list(label_counts(session, id_)) for id_, scan in saved_scans(session).items()}
+                self._offered = version, {name: own for name, own in labels.items() if own} | field_choices(session)
         return self._offered[1]
 
     def fields_version(self) -> object:
         with self._archive.session() as session:
-            return fields_version(session)
+            return fields_version(session), extent(session, ScanLabel)
 
     def conversation_names(self, part: str = "") -> list[str]:
         """The newest of those that hold `part`."""

@@ -9,7 +9,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from memory_core.labels.columns import TABLE_OF, BuiltInTables
-from memory_core.labels.scans import Scan
+from memory_core.labels.scans import Scan, has_learnt_labels
 from memory_core.store.messages import count_missing_images
 from memory_core.store.models import StoredMessage, StoredSource
 from memory_core.store.scope import Scope
@@ -39,6 +39,8 @@ class ScanSummary:
     note: str
     counts: dict[str, int]
     rows: int
+    learnt: bool
+    """Whether a classifier gave some of its labels."""
 
 
 def overview_of(built_in: BuiltInTables) -> Overview:
@@ -60,10 +62,11 @@ def overview_of(built_in: BuiltInTables) -> Overview:
 
 def scan_summaries(built_in: BuiltInTables) -> list[ScanSummary]:
     summaries = []
-    for scan in built_in.scans.values():
+    for id_, scan in built_in.scans.items():
+        learnt = has_learnt_labels(built_in.session, id_)
         table = built_in.table(TABLE_OF[scan.per])
         counts = {value.written: count for value, count in rows_of(table).counts(scan.name)}
-        summaries.append(ScanSummary(scan, column_of(table, scan.name).note, counts, len(table.rows)))
+        summaries.append(ScanSummary(scan, column_of(table, scan.name).note, counts, len(table.rows), learnt))
     return summaries
 
 

@@ -15,6 +15,7 @@ from memory_core.cli.dashboard import ui
 from memory_core.cli.exporting import export, history
 from memory_core.cli.forgetting import forget
 from memory_core.cli.importing import ingest, preview, status
+from memory_core.cli.labelling import labels, teach, themes
 from memory_core.cli.mcp import mcp
 from memory_core.cli.scanning import scan
 from memory_core.cli.searching import search
@@ -47,7 +48,10 @@ class _Commands(click.Group):
         search,
         history,
         export,
+        themes,
+        teach,
         scan,
+        labels,
         tables,
         build,
         compare,

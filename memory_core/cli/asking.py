@@ -117,6 +117,9 @@ def _print(trace: Trace) -> None:
     say(f"{trace.question}\n\n{outcome.outcome_text(trace)}\n\n{trace.coverage}\n")
     if trace.scan:
         say(f"For the estimate, add --model to: {_scan_command(trace.scan)}\n")
+    if trace.teachable:
+        name, per = trace.teachable.name, trace.teachable.per
+        say(f"Or teach it yourself, free: {shlex.join(['threadback', 'teach', name, '--about', name, '--per', per])}\n")
     if estimate := trace.summary_estimate:
         price = "The model has no price" if estimate.cost_usd is None else f"That is about {dollars(estimate.cost_usd)}"
         say(f"{price}. To have it written, ask again with --go-ahead.\n")

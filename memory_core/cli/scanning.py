@@ -17,8 +17,9 @@ from memory_core.cli.common import (
     open_existing,
     say,
     timeout_option,
+    warn,
 )
-from memory_core.labels.scans import Per, tidy
+from memory_core.labels.scans import YES_OR_NO, Per, tidy
 
 
 @click.command()
@@ -27,6 +28,7 @@ from memory_core.labels.scans import Per, tidy
 @click.option("--question", help="What to ask of each. A saved scan needs only its name.")
 @click.option("--per", type=click.Choice(get_args(Per)), default="conversation", show_default=True)
 @click.option("--label", "labels", multiple=True, help="One that it may give; repeat for more. By default, its own.")
+@click.option("--learn", is_flag=True, help="For yes or no: read a sample and the doubtful, and learn the rest.")
 @filter_options
 @click.option("--model", metavar="PROVIDER:NAME", help="openai, anthropic or compatible.")
 @base_url_option
@@ -40,6 +42,7 @@ def scan(
     question: str | None,
     per: Per,
     labels: tuple[str, ...],
+    learn: bool,
     filters: Filters,
     model: str | None,
     base_url: str | None,
@@ -61,15 +64,22 @@ def scan(
         elif delete:
             memory.delete_scan(name)
         else:
+            labels = labels or (YES_OR_NO if learn else ())
             asked = Scan(name=name, question=question, per=per, labels=labels) if question else _saved(memory, name)
             wanted, choice = asked.model_copy(update={"filters": filters}), chosen_model(model, base_url, timeout)
+            estimate = memory.estimate_scan(wanted, choice)
+            if learn:
+                warn(f"To read every row instead: {estimate.in_brief().lower()}.")
+                estimate = memory.estimate_scan(wanted, choice, learn=True)
             estimate_then_run(
-                memory.estimate_scan(wanted, choice),
+                estimate,
                 choice,
-                lambda: memory.scan(wanted, choice, max_usd=max_usd, max_tokens=max_tokens),
+                lambda: memory.scan(wanted, choice, max_usd=max_usd, max_tokens=max_tokens, learn=learn),
                 is_capped=max_usd is not None or max_tokens is not None,
                 as_json=as_json,
             )
+            if learn:
+                warn(" ".join(one.note for one in memory.browser.scan_summaries() if one.scan.name == wanted.name))
 
 
 def _saved(memory: Memory, name: str) -> Scan:

@@ -16,6 +16,7 @@ from memory_core.language.english import MOSTLY_ENGLISH, english_share, is_in_an
 
 ENGLISH_MODEL = "intfloat/e5-small-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+GROUPING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MODEL_VARIABLE = "THREADBACK_TEXT_MODEL"
 # Going back takes more than staying, or an archive near the line would make its vectors again at every import.
@@ -48,7 +49,7 @@ def choose_text_model(sample: Sequence[str], current: str | None = None) -> str:
 
 
 def can_read(model: str, text: str) -> bool:
-    return model != ENGLISH_MODEL or may_be_english(text)
+    return model not in (ENGLISH_MODEL, GROUPING_MODEL) or may_be_english(text)
 
 
 def meaningful(

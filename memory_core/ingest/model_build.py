@@ -27,6 +27,10 @@ CONCURRENT_CALLS = 4
 # These spoil one batch. Any other failure would only repeat, so it ends the run.
 _BATCH_FAILURES = ("malformed", "refusal")
 MOST_FAILURES_IN_A_ROW = 5
+_WORDING = {
+    "scan": ("labels", "row", "{} got no usable label; the next run tries those again."),
+    "themes": ("names", "theme", "{} got no usable name, and kept the old one."),
+}
 
 
 class BuildReport(BaseModel):
@@ -36,6 +40,8 @@ class BuildReport(BaseModel):
     """Notes that pointed to no real turn, values that their source does not hold, or a scan's rows left unlabelled."""
     failed_calls: int = 0
     """Their messages stay unread, and the next run tries them again."""
+    refused_calls: int = 0
+    """Those of them in which the model declined."""
     capped: str | None = None
     """Which cap stopped it."""
     error: str | None = None
@@ -51,14 +57,14 @@ class BuildReport(BaseModel):
         usage = self.usage
         spent = f"{counted(usage.input_tokens + usage.output_tokens, 'token')}, {cost_in_words(usage)}"
         text = f"Read {counted(self.messages, 'message')} in {counted(usage.calls, 'call')}: {spent}."
+        purpose = self.calls[-1].purpose if self.calls else ""
+        given, row, dropped = _WORDING.get(purpose, ("notes", "note", "Dropped {} not borne out by the messages."))
         if self.dropped:
-            text += (
-                f" {counted(self.dropped, 'row')} got no usable label; the next run tries those again."
-                if self.calls[-1].purpose == "scan"
-                else f" Dropped {counted(self.dropped, 'note')} not borne out by the messages."
-            )
-        if self.failed_calls:
-            text += f" {counted(self.failed_calls, 'call')} gave no usable notes; the next run tries those again."
+            text += f" {dropped.format(counted(self.dropped, row))}"
+        if self.refused_calls:
+            text += f" The model refused {counted(self.refused_calls, 'call')}. Try another model for those."
+        if unusable := self.failed_calls - self.refused_calls:
+            text += f" {counted(unusable, 'call')} gave no usable {given}; the next run tries those again."
         if self.capped:
             text += f" {self.capped} Nothing is read twice."
         return f"{text} {self.notice}" if self.notice else text
@@ -159,6 +165,7 @@ class ModelBuild:
                 if retry:
                     retry(batch, request)
                 self.report.failed_calls += not retry
+                self.report.refused_calls += error.kind == "refusal"
                 # Half, or the calls under way could end the run before their remedy had been tried.
                 self._failures_in_a_row += 0.5 if retry else 1
                 is_general = not retry and error.kind not in _BATCH_FAILURES

@@ -70,6 +70,9 @@ class BuildEstimate(BaseModel):
     """What a cap must have to spare: the worst case of the largest call."""
     notice: str | None = None
 
+    def in_brief(self) -> str:
+        return f"About {counted(self.input_tokens + self.output_tokens, 'token')}, {dollars(self.cost_usd)}"
+
     def summary(self, choice: ModelChoice) -> str:
         return (
             f"Estimate: {counted(self.messages, 'message')} will go to {choice.destination} in "

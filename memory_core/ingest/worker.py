@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from sqlalchemy.exc import DataError, OperationalError
+from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.errors import ThreadbackError
@@ -15,6 +15,7 @@ from memory_core.ingest import jobs, queue, revisions, text_model
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import GRAPH_STAGE, KEYWORD_STAGE, STAGES, TABLES_STAGE, VECTOR_STAGE, Stage
+from memory_core.labels.following import catch_up
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.database import cause_of
 from memory_core.store.vectors import IndexUnavailable
@@ -47,6 +48,7 @@ class Worker:
         self._question_models_wanted = False
         self._text_is_new = True
         self._images_wanted = True
+        self._labels_wanted = True
         self._blocked: dict[str, str] = {}
         self.own_jobs: set[int] = set()
         self.notices: list[str] = []
@@ -81,7 +83,7 @@ class Worker:
         self._archive.claim()
         with self._working:
             self._blocked, self.notices = {}, []
-            self._text_is_new = self._images_wanted = True
+            self._text_is_new = self._images_wanted = self._labels_wanted = True
             try:
                 checkpoint()
                 if KEYWORD_STAGE in stages:  # Not for forgetting, which should not wait for the whole archive.
@@ -134,7 +136,7 @@ class Worker:
             with self._archive.turn(while_waiting=checkpoint):
                 if job := jobs.next_job(self._archive, self.own_jobs):
                     jobs.run_job(self._archive, job, checkpoint)
-            self._text_is_new = True
+            self._text_is_new = self._labels_wanted = True
             return True
         stage = self._most_urgent(stages)
         if self._text_is_new and VECTOR_STAGE in stages and stage is not KEYWORD_STAGE:
@@ -149,6 +151,14 @@ class Worker:
             if taken_by_others:
                 time.sleep(WAIT_FOR_OTHERS_SECONDS)
             return True
+        return self._finish_off(stages, checkpoint)
+
+    def _finish_off(self, stages: Sequence[Stage], checkpoint: Checkpoint) -> bool:
+        """What follows the stages."""
+        if self._labels_wanted and VECTOR_STAGE in stages:
+            self._labels_wanted = False
+            self._label_new_rows(checkpoint)
+            return True
         if self._question_models_wanted:
             self._question_models_wanted = False
             # Their first use ever takes minutes, which should not fall on a question. Questions do without them.
@@ -158,6 +168,7 @@ class Worker:
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)
+            self._labels_wanted = True
             return True
         return stages is STAGES and self._embed_images(checkpoint)
 
@@ -176,6 +187,14 @@ class Worker:
             except (ModelUnavailable, IndexUnavailable) as error:
                 self._notice(f"Another text model would suit this archive better. {error} The next import tries again.")
         self._archive.set_setting(text_model.CHANGE_DUE, None)
+
+    def _label_new_rows(self, checkpoint: Checkpoint) -> None:
+        try:
+            with self._archive.turn(while_waiting=checkpoint):
+                catch_up(self._archive, self._encoders)
+        except (ThreadbackError, IntegrityError) as error:
+            cause = error if isinstance(error, ThreadbackError) else "They were being changed at the same time."
+            self._notice(f"The new messages have no themes or taught labels yet. {cause} The next import tries again.")
 
     def _notice(self, text: str) -> None:
         self.notices = list(dict.fromkeys([*self.notices, text]))

@@ -9,18 +9,17 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.labels import scans
+from memory_core.labels.notes import who_labelled
 from memory_core.labels.scans import Per, Scan
 from memory_core.language.matching import Keywords
-from memory_core.language.wording import counted
 from memory_core.store.archive import Archive
 from memory_core.store.fields import fields_version
 from memory_core.store.finder import Finder
-from memory_core.store.label_models import BY_THE_USER, ScanLabel
-from memory_core.store.models import Attachment, MessageField, Setting, StoredMessage
+from memory_core.store.label_models import ScanLabel
+from memory_core.store.models import Attachment, MessageField, Setting, StoredMessage, Work
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin import conversation_table, message_table
 from memory_core.tables.builtin.answering import answers_among
@@ -33,15 +32,13 @@ from memory_core.tables.builtin.turns import Turns, load_turns
 from memory_core.tables.catalogue import collector_paused, extent
 from memory_core.tables.operations import PERIODS
 from memory_core.tables.people import main_name, main_names
-from memory_core.tables.records import Value
-from memory_core.tables.rows import Rows
-from memory_core.tables.table import WEEKDAY, WHEN, Cell, Column, Mentions, Table
+from memory_core.tables.rows import Ints, Rows
+from memory_core.tables.table import WEEKDAY, WHEN, Column, Mentions, Table
 
 TABLE_OF: dict[Per, str] = {"message": MESSAGES, "conversation": CONVERSATIONS}
 # A ticket or a chat with an AI is about one thing. A channel or a family chat is about many.
 LONGEST_WITH_ONE_SUBJECT = 40
 FEWEST_TO_COMPARE = 6
-_ABRIDGED = "It is long, so the model read only its start and its end."
 _RESTS_ON_ROLES = ("role", "customer", "agent", "ending", FIRST_RESPONSE)
 _GUESSED = "Agents, customers and bots are guessed, unless you have set them on the Browse page."
 # A file's column takes the place of a worked-out one of its name, but not of these.
@@ -55,6 +52,8 @@ class _Loaded:
     fields: list[Field]
     roles: Roles
     rows: dict[str, BuiltInRows] = field(default_factory=dict)
+    labelled: object = None
+    """How the labels stood when the rows were made."""
 
 
 _loaded: WeakKeyDictionary[Archive, _Loaded] = WeakKeyDictionary()
@@ -98,6 +97,15 @@ class BuiltInTables:
         """Of the whole archive, whatever the scope."""
         return self._current.turns
 
+    @property
+    def roles_of_turns(self) -> Ints:
+        return self._current.roles.of_turns
+
+    @property
+    def lacks_vectors(self) -> bool:
+        waiting = select(Work.message_id).where(col(Work.stage).in_(["keywords", "vectors"]))
+        return self.session.exec(waiting.limit(1)).first() is not None
+
     @cached_property
     def roles(self) -> dict[str, Role]:
         """Of those who have one."""
@@ -138,6 +146,19 @@ class BuiltInTables:
         sizes = np.diff(self.turns.starts)
         return len(sizes) >= FEWEST_TO_COMPARE and bool(np.median(sizes) <= LONGEST_WITH_ONE_SUBJECT)
 
+    @property
+    def usual_row(self) -> Per:
+        """What is counted or labelled when nobody says which."""
+        return "conversation" if self.are_tickets else "message"
+
+    @property
+    def is_filtered(self) -> bool:
+        return self._scope != Scope()
+
+    def anew(self) -> "BuiltInTables":
+        """For after the labels have changed."""
+        return BuiltInTables(self._archive, self.session, self._scope, self._as_of)
+
     def table(self, name: str) -> Table:
         """A conversation is kept whole if any of its messages is in scope, except for what came after `as_of`."""
         if name not in self._tables:
@@ -156,11 +177,12 @@ class BuiltInTables:
     def _current(self) -> _Loaded:
         session, names = self.session, self.main_names
         chosen = {main_name(speaker, names): role for speaker, role in chosen_roles(session).items()}
-        extents = [extent(session, table) for table in (StoredMessage, Attachment, ScanLabel)]
+        extents = [extent(session, table) for table in (StoredMessage, Attachment)]
         version = (*extents, fields_version(session), names, chosen, self.scans)
         with _loading, collector_paused():
             if (known := _loaded.get(self._archive)) is None or known.version != version:
-                turns = load_turns(session, names)
+                is_same = known is not None and known.version[:-2] == version[:-2]
+                turns = known.turns if known and is_same else load_turns(session, names)
                 fields = load_fields(session, turns)
                 roles = assign_roles(turns, fields, chosen)
                 known = _loaded[self._archive] = _Loaded(version, turns, self._renamed(fields, roles), roles)
@@ -194,11 +216,16 @@ class BuiltInTables:
     def _source(self, name: str) -> BuiltInRows:
         loaded, per = self._current, "message" if name == MESSAGES else "conversation"
         cuts = self._as_of if name == CONVERSATIONS else None
+        labelled = extent(self.session, ScanLabel)
         with _loading:
+            if loaded.labelled != labelled:
+                loaded.labelled, loaded.rows = labelled, {}
             if not cuts and name in loaded.rows:
                 return loaded.rows[name]
             turns, fields = loaded.turns, {one.column.name: one.coded for one in loaded.fields}
-            labels = {scan.name: _labels(self.session, id_) for id_, scan in self.scans.items() if scan.per == per}
+            labels = {
+                scan.name: Labels(self._archive.engine, id_) for id_, scan in self.scans.items() if scan.per == per
+            }
             parts = turns, loaded.roles.of_turns, self.outlines[name].columns, fields, labels, self._archive.engine
             if cuts:
                 return ConversationRows(*parts, turns.times.astype("datetime64[D]") <= np.datetime64(cuts))
@@ -220,22 +247,9 @@ class BuiltInTables:
         return ids if self._in_scope is None else ids & self._in_scope
 
     def _label_columns(self, per: Per) -> list[Column]:
-        columns = []
-        for id_, scan in self.scans.items():
-            if scan.per == per:
-                theirs = select(ScanLabel.model, func.count()).where(ScanLabel.scan_id == id_)
-                models = dict(self.session.exec(theirs.group_by(col(ScanLabel.model))).all())
-                corrected = models.pop(BY_THE_USER, 0)
-                note = f"“{scan.name}” is model-labelled, by {' and '.join(sorted(models)) or 'no model yet'}."
-                note += f" A user corrected {counted(corrected, 'label')}." if corrected else ""
-                columns.append(Column(scan.name, "category", note=note, labelled=True))
-        return columns
+        own = {id_: scan for id_, scan in self.scans.items() if scan.per == per}
+        return [Column(scan.name, "category", note=self._notes[id_], labelled=True) for id_, scan in own.items()]
 
-
-def _labels(session: Session, scan_id: int) -> Labels:
-    label = ScanLabel
-    columns: list[Any] = [label.row_id, label.messages, label.label, label.message_id, label.abridged]
-    return {
-        (row_id, size): Cell(Value("text", text), message_id, doubt=_ABRIDGED if abridged else None)
-        for row_id, size, text, message_id, abridged in session.exec(select(*columns).where(label.scan_id == scan_id))
-    }
+    @cached_property
+    def _notes(self) -> dict[int, str]:
+        return {id_: who_labelled(self.session, id_, scan) for id_, scan in self.scans.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ValidationError
 
-from memory_core.labels.scans import NONE, Scan, tidy
+from memory_core.labels.scans import LONGEST_LABEL, NONE, Scan, tidy
 from memory_core.language.wording import shortened
 from memory_core.llm import ModelError, Request, UserMessage, estimate_tokens
 from memory_core.llm.messages import json_object_in
@@ -15,7 +15,6 @@ from memory_core.store.messages import Message
 LONGEST_TURN = 1500
 MOST_TURNS = 60
 MOST_TOKENS_PER_ITEM = 4000
-LONGEST_LABEL = 40
 KNOWN_LABELS = 80
 TOKENS_PER_LABEL = 22
 

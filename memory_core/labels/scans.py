@@ -1,22 +1,27 @@
-"""Scans: a question that a model answers with one label for every message or conversation, saved as a column."""
+"""Columns of labels, with one for every message or conversation: a model's scans, taught labels, and the themes."""
 
-from collections.abc import Iterable
-from typing import Any, Literal, Self, cast
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, field_validator, model_validator
-from sqlalchemy import ColumnElement, delete, func
+import sqlalchemy
+from pydantic import BaseModel, Field, field_validator, model_validator
+from sqlalchemy import delete, exists, func, insert
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
 from memory_core.filters import Filters, Names
 from memory_core.language.wording import shortened
-from memory_core.store.label_models import BY_THE_USER, ScanLabel, StoredScan
+from memory_core.store.batches import delete_among
+from memory_core.store.label_models import LEARNT, ScanLabel, StoredScan
 from memory_core.store.messages import Message, load_messages
+from memory_core.store.models import StoredMessage
+from memory_core.store.scope import Scope
 from memory_core.tables.builtin import conversation_table, message_table
 from memory_core.tables.operations import PERIODS, WHEN
 from memory_core.text import clean
 
 Per = Literal["conversation", "message"]
+Kind = Literal["scan", "taught", "themes"]
 
 NONE = "none"
 """The label of a row to which the question does not apply."""
@@ -24,6 +29,8 @@ BLANK = "[forgotten]"
 """Stands for forgotten words in a scan's question."""
 YES_OR_NO = ("yes", "no")
 LONGEST_NAME, LONGEST_QUESTION, MOST_LABELS = 60, 1000, 60
+LONGEST_LABEL = 40
+WRITTEN_AT_ONCE = 20_000
 _TAKEN = {WHEN, *PERIODS, *(column.name for column in (*message_table.COLUMNS, *conversation_table.COLUMNS))}
 
 
@@ -41,6 +48,7 @@ class Scan(BaseModel, frozen=True, extra="forbid"):
     """What the model may choose from, besides "none". With no labels, it names its own and reuses them."""
     filters: Filters = Filters()
     """What to label this time. A conversation is read whole if any of its messages passes."""
+    kind: Kind = Field(default="scan", exclude=True)
 
     @field_validator("name")
     @classmethod
@@ -70,15 +78,15 @@ class Scan(BaseModel, frozen=True, extra="forbid"):
 
 
 def saved_scans(session: Session) -> dict[int, Scan]:
-    return {
-        row.id: Scan(name=row.name, question=row.question, per=cast(Per, row.per), labels=tuple(row.labels))
-        for row in session.exec(select(StoredScan).order_by(col(StoredScan.id)))
-    }
+    rows = session.exec(select(StoredScan).order_by(col(StoredScan.id)))
+    return {row.id: Scan(**row.model_dump(exclude={"id", "figures"})) for row in rows}
 
 
 def id_of(session: Session, scan: Scan) -> int | None:
     """None until it has its first label. Labels that answer different questions must never share a column."""
     row = session.exec(select(StoredScan).where(StoredScan.name == scan.name)).first()
+    if row and row.kind != scan.kind:
+        raise ThreadbackError(f"There is a label called “{scan.name}” already. Choose another name, or delete that.")
     if row and BLANK in row.question:
         raise ThreadbackError(
             f"Part of the scan “{scan.name}” was forgotten, so it can label no more. Make one under another name."
@@ -94,7 +102,8 @@ def id_of(session: Session, scan: Scan) -> int | None:
 def save(session: Session, scan: Scan) -> int:
     if (id_ := id_of(session, scan)) is not None:
         return id_
-    row = StoredScan(name=scan.name, question=clean(scan.question), per=scan.per, labels=list(scan.labels))
+    question = clean(scan.question)
+    row = StoredScan(name=scan.name, question=question, per=scan.per, labels=list(scan.labels), kind=scan.kind)
     session.add(row)
     session.flush()
     return row.id
@@ -106,55 +115,81 @@ def label_counts(session: Session, scan_id: int | None) -> dict[str, int]:
     return dict(session.exec(counts.order_by(func.count().desc(), ScanLabel.label)).all())
 
 
+def has_learnt_labels(session: Session, scan_id: int) -> bool:
+    return session.exec(select(exists().where(col(ScanLabel.scan_id) == scan_id, col(ScanLabel.model) == LEARNT))).one()
+
+
 def named(session: Session, name: str) -> tuple[int, Scan]:
     scans = saved_scans(session)
     for id_, scan in scans.items():
         if scan.name == tidy(name).lower():
             return id_, scan
     known = f"Choose one of: {', '.join(scan.name for scan in scans.values())}." if scans else "This archive has none."
-    raise ThreadbackError(f"There is no scan “{shortened(name, 60)}”. {known}")
+    raise ThreadbackError(f"There is no label or scan “{shortened(name, 60)}”. {known}")
 
 
 def delete_scan(session: Session, name: str) -> None:
     session.exec(delete(StoredScan).where(col(StoredScan.id) == named(session, name)[0]))
 
 
-def merge_labels(session: Session, name: str, label: str, into: str) -> None:
-    """For a model that named one thing twice."""
-    scan_id, _ = named(session, name)
-    if not {label, into} <= label_counts(session, scan_id).keys():
-        raise ThreadbackError(f"“{name}” does not have both of those labels. Choose two of its own.")
-    relabel(session, scan_id, label, into)
+class Labelled(NamedTuple):
+    """A row's label, as it is stored."""
+
+    row_id: int
+    message_id: int
+    label: str
+    messages: int
+    model: str
+    score: float | None = None
+    drawn: bool = False
+    abridged: bool = False
+
+
+def labels_of(session: Session, scan_id: int, *conditions: Any) -> list[Labelled]:
+    """In the order in which they were given."""
+    query = sqlalchemy.select(*(getattr(ScanLabel, name) for name in Labelled._fields))
+    query = query.where(col(ScanLabel.scan_id) == scan_id, *conditions).order_by(col(ScanLabel.id))
+    return list(map(Labelled._make, session.connection().execute(query).all()))
+
+
+def put_labels(session: Session, scan_id: int, labels: Sequence[Labelled]) -> None:
+    """In place of any that those rows had."""
+    delete_among(session, ScanLabel.row_id, (one.row_id for one in labels), col(ScanLabel.scan_id) == scan_id)
+    for start in range(0, len(labels), WRITTEN_AT_ONCE):
+        rows = [one._asdict() for one in labels[start : start + WRITTEN_AT_ONCE]]
+        session.connection().execute(insert(ScanLabel).values(scan_id=scan_id), rows)
+
+
+def drop_labels(session: Session, scan_id: int, *conditions: Any) -> None:
+    session.exec(delete(ScanLabel).where(col(ScanLabel.scan_id) == scan_id, *conditions))
 
 
 def relabel(session: Session, scan_id: int, label: str, into: str) -> None:
-    _replace(session, scan_id, col(ScanLabel.label) == label, label=into)
-
-
-def correct_label(session: Session, name: str, row_id: int, label: str) -> None:
-    """It stands until its conversation grows, and is labelled again."""
-    scan_id, scan = named(session, name)
-    if label not in choices(scan, label_counts(session, scan_id)):
-        raise ThreadbackError(f"“{name}” has no label “{shortened(label, 40)}”. Choose one of its own.")
-    _replace(session, scan_id, col(ScanLabel.row_id) == row_id, label=label, model=BY_THE_USER, abridged=False)
+    theirs = labels_of(session, scan_id, col(ScanLabel.label) == label)
+    put_labels(session, scan_id, [one._replace(label=into) for one in theirs])
 
 
 def choices(scan: Scan, given: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*given, *scan.labels, *[NONE] * (not scan.is_yes_or_no)]))
 
 
-def labelled_as(session: Session, name: str, label: str, limit: int) -> dict[int, Message]:
-    """By row, the message that shows the label. The latest rows come first."""
-    theirs = select(ScanLabel.row_id, ScanLabel.message_id).where(ScanLabel.scan_id == named(session, name)[0])
-    rows = session.exec(
-        theirs.where(ScanLabel.label == label).order_by(col(ScanLabel.row_id).desc()).limit(limit)
-    ).all()
+def typical_messages(session: Session, scan_id: int, theme: str) -> Sequence[int]:
+    """Those by which it was found, most typical first."""
+    theirs = select(ScanLabel.message_id).where(ScanLabel.scan_id == scan_id, ScanLabel.label == theme)
+    return session.exec(theirs.where(col(ScanLabel.score).is_not(None)).order_by(col(ScanLabel.score).desc())).all()
+
+
+def labelled_as(session: Session, name: str, label: str, offset: int, limit: int, scope: Scope) -> dict[int, Message]:
+    """By row, the message that shows the label. A theme's most typical rows come first, and otherwise the latest."""
+    scan_id, scan = named(session, name)
+    theirs = select(ScanLabel.row_id, ScanLabel.message_id).where(
+        ScanLabel.scan_id == scan_id, ScanLabel.label == label
+    )
+    if conditions := scope.conditions():
+        passing = select(StoredMessage.id if scan.per == "message" else StoredMessage.conversation_id)
+        theirs = theirs.where(col(ScanLabel.row_id).in_(passing.where(*conditions)))
+    if scan.kind == "themes":
+        theirs = theirs.order_by(col(ScanLabel.score).desc().nulls_last())
+    rows = session.exec(theirs.order_by(col(ScanLabel.row_id).desc()).offset(offset).limit(limit)).all()
     messages = load_messages(session, [message_id for _, message_id in rows])
     return {row_id: messages[message_id] for row_id, message_id in rows}
-
-
-def _replace(session: Session, scan_id: int, which: ColumnElement[bool], **changes: Any) -> None:
-    theirs = (col(ScanLabel.scan_id) == scan_id, which)
-    copies = [row.model_dump(exclude={"id"}) | changes for row in session.exec(select(ScanLabel).where(*theirs))]
-    session.exec(delete(ScanLabel).where(*theirs))
-    session.add_all(ScanLabel(**copy) for copy in copies)

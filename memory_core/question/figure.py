@@ -27,7 +27,7 @@ from memory_core.question.figures.lexicon import Lexicon
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.payers import check_people, for_whom
 from memory_core.question.figures.pieces import Unclear
-from memory_core.question.figures.proposals import propose_scan
+from memory_core.question.figures.proposals import propose_label, propose_scan
 from memory_core.question.kinds import kind_asked
 from memory_core.question.names import Names
 from memory_core.question.vocabulary import COUNTING, EXTREMES, pattern
@@ -184,12 +184,25 @@ def _declined(binding: Binding, problem: str, built_in: BuiltInTables | None) ->
     if binding.unread:
         with suppress(Unclear, ThreadbackError):
             rest = _interpret(binding, built_in)
+    if rest.query and (by_meaning := _by_meaning(binding, rest.query, problem)):
+        return by_meaning
     asks = (COUNTING - {"much", "total"}) if binding.unread else COUNTING | EXTREMES
     counts = signs & asks and (binding.links or binding.of("each"))
     is_kept = any(column.kept for link in binding.links for column in link.columns) and signs & (COUNTING | EXTREMES)
     is_meant = rest.query or rest.scan or is_kept or (counts if table.is_built_in else signs & (COUNTING | EXTREMES))
     is_close = not table.is_built_in or len(" ".join(binding.unread).split()) <= MOST_WORDS_LEFT_OUT
     return Interpretation(None, problem, table.name if is_meant else None, suggestion=rest.query if is_close else None)
+
+
+def _by_meaning(binding: Binding, rest: Query, problem: str) -> Interpretation | None:
+    """ "How many tickets ask to cancel?" counts what the rows say, for which a count of its words is only a hint."""
+    lexicon = binding.lexicon
+    if not isinstance(lexicon, BuiltInLexicon) or rest.operation != "count" or rest.group_by:
+        return None
+    if (scan := propose_label(binding, list(rest.filters), lexicon.table.noun)) is None:
+        return None
+    by_words = rest.model_copy(update={"filters": (*rest.filters, lexicon.search(" ".join(binding.unread)))})
+    return Interpretation(None, problem, rest.table, suggestion=by_words, scan=scan)
 
 
 @view

@@ -20,6 +20,7 @@ from memory_core.language.terms import index_terms, query_terms
 from memory_core.question.figure import Interpretation, Tables, read_figure
 from memory_core.question.intent import Intent, read_intent
 from memory_core.question.kinds import Asks, kind_asked
+from memory_core.question.themes import ThemeQuestion, read_theme_question
 from memory_core.store.models import Cue
 
 MOST_CUES = 4
@@ -55,6 +56,15 @@ class Reading:
     def figure(self) -> Interpretation:
         """The calculation that it asks for, if any. It needs the tables, which a baseline should not wait for."""
         return self.read_figure()
+
+    @cached_property
+    def themes(self) -> ThemeQuestion | None:
+        """What it asks of the archive's themes, if anything. "What does Ana talk about?" asks it of her messages."""
+        unnamed = self.timeless
+        for person in self.people:
+            unnamed = re.sub(rf"{re.escape(person.label)}(?:'s)?", "people", unnamed)
+        asked = read_theme_question(unnamed)
+        return None if asked and self.people and (asked.wants != "topics" or asked.subject) else asked
 
 
 def read_time(session: Session, question: str) -> QuestionTime:

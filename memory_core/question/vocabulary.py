@@ -48,7 +48,7 @@ def _patterns(table: str) -> dict[str, str]:
 
 
 ALIKE, SIGNS, OPERATORS, CUES, WORDS = map(_patterns, ["alike", "signs", "operators", "cues", "words"])
-LEADS, KIND_VERBS, HEADINGS = map(_patterns, ["leads", "kind_verbs", "headings"])
+LEADS, KIND_VERBS, HEADINGS, THEME_WORDS = map(_patterns, ["leads", "kind_verbs", "headings", "theme_words"])
 PERIOD_WORDS, PERIODIC, WEEKDAYS, HOURS = map(_patterns, ["periods", "periodic", "weekdays", "hours"])
 BOUNDS_BEFORE, BOUNDS_AFTER = map(_patterns, ["bounds_before", "bounds_after"])
 NUMBERS, SCALES, CURRENCIES, TIME_UNITS = map(_patterns, ["numbers", "scales", "currencies", "time_units"])

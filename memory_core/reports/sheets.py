@@ -6,14 +6,17 @@ from decimal import Decimal
 
 from memory_core.ask.trace import Computation, Trace
 from memory_core.files import Field, spreadsheet
+from memory_core.labels.scans import Labelled
 from memory_core.reports.outcome import statements
 from memory_core.reports.redaction import BLOCK
+from memory_core.store.label_models import BY_THE_USER, GROUPED, LEARNT
 from memory_core.store.messages import Message
 from memory_core.tables.export import plain_value
 from memory_core.tables.operations import Result
 from memory_core.tables.operations.grouping import PAIR, grouping_parts
 
 _HEADINGS = ("id", "time", "zone", "conversation", "speaker", "text", "images", "image_text", "file", "line")
+_GIVERS = {BY_THE_USER: "you", LEARNT: "a classifier", GROUPED: "automatic grouping"}
 _NEGATIVE = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
@@ -21,6 +24,14 @@ def message_sheet(messages: Iterable[Message]) -> bytes:
     listed = list(messages)
     others = _other_columns(listed)
     return spreadsheet([_headed(_HEADINGS, others), *(_fields(message, others) for message in listed)])
+
+
+def label_sheet(labelled: Iterable[tuple[Message, Labelled]]) -> bytes:
+    """Each label beside the message that shows it."""
+    listed = list(labelled)
+    others = _other_columns(message for message, _ in listed)
+    rows = ([one.label, _GIVERS.get(one.model, one.model), *_fields(message, others)] for message, one in listed)
+    return spreadsheet([_headed(("label", "labelled_by", "source_id", *_HEADINGS[1:]), others), *rows])
 
 
 def evidence_sheet(trace: Trace) -> bytes:

@@ -12,6 +12,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel import col
 
+from memory_core.store.label_models import ScanLabel
 from memory_core.store.models import MessageField, StoredMessage
 
 
@@ -33,6 +34,24 @@ class FieldScope:
 
 
 @dataclass(frozen=True)
+class LabelScope:
+    """The messages that have one of some labels, or whose conversations do."""
+
+    scan_id: int
+    of_conversations: bool
+    labels: tuple[str, ...]
+
+    def condition(self) -> ColumnElement[bool]:
+        row = StoredMessage.conversation_id if self.of_conversations else StoredMessage.id
+        own = (
+            col(ScanLabel.scan_id) == self.scan_id,
+            col(ScanLabel.row_id) == row,
+            col(ScanLabel.label).in_(self.labels),
+        )
+        return exists().where(*own).correlate(StoredMessage)
+
+
+@dataclass(frozen=True)
 class Scope:
     speakers: tuple[str, ...] = ()
     conversation_ids: tuple[int, ...] = ()
@@ -40,7 +59,7 @@ class Scope:
     since: date | None = None
     until: date | None = None
     """Both days are included. A message without a time is outside any dated scope."""
-    fields: tuple[FieldScope, ...] = ()
+    fields: tuple[FieldScope | LabelScope, ...] = ()
 
     def narrowed(self, other: "Scope") -> "Scope | None":
         """What lies in both, or None if nothing can."""

@@ -44,7 +44,7 @@ class ToolContext:
         self.matches: dict[int, Match] = {}
         """How each message met so far fits the subject."""
         self.encoders = encoders
-        self._archive = archive
+        self.archive = archive
         self._messages: dict[int, Message] = {}
 
     def messages(self, ids: Collection[int]) -> dict[int, Message]:
@@ -69,7 +69,7 @@ class ToolContext:
 
     def similarities(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """Cosines for texts that are in no index, such as a table's cells. None when the archive's model cannot say."""
-        model = self._archive.setting(TEXT_MODEL)
+        model = self.archive.setting(TEXT_MODEL)
         if not texts or not model or not can_read(model, query):
             return None
         try:
@@ -81,4 +81,4 @@ class ToolContext:
 
     def episodes(self, limit: int) -> list[Episode]:
         """Those of the timeline that the question is most about."""
-        return find_episodes(self._archive, self.encoders, self.session, self.subject, self.scope, limit)
+        return find_episodes(self.archive, self.encoders, self.session, self.subject, self.scope, limit)

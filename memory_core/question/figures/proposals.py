@@ -31,6 +31,19 @@ def propose_scan(binding: Binding, conditions: list[Condition], built_in: BuiltI
     )
 
 
+def propose_label(binding: Binding, conditions: list[Condition], noun: str) -> Scan | None:
+    """For words that were not understood, where they say what the writers do: from a verb of saying to their end."""
+    question = binding.words.question
+    verb = regex.search(rf"(?i)\b(?:{WORDS['says']})\b", question)
+    starts = [question.lower().find(text.lower(), verb.start() if verb else 0) for text in binding.unread]
+    if verb is None or min(starts) < 0:
+        return None
+    does = question[verb.start() : max(start + len(text) for start, text in zip(starts, binding.unread, strict=True))]
+    per: Per = "conversation" if noun == "conversation" else "message"
+    asked = f"Is this one of the {per}s that {does}, in whatever words?"
+    return Scan(name=does[:LONGEST_NAME], question=asked, per=per, labels=YES_OR_NO, filters=_filters(conditions))
+
+
 def _question(asked: str, name: str, per: Per, *, is_kind: bool, is_ranking: bool) -> str:
     """In the user's language, which the model then names its labels in."""
     if regex.search(f"[{KANA}]", asked):

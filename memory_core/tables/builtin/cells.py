@@ -3,19 +3,58 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
+from sqlalchemy import Engine, select
+from sqlmodel import Session, col
 
-from memory_core.tables.builtin.turns import Floats
+from memory_core.store.label_models import ScanLabel
+from memory_core.tables.builtin.turns import Floats, in_batches
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Coded, Ints, Lazy, Mask, RowSource
 from memory_core.tables.table import Cell, Column
 
-Labels = Mapping[tuple[int, int], Cell]
-"""A scan's, by the id of the message or conversation and how many messages it had."""
 _IN_DOUBT = "The file leaves it unclear how this is to be read."
+_ABRIDGED = "It is long, so the model read only its start and its end."
+
+
+class Labels:
+    """A column of labels, read when it is first used. One holds only while its row has as many messages as it had."""
+
+    def __init__(self, engine: Engine, scan_id: int) -> None:
+        self._engine, self._scan_id = engine, scan_id
+
+    def cell(self, row_id: int, size: int) -> Cell | None:
+        (at,) = self._places(np.array([row_id]), np.array([size]))
+        if at < 0:
+            return None
+        (_, _, message_ids, abridged, codes), values = self._stored
+        return Cell(values[codes[at]], int(message_ids[at]), doubt=_ABRIDGED if abridged[at] else None)
+
+    def coded(self, row_ids: Ints, sizes: Ints) -> Coded:
+        (*_, abridged, codes), values = self._stored
+        found = self._places(row_ids, sizes)
+        places = np.flatnonzero(found >= 0).astype(np.int32)
+        return Coded(places, codes[found[places]], values, places[abridged[found[places]] > 0])
+
+    def _places(self, row_ids: Ints, sizes: Ints) -> Ints:
+        (ids, had, *_), _ = self._stored
+        if not len(ids):
+            return np.full(len(row_ids), -1)
+        found = ids.searchsorted(row_ids.astype(ids.dtype)).clip(max=len(ids) - 1)
+        return np.where((ids[found] == row_ids) & (had[found] == sizes), found, -1)
+
+    @cached_property
+    def _stored(self) -> tuple[Ints, list[Value]]:
+        label, known, parts = ScanLabel, dict[str, int](), [np.empty((5, 0), np.int32)]
+        columns: list[Any] = [label.row_id, label.messages, label.message_id, label.abridged, label.label]
+        query = select(*columns).where(col(label.scan_id) == self._scan_id).order_by(col(label.row_id))
+        with Session(self._engine) as session:
+            for *numbers, texts in in_batches(session, query):
+                parts.append(np.array([*numbers, [known.setdefault(text, len(known)) for text in texts]], np.int32))
+        return np.hstack(parts), [Value("text", text) for text in known]
 
 
 class BuiltInRows(RowSource):
@@ -27,7 +66,7 @@ class BuiltInRows(RowSource):
 
     @abstractmethod
     def key(self, place: int) -> tuple[int, int]:
-        """As in `Labels`."""
+        """The id of the message or conversation, and how many messages it has."""
 
     @abstractmethod
     def cited(self, name: str, place: int) -> int:
@@ -35,7 +74,7 @@ class BuiltInRows(RowSource):
 
     def cell(self, name: str, place: int) -> Cell | None:
         if name in self._labels:
-            return self._labels[name].get(self.key(place))
+            return self._labels[name].cell(*self.key(place))
         if name not in self.names or name in self._searched:
             return None
         coded = self.coded(name)
@@ -45,18 +84,6 @@ class BuiltInRows(RowSource):
             return None
         value = values[0] if len(values) == 1 else Value("text", "; ".join(one.written for one in values))
         return Cell(value, self.cited(name, place), doubt=_IN_DOUBT if place in coded.doubtful else None)
-
-    def label_column(self, name: str, ids: Ints) -> Coded:
-        """`ids` are those of the rows' messages or conversations."""
-        labels, known = self._labels[name], dict[Value, int]()
-        places = np.flatnonzero(np.isin(ids, [id_ for id_, _ in labels])).tolist()
-        cells = [(place, cell) for place in places if (cell := labels.get(self.key(place)))]
-        return Coded(
-            np.array([place for place, _ in cells], np.int32),
-            np.array([known.setdefault(cell.value, len(known)) for _, cell in cells if cell.value], np.int32),
-            list(known),
-            np.array([place for place, cell in cells if cell.doubt], np.int32),
-        )
 
 
 class LazyCells(Mapping[str, Cell]):

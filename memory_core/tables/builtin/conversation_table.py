@@ -115,7 +115,7 @@ class ConversationRows(BuiltInRows):
     def encode(self, name: str) -> Coded:
         turns, at = self._turns, self._deciding
         if name in self._labels:
-            return self.label_column(name, turns.chat_ids[self._chats])
+            return self._labels[name].coded(turns.chat_ids[self._chats], self._sizes)
         if name in self._fields or name == "speaker":
             coded = (self._fields.get(name) or texts(turns.speakers, turns.names)).moved(self._row_of_turn)
             is_each_message_s = name in self._measures and name not in self._shared

@@ -98,7 +98,7 @@ class MessageRows(BuiltInRows):
     def encode(self, name: str) -> Coded:
         turns, order = self._turns, self.order
         if name in self._labels:
-            return self.label_column(name, turns.ids[order])
+            return self._labels[name].coded(turns.ids[order], np.ones(len(order), np.int32))
         if name in self._fields:
             return self._fields[name].moved(np.argsort(order).astype(np.int32))
         if name in (WHEN, WEEKDAY.name, HOUR.name):

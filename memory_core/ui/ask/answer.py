@@ -14,7 +14,7 @@ from memory_core.ui.ask.owner import offer_to_say_who
 from memory_core.ui.ask.reading import offer_a_reading, show_reading
 from memory_core.ui.ask.summary import offer_the_summary
 from memory_core.ui.explore import links
-from memory_core.ui.scans.labels import offer_for_answer
+from memory_core.ui.labels.scans import offer_for_answer
 from memory_core.ui.shared import messages, plain
 from memory_core.ui.shared.outcome import card, show_outcome
 

@@ -1,12 +1,13 @@
 """Having a model read many messages: an estimate first, then a cap, then the run."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
-from memory_core import Memory, ModelChoice
+from memory_core import Memory, ModelChoice, ThreadbackError
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, Task
 from memory_core.spending import Cap
@@ -31,8 +32,16 @@ def show_outcome(memory: Memory, purpose: str) -> None:
         plain.note(f"{build.report.summary()} {build.report.error or ''}", "error" if build.report.error else "info")
 
 
-def offer(memory: Memory, task_for: Callable[[ModelChoice], Task[Any]], selection: object, key: str) -> bool:
+TaskFor = Callable[[ModelChoice], Task[Any]]
+
+
+def offer(memory: Memory, task_for: TaskFor, selection: object, key: str) -> bool:
     """Returns whether the run was just started. An estimate holds for as long as `selection` is the same."""
+    return offer_ways(memory, {"": task_for}, selection, key)
+
+
+def offer_ways(memory: Memory, ways: Mapping[str, TaskFor], selection: object, key: str) -> bool:
+    """Likewise, for work that can be done in several ways. Their estimates stand side by side."""
     choice = preferences.chosen_model(preferences.load())
     if choice is None:
         shell.link("Settings", "Choose a model first")
@@ -42,22 +51,37 @@ def offer(memory: Memory, task_for: Callable[[ModelChoice], Task[Any]], selectio
     selection = (shell.current_archive(), str(choice), choice.endpoint, prices, selection, memory.status().messages)
     if st.button("Estimate the cost", key=f"estimate_{key}", help="Nothing is sent."):
         with st.spinner("Counting"):
-            st.session_state["estimate"] = (selection, memory.work.estimate(task_for(choice), choice))
-    estimated, estimate = st.session_state.get("estimate", (None, None))
+            st.session_state["estimate"] = (selection, _estimates(memory, ways, choice))
+    estimated, estimates = st.session_state.get("estimate", (None, {}))
     if estimated != selection:
         return False
-    if not estimate.calls:
+    way = next(iter(estimates))
+    if not estimates[way].calls:
         st.info("There is nothing here that a model has not read already.")
         return False
-    plain.note(estimate.summary(choice))
+    if len(estimates) > 1:
+        costs = [plain.label(one.in_brief()) for one in estimates.values()]
+        way = st.radio("How", list(estimates), captions=costs, key=f"way_{key}", horizontal=True)
+    plain.note(estimates[way].summary(choice))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cap = _cap(estimate)
+        cap = _cap(estimates[way])
         if not st.button("Send and read", type="primary", key=f"send_{key}"):
             return False
-    memory.work.queue_task(task_for(choice), choice, cap)
+    memory.work.queue_task(ways[way](choice), choice, cap)
     memory.resume()
     del st.session_state["estimate"]
     return True
+
+
+def _estimates(memory: Memory, ways: Mapping[str, TaskFor], choice: ModelChoice) -> dict[str, BuildEstimate]:
+    """A further way is left out where it cannot be taken now, or would save nothing."""
+    (name, first), *others = ways.items()
+    estimates = {name: memory.work.estimate(first(choice), choice)}
+    for other, task_for in others:
+        with suppress(ThreadbackError):
+            if 0 < (estimate := memory.work.estimate(task_for(choice), choice)).messages < estimates[name].messages:
+                estimates[other] = estimate
+    return estimates
 
 
 def _cap(estimate: BuildEstimate) -> Cap:

@@ -9,12 +9,14 @@ from itertools import count
 from sqlalchemy import delete, exists, func
 from sqlmodel import Session, col, select
 
+from memory_core.labels.naming import unused_name
 from memory_core.labels.scans import BLANK, LONGEST_QUESTION, NONE, relabel
 from memory_core.language.phrases.english_lexicon import base_forms, usual_tag
 from memory_core.language.terms import index_terms, query_terms
+from memory_core.language.wording import counted
 from memory_core.question.vocabulary import WORDS
 from memory_core.store.batches import delete_among
-from memory_core.store.label_models import ScanLabel, SpeakerRole, StoredScan
+from memory_core.store.label_models import GROUPED, LEARNT, LabelChange, ScanLabel, SpeakerRole, StoredScan
 from memory_core.store.models import Setting, StoredMessage
 from memory_core.tables.builtin.roles import OWNER
 from memory_core.upkeep.forgetting.words import LostWords
@@ -34,7 +36,8 @@ class Scrubbed:
 
 
 def count_labels(session: Session) -> int:
-    return session.exec(select(func.count()).select_from(ScanLabel)).one()
+    """Those that were given or paid for. The others are made again for free."""
+    return session.exec(select(func.count()).where(col(ScanLabel.model).not_in([LEARNT, GROUPED]))).one()
 
 
 def scrub_scans(session: Session, lost: LostWords, names: set[str], chats: Collection[int]) -> Scrubbed:
@@ -42,9 +45,15 @@ def scrub_scans(session: Session, lost: LostWords, names: set[str], chats: Colle
     of_conversations = select(StoredScan.id).where(StoredScan.per == "conversation")
     delete_among(session, ScanLabel.row_id, chats, col(ScanLabel.scan_id).in_(of_conversations))
     result = Scrubbed()
+    if changes := len(session.exec(select(LabelChange.id)).all()):  # They hold labels under their old names.
+        session.exec(delete(LabelChange))
+        result.losses.append(f"The chance to undo {counted(changes, 'change')} to labels; the changes themselves stay")
     for scan in session.exec(select(StoredScan)).all():
         own = col(ScanLabel.scan_id) == scan.id
         given = set(session.exec(select(ScanLabel.label).where(own).distinct()))
+        if scan.kind == "themes":
+            _scrub_themes(session, scan, given, lost, result)
+            continue
         if not scan.labels:  # The model's own, which it may have taken from any message and given to others.
             taken = {label for label in given if label not in _NEGATIVE and lost.within(label)}
             session.exec(delete(ScanLabel).where(own, col(ScanLabel.label).in_(taken)))
@@ -64,6 +73,17 @@ def scrub_scans(session: Session, lost: LostWords, names: set[str], chats: Colle
             result.losses.append(f"Part of the wording of the scan “{name}”; its labels on other messages stay")
             result.notes.append(f"Forgotten words were taken out of the scan that is now called “{scan.name}”.")
     return result
+
+
+def _scrub_themes(session: Session, scan: StoredScan, given: set[str], lost: LostWords, result: Scrubbed) -> None:
+    """A theme is named in its messages' words. It stays, since it has other messages."""
+    if not given - {NONE}:
+        session.delete(scan)
+    for theme in sorted(theme for theme in given - {NONE} if lost.within(theme)):
+        given.add(new := unused_name(given))
+        relabel(session, scan.id, theme, new)
+        result.terms.update(filter(lost.is_lost, index_terms(theme)))
+        result.notes.append(f"A theme's name held forgotten words, so it is now “{new}”.")
 
 
 def _wording(scan: StoredScan) -> list[str]:
