@@ -93,3 +93,12 @@ def ask(page, question):
 def close_dialog(page):
     page.get_by_role("dialog").get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def click_bar(page, place):
+    """Plotly lays a sheet over its bars, and takes a click for whichever the pointer rests on."""
+    settle(page)
+    page.locator(".bars .point path").nth(place).hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()

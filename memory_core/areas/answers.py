@@ -129,6 +129,6 @@ class Answers:
         hidden = self.hidden(redact, contacts=redact_contacts)
         return computed_rows(self._archive, self._engine.encoders, trace, number, hidden)
 
-    def table_csv(self, table: str, column: str | None = None) -> bytes:
+    def table_csv(self, table: str) -> bytes:
         """Every row of a built-in table."""
-        return built_in_rows(self._archive, table, column)
+        return built_in_rows(self._archive, table)

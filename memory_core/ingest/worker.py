@@ -155,7 +155,7 @@ class Worker:
 
     def _finish_off(self, stages: Sequence[Stage], checkpoint: Checkpoint) -> bool:
         """What follows the stages."""
-        if self._labels_wanted and VECTOR_STAGE in stages:
+        if self._labels_wanted:
             self._labels_wanted = False
             self._label_new_rows(checkpoint)
             return True

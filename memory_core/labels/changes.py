@@ -29,8 +29,8 @@ REMEMBERED = 10
 
 def remember(session: Session, scan_id: int, summary: str, made: Collection[str], *which: Any) -> None:
     """Call it before the labels that meet `which` are replaced by those `made`."""
-    figures = session.get_one(StoredScan, scan_id).figures
-    change = LabelChange(scan_id=scan_id, summary=summary, made=sorted(made), figures=figures)
+    scan = session.get_one(StoredScan, scan_id)
+    change = LabelChange(scan_id=scan_id, summary=summary, made=sorted(made), per=scan.per, figures=scan.figures)
     session.add(change)
     session.flush()
     theirs = select(literal(change.id), *(getattr(ScanLabel, name) for name in Labelled._fields))
@@ -53,8 +53,9 @@ def undo(session: Session, name: str) -> None:
     rows = session.connection().execute(select(*columns).where(col(ReplacedLabel.change_id) == change.id))
     before, given = list(map(Labelled._make, rows)), col(ScanLabel.label).in_(change.made)
     if scan.kind == "themes":  # Rows that have joined since must join again, or a theme would outlive its undoing.
-        drop_labels(session, scan_id, given)
-        session.get_one(StoredScan, scan_id).figures = change.figures
+        row = session.get_one(StoredScan, scan_id)
+        drop_labels(session, scan_id, *[given] * (row.per == change.per))
+        row.per, row.figures = change.per, change.figures
     else:  # A conversation that has grown and been read again keeps the label that was paid for.
         unchanged = {(one.row_id, one.messages) for one in labels_of(session, scan_id, given)}
         before = [one for one in before if (one.row_id, one.messages) in unchanged]

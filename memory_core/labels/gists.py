@@ -143,7 +143,9 @@ class Gists:
         return stored.of_rows[self.per]
 
     def centred(self, vector: Vectors) -> Vectors:
-        return unit(vector - self._stored.centre)
+        """A description, without its part in what all the messages have in common."""
+        common = unit(self._stored.centre)
+        return unit(vector - (vector @ common) * common)
 
     def check_vectors(self) -> None:
         if not len(self.ids):

@@ -23,7 +23,7 @@ STAND_INS, STAND_INS_WEIGH = 300, 10.0
 NEIGHBOURS, NEIGHBOURS_WEIGH, RECONSIDERED, NEIGHBOURS_AMONG = 6, 0.4, 300, 10_000
 CLEARLY = 2.5
 """The score of a row that is not in doubt, or its negative."""
-FIRST_FROM, VARIETY = 0.02, 2.5
+FIRST_FROM, VARIETY, THE_SAME, LOOKED_THROUGH = 0.02, 2.5, 0.97, 600
 DRAWN, DRAWN_AFTER_A_SURPRISE, SURPRISING = 0.1, 0.5, -1.0
 # What is believed before any mark, as a centre and a spread: the log of how steeply the chance of a yes rises with the
 # score; how far off its zero is; and for each yes found, the log of those that look like none of them, and of the noes
@@ -91,20 +91,27 @@ class Learner:
         low, high = sure + np.quantile(self._unmarked_yeses(), [0.025, 0.975])
         return Count(labelled, min(int(low), labelled), max(int(np.ceil(high)), labelled))
 
-    def next(self, size: int, drawn: float | None = None) -> dict[int, bool]:
+    def next(self, size: int) -> dict[int, bool]:
         """The rows to mark, and whether each was drawn at random. The others are the least certain."""
         places = np.flatnonzero(self._is_open)
         if len(places) <= size:
             return dict.fromkeys(places.tolist(), False)
         if not self.is_taught:
             likeliest = places[np.argsort(-self.scores[places], kind="stable")]
-            return dict.fromkeys(self._varied(likeliest[: max(3 * size, int(FIRST_FROM * len(places)))], size), False)
-        share = (DRAWN_AFTER_A_SURPRISE if self._surprises.any() else DRAWN) if drawn is None else drawn
+            pool = min(max(3 * size, int(FIRST_FROM * len(places))), LOOKED_THROUGH // 4)
+            return dict.fromkeys(self._varied(self._distinct(likeliest, pool), size), False)
+        share = DRAWN_AFTER_A_SURPRISE if self._surprises.any() else DRAWN
         at_random = np.random.default_rng(len(self._marked)).choice(places, round(share * size), replace=False)
         places = np.setdiff1d(places, at_random)
-        unsure = places[np.argsort(np.abs(self.scores[places]), kind="stable")[: 2 * size]]
+        unsure = self._distinct(places[np.argsort(np.abs(self.scores[places]), kind="stable")], 2 * size)
         chosen = dict.fromkeys(self._varied(unsure, size - len(at_random)), False)
         return chosen | dict.fromkeys(at_random.tolist(), True)
+
+    def _distinct(self, places: Ints, size: int) -> Ints:
+        """The first that repeat none before them, such as an agent's stock phrase, and then repeats if need be."""
+        vectors = self._vectors[places[:LOOKED_THROUGH]]
+        is_a_repeat = np.tril(vectors @ vectors.T > THE_SAME, -1).any(axis=1)
+        return places[np.argsort(is_a_repeat, kind="stable")[:size]]
 
     def _varied(self, places: Ints, size: int) -> list[int]:
         """Rather the first of them, but ten rows that say the same teach no more than one."""

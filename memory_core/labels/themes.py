@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import delete, func
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable, TextEncoder
@@ -104,12 +104,12 @@ class Themer:
         labels = self._labels(places, np.arange(len(gists.ids)), count, FEWEST_ROWS)
         gists.check_nothing_went()
         saved, names = saved_themes(session), {one.label for one in labels}
-        if saved and saved[1].per == gists.per:
+        if saved:
             scan_id = saved[0]
             changes.remember(session, scan_id, f"Grouped again, into {counted(len(names - {NONE}), 'theme')}", names)
             scans.drop_labels(session, scan_id)
+            session.get_one(StoredScan, scan_id).per = gists.per
         else:
-            session.exec(delete(StoredScan).where(col(StoredScan.kind) == "themes"))
             taken = {scan.name for scan in scans.saved_scans(session).values()}
             name = next((name for name in NAMES if name not in taken), NAMES[0])
             scan_id = scans.save(session, Scan(name=name, question="What is it about?", per=gists.per, kind="themes"))

@@ -73,7 +73,7 @@ def themes_of(rows: Rows, column: str, per: str, note: str) -> Themes:
             chance, late = hypergeom(len(own), own.sum(), is_late.sum()), own[is_late].sum()
             trend = _trend(earlier, lately, chance.sf(late - 1), chance.cdf(late))
         over_time = np.bincount(slots[own], minlength=len(starts)).tolist()
-        themes.append(Theme(name, int(count), count / len(rows), over_time, earlier, lately, trend))
+        themes.append(Theme(name, int(count), float(count / len(rows)), over_time, earlier, lately, trend))
     themes.sort(key=lambda theme: (-theme.count, theme.name))
     since = cut.item() if cut and not is_late.all() else None
     return Themes(per, len(rows), themes, fit_none, int((codes < 0).sum()), period, starts, since, note)

@@ -14,7 +14,7 @@ from memory_core.store.archive import Archive
 from memory_core.store.batches import batches
 from memory_core.store.messages import load_messages
 from memory_core.store.scope import Scope
-from memory_core.tables.operations import Result, lookup
+from memory_core.tables.operations import Result
 from memory_core.tables.rows import Rows
 
 
@@ -30,11 +30,11 @@ def chosen_rows(archive: Archive, result: Result, rows: Rows) -> bytes:
     return _with_sources(archive, stored(replace(result, rows=rows, figures=(), among=()), None))
 
 
-def built_in_rows(archive: Archive, table: str, column: str | None = None) -> bytes:
-    """Each row comes with the message behind its `column` or, with none, its first."""
+def built_in_rows(archive: Archive, table: str) -> bytes:
+    """Each row comes with its first message."""
     with archive.session() as session:
         result = Result.of(BuiltInTables(archive, session, Scope()).table(table))
-        return _with_sources(archive, stored(lookup(result, column) if column else result, None))
+        return _with_sources(archive, stored(result, None))
 
 
 def _with_sources(archive: Archive, computation: Computation, hidden: Hidden = NOTHING) -> bytes:

@@ -73,8 +73,9 @@ class LabelChange(SQLModel, table=True):
     summary: str
     made: list[str] = Field(sa_type=JSON)
     """The labels that it gave."""
+    per: str
     figures: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    """The scan's, before it."""
+    """Both are the scan's, before it."""
 
 
 class ReplacedLabel(LabelOfARow, table=True):

@@ -6,7 +6,6 @@ from datetime import date
 import pytest
 
 from memory_core import Filters, Scan, ThreadbackError
-from memory_core.labels.scans import merge_labels
 from memory_core.llm import ModelError
 from memory_core.spending import ledger
 from memory_core.upkeep.forgetting import Wish
@@ -144,12 +143,11 @@ def test_a_column_keeps_its_question_until_it_is_deleted_and_its_labels_can_be_m
     with pytest.raises(ThreadbackError, match="already asks"):
         desk.estimate_scan(Scan(name="complaint", question="Something else?"), labeller())
     assert desk.ask("How many damaged item complaints?").value == 5
-    with desk._archive.session() as session, session.begin():
-        merge_labels(session, "complaint", "double charge", "damaged item")
+    desk.labels.merge("complaint", "double charge", "damaged item")
     assert desk.ask("How many damaged item complaints?").value == 10
-    first = next(
-        csv.DictReader(io.StringIO(desk.answers.table_csv("All conversations", "complaint").decode("utf-8-sig")))
-    )
+    desk.labels.undo("complaint")
+    assert desk.ask("How many damaged item complaints?").value == 5
+    first = next(csv.DictReader(io.StringIO(desk.answers.table_csv("All conversations").decode("utf-8-sig"))))
     assert [first[name] for name in ("complaint", "first response", "first response unit", "text")] == [
         "late delivery",
         "4",
@@ -251,3 +249,17 @@ def test_other_wordings_propose_and_then_use_the_same_scan(desk, question):
     assert (scan.name, scan.per) == ("complaint", "conversation")
     desk.scan(scan, labeller(), max_usd=1)
     assert figures(desk.ask(question)) == ["late delivery: 8", "damaged item: 3", "double charge: 2"]
+
+
+def test_a_correction_changes_its_own_row_and_may_give_a_new_label(desk):
+    desk.scan(COMPLAINT, labeller(), max_usd=1)
+    (first, one), (second, twin), *_ = desk.labels.rows("complaint", "damaged item", 5).items()
+    assert one.text == twin.text
+    desk.labels.correct("complaint", second, "Wrong colour")
+    assert list(desk.labels.rows("complaint", "Wrong colour", 5)) == [second]
+    assert first in desk.labels.rows("complaint", "damaged item", 5)
+
+
+def test_a_refusal_is_reported_as_one(desk):
+    summary = desk.scan(COMPLAINT, ScriptedModel(ModelError("refusal", "It declined.")), max_usd=1).summary()
+    assert ("The model refused 1 call" in summary, "notes" in summary) == (True, False)

@@ -64,6 +64,7 @@ def fill(memory):
     memory.set_role("Tomo", "agent")
     labels = {"labels": [{"item": 1, "label": "boat upkeep", "turn": 2}]}
     memory.scan(Scan(name="subject", question="What is it about?"), ScriptedModel(json.dumps(labels)), max_usd=1)
+    memory.labels.rename("subject", "boat upkeep", "boats")
     counted = memory.ask("How many messages mention keel?", filters=Filters(speakers=["Tomo"], since=date(2025, 4, 1)))
     memory.ask("and oarhouse?", follows=counted.id)
     memory.ask("What are the top complaints?")

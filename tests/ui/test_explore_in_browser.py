@@ -4,21 +4,12 @@ from playwright.sync_api import expect
 
 from memory_core import Memory
 from tests.archives import ENCODERS
-from tests.browser import close_dialog, settle
+from tests.browser import click_bar, close_dialog, settle
 from tests.tables.made import PURCHASES
 
 
 def parts(page):
     return page.locator('[class*="st-key-part-"] [data-testid="stPopoverButton"] p')
-
-
-def click_bar(page, place):
-    """Plotly lays a sheet over its bars, and takes a click for whichever the pointer rests on."""
-    settle(page)
-    page.locator(".bars .point path").nth(place).hover(force=True)
-    expect(page.locator(".hovertext")).to_be_visible()
-    page.mouse.down()
-    page.mouse.up()
 
 
 def test_an_answer_is_explored_a_bar_opens_its_messages_and_the_link_stays_with_its_archive(served, page):

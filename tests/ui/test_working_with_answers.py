@@ -1,12 +1,16 @@
+import threading
+
 import pytest
 
 from memory_core import Filters, Scan
+from memory_core.llm import ModelError
 from memory_core.locations import DEFAULT_ARCHIVE, READ_ONLY, SHOW, home
 from memory_core.ui.ask import tour
 from memory_core.ui.shared import preferences, shell
 from tests.archives import chat_bytes, wait_until_idle
 from tests.dashboard import named, press, ran, shown, visit
 from tests.desk import labeller, write_desk
+from tests.labels.shop import write_shop
 from tests.tables.made import PURCHASES
 from tests.ui.asking import ask
 from tests.ui.reading import parts
@@ -72,8 +76,8 @@ def test_an_answer_offers_its_scan_which_runs_only_once_approved(desk, model):
 
 
 def test_a_scan_is_written_extended_merged_and_deleted_on_its_page(desk, model):
-    app = ran(named(visit("pages/scans.py").multiselect, "Conversations").set_value(["Ticket 0", "Ticket 1"]))
-    named(app.text_input, "Name").input("<b>why")
+    app = ran(named(visit("pages/labels.py").multiselect, "Conversations").set_value(["Ticket 0", "Ticket 1"]))
+    app.text_input(f"new scan of {DEFAULT_ARCHIVE} name").input("<b>why")
     app = ran(named(app.text_input, "Question for each").input("Why did they write?"))
     press(press(app, "Estimate the cost"), "Send and read")
     wait_until_idle(desk)
@@ -81,22 +85,52 @@ def test_a_scan_is_written_extended_merged_and_deleted_on_its_page(desk, model):
     ran(press(app, "Clear").button("estimate_more <b>why").click())
     press(app, "Send and read")
     wait_until_idle(desk)
-    assert "30 of 30" in shown(press(ran(app), "Merge"))
+    assert "Choose two of its own" in shown(press(ran(app), "Merge"))
+    named(app.selectbox, "Merge").set_value("double charge")
+    named(app.selectbox, "into").set_value("damaged item")
+    assert "30 of 30" in shown(press(app, "Merge"))
     assert len(desk.browser.scan_summaries()[0].counts) == 3
+    ran(next(button for button in app.button if button.label.startswith("Undo")).click())
+    assert len(desk.browser.scan_summaries()[0].counts) == 4
 
-    def while_correcting(thing):
-        app.session_state["correcting <b>why"] = True  # AppTest does not keep a popover open.
-        return ran(thing)
-
-    assert "Labelled" not in [box.label for box in app.selectbox]
-    while_correcting(app)
-    while_correcting(named(app.selectbox, "Labelled").set_value("late delivery"))
-    while_correcting(named(app.selectbox, "Conversation").select_index(0))
-    while_correcting(named(app.selectbox, "Should be").set_value("none"))
-    assert "A user corrected 1 label." in shown(while_correcting(named(app.button, "Correct").click()))
-    assert "late delivery: 19" in desk.ask("How many tickets per <b>why?").answer
+    ran(named(app.selectbox, "Open the conversations labelled").set_value("damaged item"))
+    assert "Buyer Z25 · 21 Apr 2026" in shown(app)
+    second = [box for box in app.selectbox if box.label == "Should be"][1]
+    assert "A user corrected 1 label." in shown(ran(second.set_value("none")))
+    assert "Ticket 19" in [one.conversation for one in desk.labels.rows("<b>why", "none", 10).values()]
     press(app, "Delete this scan")
     assert desk.scans() == []
+
+
+def test_a_first_scan_that_fails_leaves_its_form_filled(desk, model, monkeypatch):
+    held = threading.Event()
+
+    def fail(request):
+        assert held.wait(120)
+        raise ModelError("auth", "The key was refused.")
+
+    monkeypatch.setattr(model, "complete", fail)
+    app = visit("pages/labels.py")
+    named(app.text_input, "Question for each").input("Why did they write?")
+    app = ran(app.text_input(f"new scan of {DEFAULT_ARCHIVE} name").input("why"))
+    press(press(app, "Estimate the cost"), "Send and read")
+    assert list(app.text_input) == []
+    held.set()
+    wait_until_idle(desk)
+    assert "The key was refused" in shown(ran(app))
+    assert named(app.text_input, "Question for each").value == "Why did they write?"
+
+
+def test_a_yes_or_no_scan_is_priced_both_ways(desk, model, tmp_path):
+    desk.ingest(write_shop(tmp_path / "shop.jsonl", range(100, 300)))
+    app = visit("pages/labels.py")
+    app.text_input(f"new scan of {DEFAULT_ARCHIVE} name").input("late")
+    named(app.multiselect, "Labels to choose from").set_value(["yes", "no"])
+    press(ran(named(app.text_input, "Question for each").input("Is a parcel late?")), "Estimate the cost")
+    assert named(app.radio, "How").options == ["Read every row", "Learn from a sample"]
+    press(ran(named(app.radio, "How").set_value("Learn from a sample")), "Send and read")
+    wait_until_idle(desk)
+    assert "A classifier labelled the other" in shown(ran(app))
 
 
 def test_visitors_to_the_tour_share_one_comparison_until_the_archive_changes(desk):
@@ -134,7 +168,21 @@ def test_read_only_draws_nothing_that_changes_an_archive_or_a_setting(desk, mode
         visit("pages/browse.py", view="Search", words="refund"),
     ]
     drawn = " ".join(button.label + (button.key or "") for app in apps for button in app.button).casefold()
-    changes = ("forget", "delete", "save", "merge", "rename", "new_archive", "load", "estimate", "send", "resume")
+    changes = (
+        "find the",
+        "start marking",
+        "undo",
+        "forget",
+        "delete",
+        "save",
+        "merge",
+        "rename",
+        "new_archive",
+        "load",
+        "estimate",
+        "send",
+        "resume",
+    )
     assert [word for word in changes if word in drawn] == []
     assert "Names" not in visit("pages/graph.py").segmented_control[0].options
     assert (home() / "dashboard.json").read_bytes() == saved

@@ -29,7 +29,8 @@ def offer_a_reading(memory: Memory, trace: Trace) -> None:
         trace.suggestion if trace.suggestion and is_suggested else Query(table=next(iter(tables)), operation="count")
     )
     with st.container(border=True, gap="xsmall"), shell.shown_errors():
-        plain.text("Without those words, it asks for:" if is_suggested else "Choose a calculation:", "muted")
+        lead = "By its words alone, it asks for:" if trace.scan else "Without those words, it asks for:"
+        plain.text(lead if is_suggested else "Choose a calculation:", "muted")
         show_parts(memory, tables, query, partial(_run, memory, trace), f"question {trace.id}")
         if st.button("Compute this", type="primary", icon=":material/calculate:"):
             _run(memory, trace, query)

@@ -48,7 +48,15 @@ def offer_ways(memory: Memory, ways: Mapping[str, TaskFor], selection: object, k
         return False
     # An estimate reads everything selected, so it is made on request.
     prices = load_policy().prices
-    selection = (shell.current_archive(), str(choice), choice.endpoint, prices, selection, memory.status().messages)
+    selection = (
+        shell.current_archive(),
+        str(choice),
+        choice.endpoint,
+        prices,
+        selection,
+        key,
+        memory.status().messages,
+    )
     if st.button("Estimate the cost", key=f"estimate_{key}", help="Nothing is sent."):
         with st.spinner("Counting"):
             st.session_state["estimate"] = (selection, _estimates(memory, ways, choice))

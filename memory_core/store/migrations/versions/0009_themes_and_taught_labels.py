@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("scan_id", sa.Integer(), sa.ForeignKey("scan.id", ondelete="CASCADE"), nullable=False),
         sa.Column("summary", sa.String(), nullable=False),
         sa.Column("made", sa.JSON(), nullable=False),
+        sa.Column("per", sa.String(), nullable=False),
         sa.Column("figures", sa.JSON(), nullable=True),
         sqlite_autoincrement=True,
     )
