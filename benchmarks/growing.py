@@ -23,7 +23,7 @@ from memory_core.store.vectors import Origin
 # Parents come before the rows that point to them.
 REPEATED = (
     "conversation", "episode", "message", "attachment", "passage", "link", "event_time", "fact", "topic_event",
-    "timeline_topic", "timeline_episode", "timeline_event", "record", "observation",
+    "timeline_episode", "timeline_event", "record", "observation",
 )  # fmt: skip
 VECTORS_A_BATCH = 20_000
 

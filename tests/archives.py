@@ -13,8 +13,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from memory_core.encoders import Encoders, ModelUnavailable, TextPiece
 from memory_core.encoders.reader import Marked
+from memory_core.labels import scans
 from memory_core.language.sentences import sentence_spans
 from memory_core.language.terms import index_terms, query_terms
+from memory_core.store.label_models import GROUPED
 from memory_core.timeline.building import update_timeline
 
 FLAT = [
@@ -151,6 +153,13 @@ def texts(trace):
 
 def id_of(memory, words):
     return next(item.id for item in memory.ask(words).evidence if words in item.text)
+
+
+def give_themes(memory, per, themes):
+    """Saves a theme for each of those messages or conversations, by id, as if they had been found."""
+    with memory._archive.session() as session, session.begin():
+        scan_id = scans.save(session, scans.Scan(name="theme", question="What is it about?", per=per, kind="themes"))
+        scans.put_labels(session, scan_id, [scans.Labelled(id_, id_, one, 1, GROUPED) for id_, one in themes.items()])
 
 
 def build_timeline(memory, message_ids=None, encoders=ENCODERS):

@@ -1,8 +1,6 @@
 """What the Browse page and the filters read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
 from io import BytesIO
 
 from PIL import ImageOps
@@ -10,6 +8,7 @@ from sqlalchemy import func, tuple_
 from sqlmodel import col, select
 
 from memory_core.browse.overview import Overview, ScanSummary, overview_of, scan_summaries
+from memory_core.browse.timeline import TimelineRow, count_rows, largest_rows, rows_holding
 from memory_core.encoders import Encoders
 from memory_core.filters import Filters, scope_of, source_names
 from memory_core.labels.columns import BuiltInTables
@@ -21,9 +20,8 @@ from memory_core.store.label_models import ScanLabel
 from memory_core.store.messages import Message, earlier_wordings, in_order, load_messages, main_speakers
 from memory_core.store.models import Attachment, Conversation, StoredMessage, StoredSource
 from memory_core.store.scope import Scope
-from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
 from memory_core.tables.catalogue import extent
-from memory_core.timeline.episodes import Episode, find_episodes, load_episodes
+from memory_core.timeline.episodes import Episode, find_episodes
 from memory_core.timeline.images import ImageHit, ImageResults, search_images
 
 THUMBNAIL_SIDE = 360
@@ -36,16 +34,6 @@ def names_with(part: str, names: Iterable[str]) -> list[str]:
     wanted = part.strip().casefold()
     found = (name for name in names if wanted in name.casefold())
     return sorted(found, key=lambda name: name.casefold() != wanted)[:OFFERED]
-
-
-@dataclass(frozen=True)
-class TopicSummary:
-    id: int
-    description: str
-    first_time: datetime | None
-    last_time: datetime | None
-    episodes: int
-    messages: int
 
 
 class Browser:
@@ -121,27 +109,17 @@ class Browser:
             before = select(func.count()).where(StoredMessage.conversation_id == row.conversation_id, earlier)
             return session.get_one(Conversation, row.conversation_id).name, session.exec(before).one()
 
-    def count_topics(self) -> int:
+    def count_timeline_rows(self) -> int:
         with self._archive.session() as session:
-            return session.exec(select(func.count()).select_from(TimelineTopic)).one()
+            return count_rows(session)
 
-    def largest_topics(self, offset: int, limit: int) -> list[TopicSummary]:
-        order = col(TimelineTopic.episodes).desc(), col(TimelineTopic.messages).desc(), col(TimelineTopic.id)
+    def timeline_rows(self, offset: int, limit: int, most_episodes: int) -> list[TimelineRow]:
         with self._archive.session() as session:
-            return list(map(_topic, session.exec(select(TimelineTopic).order_by(*order).offset(offset).limit(limit))))
+            return largest_rows(session, offset, limit, most_episodes)
 
-    def topics_of(self, episodes: list[Episode]) -> list[TopicSummary]:
+    def timeline_rows_of(self, episodes: list[Episode]) -> list[TimelineRow]:
         with self._archive.session() as session:
-            rows = (session.get(TimelineTopic, id_) for id_ in dict.fromkeys(one.topic_id for one in episodes))
-            return [_topic(row) for row in rows if row]
-
-    def episodes_in(self, topic: TopicSummary, limit: int) -> list[Episode]:
-        """Newest first."""
-        query = select(TimelineEpisode.id).where(TimelineEpisode.topic_id == topic.id).limit(limit)
-        with self._archive.session() as session:
-            order = col(TimelineEpisode.first_time).desc().nulls_last(), col(TimelineEpisode.id)
-            ids = session.exec(query.order_by(*order)).all()
-            return load_episodes(session, ids, Scope())
+            return rows_holding(session, [episode.id for episode in episodes])
 
     def find_episodes(self, query: str, limit: int) -> list[Episode]:
         with self._archive.session() as session:
@@ -182,7 +160,3 @@ class Browser:
         )
         picture.save(data := BytesIO(), "JPEG", quality=85)
         return data.getvalue()
-
-
-def _topic(row: TimelineTopic) -> TopicSummary:
-    return TopicSummary(row.id, row.description, row.first_time, row.last_time, row.episodes, row.messages)

@@ -9,7 +9,7 @@ from memory_core.ingest import queue
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
 from memory_core.store.messages import load_messages
 from memory_core.store.models import Setting, StoredMessage
-from memory_core.store.timeline_models import TimelineTopic
+from memory_core.store.timeline_models import TimelineEpisode
 
 NAMED_BY_USER = "text_model_named"
 """Set while the text model is the user's choice."""
@@ -69,7 +69,7 @@ def change_text_model(archive: Archive, model: str, *, named: bool) -> None:
         session.add(Setting(key=TEXT_MODEL, value=model))
         if named:
             session.add(Setting(key=NAMED_BY_USER, value="yes"))
-        session.exec(delete(TimelineTopic))  # With their episodes, which hold means of the old vectors too.
+        session.exec(delete(TimelineEpisode))  # They hold means of the old vectors too.
         queue.enqueue_all(session, queue.TIMELINE)
 
 

@@ -24,7 +24,6 @@ from memory_core.store.models import (
 )
 from memory_core.store.table_models import ModelObserved, StoredRecord
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
-from memory_core.timeline.topics import refresh_topics
 
 _OF_THE_WORDS: tuple[Any, ...] = (Passage, Link, EventTime, Fact, Alias, TopicEvent, StoredRecord, ModelObserved)
 _CUE_USES: tuple[Any, ...] = (Link.cue_id, Fact.cue_id, Alias.cue_id, Alias.person_id)
@@ -62,11 +61,8 @@ def read_again(session: Session, ids: Collection[int]) -> None:
 
 
 def take_off_timeline(session: Session, ids: Collection[int]) -> None:
-    holding = select(TimelineEpisode.id, TimelineEpisode.topic_id).join(TimelineEvent).distinct()
-    episodes = dict(rows_among(session, holding, TimelineEvent.message_id, ids))
+    episodes = set(rows_among(session, select(TimelineEvent.episode_id), TimelineEvent.message_id, ids))
     members = list(rows_among(session, select(TimelineEvent.message_id), TimelineEvent.episode_id, episodes))
     delete_among(session, TimelineEpisode.id, episodes)
-    for batch in batches(set(episodes.values())):
-        refresh_topics(session, batch)
     for batch in batches(members):
         queue.enqueue(session, [queue.TIMELINE], batch)

@@ -1,15 +1,22 @@
 """The timeline's part of the schema. All of it is derived from messages, their cues and their vectors."""
 
 from pydantic import NaiveDatetime
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from memory_core.store.models import FRESH_IDS, belongs_to, serial
 
 
-class Summarised(SQLModel):
-    """What episodes and topics both have."""
+class TimelineEpisode(SQLModel, table=True):
+    """The part of an `Episode` that keeps to one subject, or a loose image."""
 
+    __tablename__ = "timeline_episode"
+    __table_args__ = FRESH_IDS
+
+    id: int = serial()
+    conversation_id: int = belongs_to("conversation")
+    fingerprint: str
+    """Of what it was made from, so that an unchanged episode keeps its id."""
     description: str = ""
     cues: dict[str, tuple[str, float]] = Field(default_factory=dict, sa_type=JSON)
     """The most distinctive cues by head word, each with its label and weight."""
@@ -19,29 +26,6 @@ class Summarised(SQLModel):
     first_time: NaiveDatetime | None = None
     last_time: NaiveDatetime | None = None
     messages: int = 0
-
-
-class TimelineTopic(Summarised, table=True):
-    """Episodes about one subject, from any time and conversation."""
-
-    __tablename__ = "timeline_topic"
-    __table_args__ = (Index("ix_timeline_topic_size", "episodes", "messages"), FRESH_IDS)
-
-    id: int = serial()
-    episodes: int = 0
-
-
-class TimelineEpisode(Summarised, table=True):
-    """The part of an `Episode` that keeps to one subject, or a loose image."""
-
-    __tablename__ = "timeline_episode"
-    __table_args__ = (Index("ix_timeline_episode_topic", "topic_id", "first_time"), FRESH_IDS)
-
-    id: int = serial()
-    topic_id: int = belongs_to("timeline_topic", index=False)
-    conversation_id: int = belongs_to("conversation")
-    fingerprint: str
-    """Of what it was made from, so that an unchanged episode keeps its id and its topic."""
 
 
 class TimelineEvent(SQLModel, table=True):

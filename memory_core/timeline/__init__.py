@@ -1,1 +1,1 @@
-"""Visual and episodic memory: events group into episodes, episodes into topics, and images have vectors."""
+"""Visual and episodic memory: events group into episodes, and images have vectors."""

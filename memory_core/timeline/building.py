@@ -16,7 +16,6 @@ from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, Ti
 from memory_core.timeline.cutting import cut_at_changes
 from memory_core.timeline.describing import describe, episode_cues
 from memory_core.timeline.events import Background, Event, image_vectors, load_events, mean, packed
-from memory_core.timeline.topics import place_in_topics, refresh_topics
 
 NO_SUBJECT = "Brief exchange"
 # Whole episodes are loaded, and their messages must fit in a statement's parameters.
@@ -45,8 +44,11 @@ def update_timeline(archive: Archive, encoders: Encoders, session: Session, mess
     if not drafts:
         return
 
-    _remove(session, list(outdated.values()))
-    place_in_topics(session, [episode for episode, _ in drafts], background())
+    for episode in outdated.values():
+        session.delete(episode)
+    session.flush()
+    session.add_all(episode for episode, _ in drafts)
+    session.flush()
     rows = [{"message_id": id_, "episode_id": episode.id} for episode, members in drafts for id_ in members]
     session.connection().execute(insert(TimelineEvent), rows)
     for ids in redone:
@@ -54,13 +56,11 @@ def update_timeline(archive: Archive, encoders: Encoders, session: Session, mess
 
 
 def update_visual_vectors(archive: Archive, session: Session, message_ids: Collection[int]) -> None:
-    """For the episodes and topics of those messages that have embedded images."""
+    """For the episodes of those messages that have embedded images."""
     embedded = select(Attachment.message_id).join(EmbeddedImage).where(col(Attachment.message_id).in_(message_ids))
-    episodes = _episodes_holding(session, session.exec(embedded).all())
-    for episode in episodes:
+    for episode in _episodes_holding(session, session.exec(embedded).all()):
         members = session.exec(select(TimelineEvent.message_id).where(TimelineEvent.episode_id == episode.id)).all()
         episode.visual_vector = packed(mean(image_vectors(archive, session, members)))
-    refresh_topics(session, {episode.topic_id for episode in episodes})
 
 
 def _encode_missing(archive: Archive, encoders: Encoders, session: Session, events: dict[int, Event]) -> None:
@@ -106,9 +106,3 @@ def _image_name(session: Session, events: Sequence[Event]) -> str:
 def _episodes_holding(session: Session, message_ids: Collection[int]) -> Sequence[TimelineEpisode]:
     holding = select(TimelineEvent.episode_id).where(col(TimelineEvent.message_id).in_(message_ids))
     return session.exec(select(TimelineEpisode).where(col(TimelineEpisode.id).in_(holding))).all()
-
-
-def _remove(session: Session, episodes: Sequence[TimelineEpisode]) -> None:
-    for episode in episodes:
-        session.delete(episode)
-    refresh_topics(session, {episode.topic_id for episode in episodes})

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from memory_core.language.terms import index_terms
 from memory_core.language.wording import shortened
@@ -31,24 +31,6 @@ def episode_cues(events: Sequence[Event], background: Background) -> Cues:
         bonus = COMPOUND_BONUS if _is_compound(head, label) else 1
         cues[head] = (label, mentions[head] * background.rarity(head) * bonus)
     return _heaviest(cues)
-
-
-def topic_cues(episodes: Iterable[Cues]) -> Cues:
-    """A cue that several episodes share outweighs one that a single episode dwells on."""
-    weights: dict[str, list[float]] = defaultdict(list)
-    labels: dict[str, Counter[str]] = defaultdict(Counter)
-    for cues in episodes:
-        for head, (label, weight) in cues.items():
-            weights[head].append(weight)
-            labels[head][label] += 1
-    return _heaviest(
-        {head: (labels[head].most_common(1)[0][0], sum(each) * math.sqrt(len(each))) for head, each in weights.items()}
-    )
-
-
-def overlap(one: Cues, other: Cues) -> float:
-    """The cosine of the two sets of weights."""
-    return sum(weight * other[head][1] for head, (_, weight) in one.items() if head in other)
 
 
 def describe(cues: Cues) -> str:

@@ -29,7 +29,6 @@ MEANING_SHARE = 0.5
 @dataclass(frozen=True)
 class Episode:
     id: int
-    topic_id: int
     conversation: str
     description: str
     first_time: datetime | None
@@ -56,7 +55,7 @@ def load_episodes(session: Session, ids: Collection[int], scope: Scope) -> list[
         times = [time for _, time in members[row.id] if time]
         span = min(times, default=None), max(times, default=None)
         message_ids = tuple(message_id for message_id, _ in members[row.id])
-        found[row.id] = Episode(row.id, row.topic_id, conversation, row.description, *span, message_ids)
+        found[row.id] = Episode(row.id, conversation, row.description, *span, message_ids)
     return [found[id_] for id_ in ids if id_ in found]
 
 

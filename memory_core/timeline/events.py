@@ -60,24 +60,16 @@ def image_vectors(archive: Archive, session: Session, message_ids: Collection[in
 
 
 class Background:
-    """What is ordinary in this archive, from an even sample of it. Everything is measured against this."""
+    """Which cues are ordinary in this archive, from an even sample of it."""
 
     def __init__(self, archive: Archive, session: Session) -> None:
         last = session.exec(select(func.max(StoredMessage.id))).one() or 0
         sample = load_events(archive, session, range(1, last + 1, last // BACKGROUND_SAMPLE + 1)).values()
         self._size = len(sample)
         self._mentions = Counter(head for event in sample for head in dict(event.cues))
-        self._centre = mean(event.vector for event in sample)
 
     def rarity(self, head: str) -> float:
         return math.log(1 + self._size / (self._mentions[head] + 1))
-
-    def direction(self, vectors: Vectors) -> Vectors:
-        """How vectors differ from the ordinary, at unit length.
-
-        Some models put every text near 0.8 from every other. From here, unrelated texts are near 0 under any model.
-        """
-        return unit(vectors if self._centre is None else vectors - self._centre)
 
 
 def mean(vectors: Iterable[Vectors | None]) -> Vectors | None:

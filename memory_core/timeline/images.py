@@ -21,7 +21,7 @@ from memory_core.store.archive import IMAGE_MODEL, IMAGES, Archive
 from memory_core.store.models import Attachment, Passage, StoredMessage
 from memory_core.store.models import Image as ImageRow
 from memory_core.store.scope import Scope
-from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineTopic
+from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode
 from memory_core.store.vectors import IndexUnavailable, Origin, Vectors
 from memory_core.store.vectors.scoped import nearest_within
 from memory_core.timeline.building import update_visual_vectors
@@ -134,8 +134,8 @@ def _start_over(archive: Archive, model: str) -> None:
     archive.set_setting(IMAGE_MODEL, None)
     with archive.session() as session, session.begin():
         session.exec(delete(EmbeddedImage))
-        for table in (TimelineEpisode, TimelineTopic):
-            session.exec(update(table).where(col(table.visual_vector).is_not(None)).values(visual_vector=None))
+        with_images = col(TimelineEpisode.visual_vector).is_not(None)
+        session.exec(update(TimelineEpisode).where(with_images).values(visual_vector=None))
     collection.clear()
     archive.set_setting(IMAGE_MODEL, model)
 

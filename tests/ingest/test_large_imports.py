@@ -11,8 +11,7 @@ from memory_core import Memory
 from memory_core.ingest import queue, stages
 from memory_core.store.archive import PASSAGES
 from memory_core.store.models import Conversation
-from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
-from memory_core.timeline.topics import refresh_topics
+from memory_core.store.timeline_models import TimelineEpisode
 from tests.archives import ENCODERS, FLAT, WordCounts, build_timeline, unavailable, write_chat
 
 MORE_THAN_A_BATCH = stages.GRAPH_STAGE.batch + 20
@@ -79,11 +78,10 @@ def test_conversations_of_one_title_are_numbered_across_batches_and_imports(memo
 
 def timeline_of(memory):
     with memory._archive.session() as session:
-        tables = (TimelineEpisode, TimelineTopic)
-        return [session.connection().execute(select(table).order_by(table.id)).mappings().all() for table in tables]
+        return session.connection().execute(select(TimelineEpisode).order_by(TimelineEpisode.id)).mappings().all()
 
 
-def test_topics_are_the_same_however_the_work_is_divided(tmp_path, monkeypatch):
+def test_episodes_are_the_same_however_the_work_is_divided(tmp_path, monkeypatch):
     write_corpus(tmp_path / "chat.jsonl", 300)
     timelines = []
     for batch in (300, 40):
@@ -93,14 +91,9 @@ def test_topics_are_the_same_however_the_work_is_divided(tmp_path, monkeypatch):
             for first in range(1, 301, batch):
                 build_timeline(memory, range(first, first + batch))
             timelines.append(timeline_of(memory))
-            with memory._archive.session() as session, session.begin():
-                refresh_topics(session, [topic["id"] for topic in timelines[-1][1]])
-            assert timeline_of(memory) == timelines[-1]
-        monkeypatch.setattr("memory_core.timeline.topics.COMPARED_AT_ONCE", 2)
         monkeypatch.setattr("memory_core.timeline.building.RUNS_AT_ONCE", 3)
-    episodes, topics = timelines[0]
     assert timelines[0] == timelines[1]
-    assert 12 < len(topics) < len(episodes)
+    assert len(timelines[0]) > 12
 
 
 def test_any_stretch_of_the_invented_corpus_can_be_written_by_itself():

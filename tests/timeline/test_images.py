@@ -12,7 +12,7 @@ from memory_core.encoders.image import MODEL_VARIABLE, SIGLIP2
 from memory_core.filters import scope_of
 from memory_core.store.archive import IMAGE_MODEL, IMAGES
 from memory_core.store.scope import Scope
-from memory_core.store.timeline_models import TimelineEpisode, TimelineTopic
+from memory_core.store.timeline_models import TimelineEpisode
 from memory_core.timeline.events import unpacked
 from memory_core.timeline.images import embed_pending_images, search_images
 from tests.archives import ENCODERS, Colours, build_timeline, screenshot, unavailable, write_chat
@@ -165,15 +165,14 @@ def test_an_image_that_is_gone_is_passed_over(memory):
 
 
 @pytest.mark.parametrize("steps", [(embed, build_timeline), (build_timeline, embed)])
-def test_episodes_and_topics_get_visual_vectors_in_either_order(memory, steps):
+def test_episodes_get_visual_vectors_in_either_order(memory, steps):
     for step in steps:
         step(memory)
     with memory._archive.session() as session:
         _, kayak, _, _, late = session.exec(select(TimelineEpisode).order_by(TimelineEpisode.first_time))
-        topic = session.get(TimelineTopic, kayak.topic_id)
     blue = Colours().images([Image.new("RGB", (1, 1), "blue")])[0]
     assert unpacked(kayak.visual_vector) == pytest.approx(blue, abs=1e-5)
-    assert (topic.visual_vector, late.visual_vector) == (kayak.visual_vector, None)
+    assert late.visual_vector is None
 
 
 def test_a_removed_image_loses_its_vector(memory):

@@ -8,7 +8,7 @@ from memory_core import Memory
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.store.archive import PASSAGES
 from memory_core.store.scope import Scope
-from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent, TimelineTopic
+from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
 from memory_core.timeline.building import NO_SUBJECT
 from memory_core.timeline.cutting import cut_at_changes
 from memory_core.timeline.episodes import find_episodes
@@ -42,8 +42,8 @@ def rows(memory, table):
         return session.exec(select(table).order_by(*table.__table__.primary_key)).all()
 
 
-def subjects(memory, table=TimelineEpisode):
-    return [row.description.split(" · ")[0] for row in rows(memory, table)]
+def subjects(memory):
+    return [row.description.split(" · ")[0] for row in rows(memory, TimelineEpisode)]
 
 
 def find(memory, query, scope=None, encoders=ENCODERS):
@@ -72,34 +72,26 @@ def test_cuts_do_not_depend_on_how_alike_the_model_makes_all_texts(sizes, shared
     assert [len(part) for part in cut_at_changes(events)] == sizes
 
 
-def test_a_later_import_joins_its_topic_across_conversations_and_leaves_the_rest(memory, add):
+def test_a_later_import_adds_its_episodes_and_leaves_the_rest(memory, add):
     add(*talk("2025-01-06", BOILER), *talk("2025-02-01", BEES))
     build_timeline(memory)
     before = rows(memory, TimelineEpisode)
     add(*talk("2025-06-01", BOILER[:3]), *talk("2025-06-09", VIOLIN), conversation="Landlord")
     build_timeline(memory, range(9, 15))
     assert rows(memory, TimelineEpisode)[:2] == before
-    boiler, bees, violin = rows(memory, TimelineTopic)
-    assert [(topic.episodes, topic.messages) for topic in (boiler, bees, violin)] == [(2, 7), (1, 4), (1, 3)]
-    assert (boiler.first_time.date(), boiler.last_time.date()) == (date(2025, 1, 6), date(2025, 6, 1))
-    assert "violin" in violin.description
-
-
-def test_an_archive_about_one_thing_has_one_topic(memory, add):
-    add(*talk("2025-01-06", BEES), *talk("2025-02-01", BEES[1:]))
-    build_timeline(memory)
-    assert [topic.episodes for topic in rows(memory, TimelineTopic)] == [2]
+    assert [episode.messages for episode in rows(memory, TimelineEpisode)] == [4, 4, 3, 3]
+    assert "violin" in rows(memory, TimelineEpisode)[3].description
 
 
 def test_running_again_changes_nothing_and_encodes_nothing(memory, add):
     add(*talk("2025-01-06", BOILER + BEES), *talk("2025-02-01", BEES))
     no_models = Encoders(text=unavailable)
     build_timeline(memory, encoders=no_models)
-    before = [rows(memory, table) for table in (TimelineTopic, TimelineEpisode, TimelineEvent)]
+    before = [rows(memory, table) for table in (TimelineEpisode, TimelineEvent)]
     for message_id in range(1, 13):
         build_timeline(memory, [message_id], encoders=no_models)
-    assert [rows(memory, table) for table in (TimelineTopic, TimelineEpisode, TimelineEvent)] == before
-    assert len(before[2]) == 12
+    assert [rows(memory, table) for table in (TimelineEpisode, TimelineEvent)] == before
+    assert len(before[1]) == 12
 
 
 def test_a_sitting_that_grows_is_redone(memory, add):
@@ -107,7 +99,7 @@ def test_a_sitting_that_grows_is_redone(memory, add):
     build_timeline(memory)
     add(*talk("2025-01-06", BEES))
     build_timeline(memory, [3, 4])
-    assert [(topic.episodes, topic.messages) for topic in rows(memory, TimelineTopic)] == [(1, 4)]
+    assert [episode.messages for episode in rows(memory, TimelineEpisode)] == [4]
 
 
 @pytest.mark.parametrize(
@@ -128,10 +120,10 @@ def test_a_loose_image_is_an_event_and_is_described_again_after_ocr(memory, tmp_
     (tmp_path / "shot.png").write_bytes(screenshot("The ferry leaves at noon"))
     memory.ingest(tmp_path / "shot.png", quick=True)
     build_timeline(memory)
-    assert subjects(memory, TimelineTopic) == ["shot.png"]
+    assert subjects(memory) == ["shot.png"]
     memory.ingest(tmp_path / "shot.png")
     build_timeline(memory)
-    assert subjects(memory, TimelineTopic) == subjects(memory) == ["ferry"]
+    assert subjects(memory) == ["ferry"]
 
 
 def test_without_the_text_model_the_stage_waits_and_search_uses_words(tmp_path, memory, add):
@@ -166,8 +158,8 @@ def test_a_deleted_message_leaves_no_trace(memory, add):
     add(*talk("2025-01-06", BOILER), *talk("2025-02-01", VIOLIN))
     build_timeline(memory)
     gone = [4, 5, 6, 7]
-    assert "plumber" in rows(memory, TimelineTopic)[0].cues
+    assert "plumber" in rows(memory, TimelineEpisode)[0].cues
     memory.forget(message=gone)
     assert [event.message_id for event in rows(memory, TimelineEvent)] == [1, 2, 3]
-    left = str(rows(memory, TimelineTopic) + rows(memory, TimelineEpisode))
+    left = str(rows(memory, TimelineEpisode))
     assert ("boiler" in left, "plumber" in left, "violin" in left) == (True, False, False)

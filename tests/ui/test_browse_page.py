@@ -3,13 +3,13 @@ from datetime import datetime
 import pytest
 
 from memory_core.browse import browser
-from memory_core.browse.browser import TopicSummary
+from memory_core.browse.timeline import TimelineRow
 from memory_core.locations import DEFAULT_ARCHIVE
 from memory_core.timeline.episodes import Episode
 from memory_core.ui.browse import images
 from memory_core.ui.browse.timeline import timeline_figure
 from memory_core.ui.shared import names, shell
-from tests.archives import FLAT, build_timeline, chat_bytes, screenshot, wait_until_idle
+from tests.archives import FLAT, build_timeline, chat_bytes, give_themes, screenshot, wait_until_idle
 from tests.dashboard import named, press, ran, visit
 
 pytestmark = pytest.mark.usefixtures("fresh_server")
@@ -44,12 +44,24 @@ def test_empty_views_say_what_to_do():
     assert "no images yet" in shown(browse("Images"))
 
 
-def test_picking_a_topic_or_searching_lists_its_messages_and_one_opens():
-    imported(("chat.jsonl", chat_bytes(FLAT)))
+def test_the_timeline_has_conversations_until_there_are_themes():
+    memory = imported(("chat.jsonl", chat_bytes(FLAT)))
+    app = browse()
+    assert named(app.selectbox, "Conversation").options == ["Chat (6 episodes)"]
+    assert "Find themes" in [link.proto.label for link in app.get("page_link")]
+    assert memory.themes.column is None
+    give_themes(memory, "message", dict.fromkeys(range(1, 12), "none") | {3: "pets", 6: "pets"})
+    assert named(ran(app).selectbox, "Theme").options == ["pets (2 episodes)", "Fits none (4 episodes)"]
+    assert "Find themes" not in [link.proto.label for link in app.get("page_link")]
+    memory.labels.rename("theme", "pets", "animals")
+    assert named(ran(app).selectbox, "Theme").options[0] == "animals (2 episodes)"
+
+
+def test_picking_a_theme_or_searching_lists_its_messages_and_one_opens():
+    give_themes(imported(("chat.jsonl", chat_bytes(FLAT))), "message", {3: "pets", 6: "pets", 8: "retiring"})
     app = browse()
     assert len(app.get("plotly_chart")) == 1
-    topics = app.main.selectbox[0]
-    app = ran(topics.select_index(next(n for n, title in enumerate(topics.options) if "Tavira" in title)))
+    app = ran(named(app.selectbox, "Theme").select_index(1))
     assert ("Yusuf retired" in shown(app), "greyhound" in shown(app)) == (True, False)
     app = ran(app.text_input[0].set_value("who adopted a greyhound"))
     assert ("Yusuf retired" in shown(app), "I adopted a greyhound" in shown(app)) == (False, True)
@@ -66,9 +78,7 @@ def test_undated_episodes_are_listed_without_a_chart():
 
 def test_chart_labels_stay_text():
     markup, time = '<a href="x">a & b</a>', datetime(2025, 1, 1)
-    figure = timeline_figure(
-        [TopicSummary(1, markup, time, time, 1, 1)], [Episode(1, 1, markup, markup, time, time, (1,))], 1
-    )
+    figure = timeline_figure([TimelineRow(markup, time, time, 1, [Episode(1, markup, markup, time, time, (1,))])], 1)
     for label in (figure.layout.yaxis.ticktext[0], figure.data[1].hovertext[0]):
         assert '&lt;a href="x"&gt;a &amp; b' in label
         assert "<a" not in label

@@ -134,7 +134,7 @@ def test_another_text_model_replaces_every_vector_once_it_has_loaded(backend, fi
     with Memory(archive.folder) as changed, Memory(tmp_path / "fresh") as fresh:
         fresh.ingest(tmp_path / "chat.jsonl", tmp_path / "gate.png")
         assert derived(changed, ["timeline"]) == derived(fresh, ["timeline"])
-        timeline = [*everything(changed)["timeline_episode"], *everything(changed)["timeline_topic"]]
+        timeline = everything(changed)["timeline_episode"]
         assert {len(row["text_vector"]) for row in timeline} == {64 * 4}
         assert len(everything(changed)["timeline_event"]) == len(FLAT) + 1
         assert any(row["visual_vector"] for row in timeline)

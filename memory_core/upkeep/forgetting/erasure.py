@@ -27,7 +27,6 @@ from memory_core.store.models import (
     TopicEvent,
 )
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
-from memory_core.timeline.topics import refresh_topics
 from memory_core.upkeep.forgetting import answers, edits, fields, holdings, model_notes, reports, scans
 from memory_core.upkeep.forgetting.choice import Targets
 from memory_core.upkeep.forgetting.labels import LabelWatch
@@ -76,7 +75,6 @@ class Erasure:
         self._labels = LabelWatch(session)
         self._titles: set[str] = set()
         self._unplaced: set[int] = set()
-        self._timeline_topics: set[int] = set()
         self._result = Forgotten(messages=len(self._doomed))
 
     def run(self) -> Forgotten:
@@ -200,10 +198,8 @@ class Erasure:
     def _take_off_timeline(self, message_ids: Collection[int]) -> None:
         """At once and not when the stage next runs, since a summary holds its messages' words."""
         session = self._session
-        holding = select(TimelineEpisode.id, TimelineEpisode.topic_id).join(TimelineEvent).distinct()
-        episodes = dict(rows_among(session, holding, TimelineEvent.message_id, message_ids))
+        episodes = set(rows_among(session, select(TimelineEvent.episode_id), TimelineEvent.message_id, message_ids))
         self._unplaced.update(rows_among(session, select(TimelineEvent.message_id), TimelineEvent.episode_id, episodes))
-        self._timeline_topics.update(episodes.values())
         delete_among(session, TimelineEpisode.id, episodes)
 
     def _requeue_neighbours(self) -> None:
@@ -212,8 +208,6 @@ class Erasure:
         self._labels.doubt(neighbours)
         delete_among(session, TopicEvent.message_id, neighbours, TopicEvent.builder == "local")
         self._take_off_timeline(self._labels.repair())
-        for batch in batches(self._timeline_topics):
-            refresh_topics(session, batch)
         for stage, ids in {queue.GRAPH: neighbours, queue.TIMELINE: neighbours | self._unplaced}.items():
             for batch in batches(ids - self._doomed):
                 queue.enqueue(session, [stage], batch)
