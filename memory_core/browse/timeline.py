@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import CTE, Select, case, func, select
+from sqlalchemy import CTE, ColumnElement, Select, case, func, select
 from sqlmodel import Session, col
 
 from memory_core.labels.scans import NONE
@@ -69,31 +69,38 @@ def _placed(session: Session) -> CTE:
         return query.add_columns(col(Conversation.name)).join_from(episode, Conversation).cte()
     scan_id, scan = saved
     if scan.per == "conversation":
-        own = (col(ScanLabel.scan_id) == scan_id) & (col(ScanLabel.row_id) == episode.conversation_id)
+        own = _label_of(scan_id, episode.conversation_id)
         name = func.nullif(ScanLabel.label, NONE).label("name")
         return query.add_columns(name).outerjoin_from(episode, ScanLabel, own).cte()
     themes = _commonest_themes(scan_id).subquery()
-    return query.add_columns(themes.c.name).outerjoin_from(episode, themes, themes.c.episode_id == episode.id).cte()
+    # Given an outer join from the episodes, SQLite would go through all of these for each.
+    return query.add_columns(themes.c.name).join_from(themes, episode, themes.c.episode_id == episode.id).cte()
 
 
 def _commonest_themes(scan_id: int) -> Select[Any]:
-    """Of the episodes that have enough themed messages. A tie goes by the messages, so renaming moves no episode."""
-    episode_id, label = col(TimelineEvent.episode_id), col(ScanLabel.label)
-    votes = (
-        select(episode_id, label, func.count().label("messages"), func.min(ScanLabel.row_id).label("first_id"))
-        .join_from(ScanLabel, TimelineEvent, col(TimelineEvent.message_id) == ScanLabel.row_id)
-        .where(col(ScanLabel.scan_id) == scan_id)
+    """Of every episode, or null. A tie goes by the messages, so that renaming moves no episode."""
+    episode_id, label, labelled = col(TimelineEvent.episode_id), col(ScanLabel.label), col(ScanLabel.row_id)
+    messages = func.count(labelled)
+    themed = case((label == NONE, 0), else_=messages)
+    ranked = (
+        select(
+            episode_id,
+            label,
+            func.row_number()
+            .over(partition_by=episode_id, order_by=(themed.desc(), func.min(labelled)))
+            .label("place"),
+            func.sum(THEMED_ONE_IN * themed - messages).over(partition_by=episode_id).label("to_spare"),
+        )
+        .outerjoin_from(TimelineEvent, ScanLabel, _label_of(scan_id, TimelineEvent.message_id))
         .group_by(episode_id, label)
         .subquery()
     )
-    own, themed = votes.c.episode_id, case((votes.c.label == NONE, 0), else_=votes.c.messages)
-    ranked = select(
-        own,
-        votes.c.label,
-        func.row_number().over(partition_by=own, order_by=(themed.desc(), votes.c.first_id)).label("place"),
-        func.sum(THEMED_ONE_IN * themed - votes.c.messages).over(partition_by=own).label("to_spare"),
-    ).subquery()
-    return select(ranked.c.episode_id, ranked.c.label.label("name")).where(ranked.c.place == 1, ranked.c.to_spare >= 0)
+    name = case((ranked.c.to_spare >= 0, ranked.c.label)).label("name")
+    return select(ranked.c.episode_id, name).where(ranked.c.place == 1)
+
+
+def _label_of(scan_id: int, row_id: Any) -> ColumnElement[bool]:
+    return (col(ScanLabel.scan_id) == scan_id) & (col(ScanLabel.row_id) == row_id)
 
 
 def _totals(placed: CTE) -> Select[Any]:

@@ -4,18 +4,27 @@ import hashlib
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
+from alembic import command
+from sqlalchemy import MetaData, create_engine, delete, inspect
+from sqlmodel import Session
 
 from memory_core import Memory
 from memory_core.store.archive import IMAGES, PASSAGES
+from memory_core.store.database import drop_schema, open_postgresql, open_sqlite
+from memory_core.store.models import Conversation
+from memory_core.store.timeline_models import TimelineEpisode
 from memory_core.upkeep.restore import restore
 from tests.archives import ENCODERS, texts
 from tests.released.make import HERE, as_seen
 from tests.upkeep.contents import TABLES, findings, rows, vectors
 
 SAMPLES = sorted(HERE.glob("*.zip"))
+DROPPED = {("timeline_episode", "topic_id")}
 
 
 def known_part(now, then):
@@ -32,7 +41,10 @@ def stored_rows(database, table):
         connection.row_factory = sqlite3.Row
         order = ", ".join(f'"{column.name}"' for column in table.primary_key)
         present = connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table.name]).fetchone()
-        return list(map(dict, connection.execute(f'SELECT * FROM "{table.name}" ORDER BY {order}'))) if present else []
+        found = connection.execute(f'SELECT * FROM "{table.name}" ORDER BY {order}') if present else []
+        return [
+            {name: value for name, value in dict(row).items() if (table.name, name) not in DROPPED} for row in found
+        ]
 
 
 def test_there_are_samples_and_they_are_small():
@@ -66,3 +78,46 @@ def test_a_released_archive_opens_whole(backend, sample, tmp_path):
         assert len(rows(memory)["fact"]) == len(restored["fact"])
         memory.split_name("Bertil")
         assert memory.graph.people()["Tomo"] == []
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_migrating_in_place_keeps_episodes_and_events_and_reuses_no_id(kind, request, tmp_path, monkeypatch):
+    """A restore reaches PostgreSQL already migrated, so there the old rows are put in by hand."""
+    with ZipFile(HERE / "0.1.0.zip") as zipped:
+        path = zipped.extract("archive.db", tmp_path)
+    old, open_it = create_engine(f"sqlite:///{path}"), partial(open_sqlite, path)
+    if kind == "postgresql":
+        schema, source = f"test_{uuid4().hex}", old
+        open_it = partial(open_postgresql, request.getfixturevalue("postgresql"), schema)
+        with monkeypatch.context() as patch:
+            patch.setattr(command, "upgrade", lambda config, _, upgrade=command.upgrade: upgrade(config, "0001"))
+            old = open_it()
+        request.addfinalizer(lambda: (drop_schema(old, schema), old.dispose()))
+        (tables := MetaData()).reflect(source, only=["timeline_event"])
+        with source.connect() as reading, old.begin() as writing:
+            for table in tables.sorted_tables:
+                writing.execute(table.insert(), reading.execute(table.select()).mappings().all())
+        source.dispose()
+    else:
+        with old.begin() as connection:
+            connection.exec_driver_sql("UPDATE sqlite_sequence SET seq = 99 WHERE name = 'timeline_episode'")
+
+    def timeline(engine):
+        with engine.connect() as connection:
+            queries = ("id, fingerprint FROM timeline_episode", "message_id, episode_id FROM timeline_event")
+            return [connection.exec_driver_sql(f"SELECT {query} ORDER BY 1").all() for query in queries]
+
+    before, new = timeline(old), open_it()
+    assert all(before)
+    assert timeline(new) == before
+    assert "timeline_topic" not in inspect(new).get_table_names()
+    with Session(new) as session:
+        if kind == "sqlite":
+            session.add(episode := TimelineEpisode(conversation_id=1, fingerprint=""))
+            session.flush()
+            assert episode.id == 100
+        session.exec(delete(Conversation))
+        session.commit()
+    assert timeline(new) == [[], []]
+    old.dispose()
+    new.dispose()

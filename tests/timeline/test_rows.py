@@ -60,11 +60,13 @@ def test_found_episodes_keep_their_order_in_their_rows(memory, themed):
     assert memory.browser.timeline_rows_of([]) == []
 
 
-def test_renaming_moves_no_episode_and_merging_joins_rows(memory, themed):
+def test_renaming_moves_no_episode_and_merging_joins_rows(memory):
+    give_themes(memory, "message", {id_: theme.replace("?", "rent") for id_, theme in enumerate(THEMES, 1)})
+    assert page(memory, limit=2) == [("rent", [5, 7, 1]), ("heat", [4, 2])]
     memory.labels.rename("theme", "heat", "warmth")
-    assert page(memory, limit=2) == [("rent", [5, 1]), ("warmth", [4, 2])]
+    assert page(memory, limit=2) == [("rent", [5, 7, 1]), ("warmth", [4, 2])]
     memory.labels.merge("theme", "rent", "warmth")
-    assert page(memory, limit=1) == [("warmth", [5, 4, 2, 1])]
+    assert page(memory, limit=1) == [("warmth", [5, 4, 2, 7, 1])]
 
 
 @pytest.mark.parametrize("of_flat", [{1: "none"}, {}])
