@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import CTE, ColumnElement, Select, case, func, select
+from sqlalchemy import CTE, ColumnElement, Select, and_, case, func, select
 from sqlmodel import Session, col
 
 from memory_core.labels.scans import NONE
@@ -100,10 +100,10 @@ def _commonest_themes(scan_id: int) -> Select[Any]:
 
 
 def _label_of(scan_id: int, row_id: Any) -> ColumnElement[bool]:
-    return (col(ScanLabel.scan_id) == scan_id) & (col(ScanLabel.row_id) == row_id)
+    return and_(col(ScanLabel.scan_id) == scan_id, col(ScanLabel.row_id) == row_id)
 
 
-def _totals(placed: CTE) -> Select[Any]:
+def _totals(placed: CTE) -> Select[Any, Any, Any, int]:
     return select(
         placed.c.name,
         func.min(placed.c.first_time).label("first_time"),

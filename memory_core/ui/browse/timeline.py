@@ -41,7 +41,7 @@ def show_timeline(memory: Memory, browser: Browser) -> None:
             rows = browser.timeline_rows_of([one for one in found if one.score >= WEAKEST_MATCH * found[0].score])
         st.caption("The closest episodes, best first." if rows else "No episode matches. Try other words.")
     else:
-        offset = page_offset(total, ROWS_PER_PAGE, f"{noun}s", f"timeline_{noun}_{shell.current_archive()}")
+        offset = page_offset(total, ROWS_PER_PAGE, "Rows", f"timeline_{noun}_{shell.current_archive()}")
         rows = browser.timeline_rows(offset, ROWS_PER_PAGE, EPISODES_PER_ROW)
     if rows:
         _show(memory, browser, rows, noun)
@@ -97,6 +97,7 @@ def timeline_figure(rows: list[TimelineRow], picked: int) -> go.Figure:
     """A dot for each episode. Plotly reads labels as HTML, so they are escaped."""
     places = {episode.id: place for place, row in enumerate(rows) for episode in row.episodes}
     dated = [episode for row in rows for episode in row.episodes if episode.first_time]
+    dated.sort(key=lambda episode: episode.id == picked)  # Drawn last, so that no dot hides it.
     spans = go.Scatter(
         x=[time for row in rows for time in (row.first_time, row.last_time, None)],
         y=[place for place in range(len(rows)) for _ in range(3)],
