@@ -137,10 +137,11 @@ def _sources(session: Session, name: str) -> list[int]:
 
 
 def _field(session: Session, name: str, values: tuple[str, ...]) -> FieldScope | LabelScope:
+    """A label comes first, and a file's column of its name is then "theme (file)", as in the tables."""
     known, labelled = field_names(session), session.exec(select(StoredScan)).all()
-    if not (names := [other for other in known if folded(other) == folded(name)]):
-        if scan := next((one for one in labelled if folded(one.name) == folded(name)), None):
-            return _labels(session, scan, values)
+    if scan := next((one for one in labelled if folded(one.name) == folded(name)), None):
+        return _labels(session, scan, values)
+    if not (names := [other for other in known if folded(name) in (folded(other), f"{folded(other)} (file)")]):
         raise _unknown("column", name, [*known, *(one.name for one in labelled)])
     tags = tags_in(cells_in(session, names))
     holders: dict[str, list[str]] = {value_key(value): [] for value in values}

@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col
 
@@ -20,15 +19,18 @@ from memory_core.labels import changes, scans
 from memory_core.labels.columns import TABLE_OF, BuiltInTables
 from memory_core.labels.following import catch_up
 from memory_core.labels.gists import Gists
+from memory_core.labels.sampling import Sample
 from memory_core.labels.scans import NONE, YES_OR_NO, Per, Scan
 from memory_core.labels.teaching import Lessons
-from memory_core.labels.themes import Sample, Themer, require_themes, saved_themes
+from memory_core.labels.themes import Themer, require_themes, saved_themes
 from memory_core.labels.trends import Themes, themes_of
 from memory_core.language.wording import counted
 from memory_core.reports.sheets import label_sheet
 from memory_core.store.batches import batches
+from memory_core.store.fields import folded
 from memory_core.store.label_models import BY_THE_USER, ScanLabel, StoredScan
 from memory_core.store.messages import Message, load_messages
+from memory_core.store.scope import Scope
 from memory_core.store.vectors import IndexUnavailable, Vectors
 from memory_core.tables.operations import column_of
 from memory_core.tables.rows import rows_of
@@ -121,6 +123,8 @@ class Labels(_Area):
             )
             lessons.scan_id = scans.save(session, scan)
             scans.put_labels(session, lessons.scan_id, marks)
+            if marks:
+                changes.settle(session, lessons.scan_id)
             if marks or scan_id is None or lessons.is_stale():
                 learner = lessons.label_the_rest()
             session.commit()
@@ -196,9 +200,13 @@ class ThemesArea(_Area):
 
     def find(self, *, per: Per | None = None, count: int | None = None, filters: Filters | None = None) -> Themes:
         """In place of any that there were. They are found within the filters, and every other row joins if it fits."""
+        if filters and self.column in (folded(name) for name, _ in filters.fields):
+            raise ThreadbackError(
+                "Themes cannot be found within a theme. Split that one, or remove it from the filters."
+            )
         with self._changing() as session:
             gists = self._gists(session, per, filters)
-            Themer(gists, self._encoders).find(gists.in_scope, count)
+            Themer(gists, self._encoders).find(count)
         found = self.current(filters)
         assert found
         return found
@@ -211,7 +219,7 @@ class ThemesArea(_Area):
 
     def usual_row(self) -> Per:
         with self._archive.session() as session:
-            return self._gists(session, None).per
+            return BuiltInTables(self._archive, session, Scope()).usual_row
 
     def current(self, filters: Filters | None = None) -> Themes | None:
         with self._archive.session() as session:
@@ -234,7 +242,7 @@ class ThemesArea(_Area):
             gists = self._gists(session, scan.per, filters)
             which = gists.turns, scan.per, gists.in_scope.tobytes()
             if self._mapped is None or self._mapped[0] != which:
-                self._mapped = which, Themer(gists, self._encoders).mapped(np.flatnonzero(gists.in_scope))
+                self._mapped = which, Themer(gists, self._encoders).mapped()
             sample, places = self._mapped[1]
             ids = gists.ids[sample.places].tolist()
             given = {one.row_id: one.label for one in scans.labels_of(session, scan_id, col(ScanLabel.row_id).in_(ids))}

@@ -89,14 +89,10 @@ def _partly_scanned(inquiry: Inquiry, answer: Answer, result: Result) -> tuple[A
 def _not_yet_labelled(answer: Answer, scan: Scan, labelled: int, rows: int) -> tuple[Answer, str]:
     is_untaught = scan.kind == "taught" and not answer.value  # Until there is a yes, only the marks are labelled.
     if not labelled or is_untaught:
-        advice = (
-            "Mark a yes or two on the Labels page, or let the import end."
-            if scan.kind == "taught"
-            else "Let the import end."
-        )
-        answer = replace(
-            not_sure(f"These {scan.per}s are not labelled for “{scan.name}” yet. {advice}", []), query=answer.query
-        )
+        causes = "an import has not ended, or they went on after the day asked about"
+        causes = f"no yes has been marked, {causes}" if scan.kind == "taught" else "an import has not ended"
+        reason = f"These {scan.per}s are not labelled for “{scan.name}”: {causes}."
+        answer = replace(not_sure(reason, []), query=answer.query)
     return answer, f"Read a selection: {labelled:,} of {counted(rows, scan.per)} labelled for “{scan.name}”."
 
 

@@ -49,7 +49,7 @@ def _by_theme(inquiry: Inquiry, work: Groundwork, limit: int, *, has_model: bool
         return None
     query, tables = inquiry.reading.figure.query, inquiry.tables.built_in
     themes = [scan.name for scan in tables.scans.values() if scan.kind == "themes"]
-    if query and query.group_by and query.group_by not in themes:
+    if query and query.group_by not in themes and not (asked.subject and query.operation == "list"):
         return None
     return themes_answer(inquiry, asked, limit)
 

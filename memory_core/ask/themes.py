@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 from sqlalchemy.exc import IntegrityError
 
-from memory_core.ask.answer import Answer
+from memory_core.ask.answer import Answer, not_sure
 from memory_core.ask.figures.calculation import computed_answer, run_query
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.trace import Evidence, Step
@@ -16,17 +16,20 @@ from memory_core.errors import ThreadbackError
 from memory_core.labels import scans
 from memory_core.labels.columns import TABLE_OF, BuiltInTables
 from memory_core.labels.gists import Gists
+from memory_core.labels.notes import is_outgrown
+from memory_core.labels.sampling import Sampler
 from memory_core.labels.scans import NONE, Scan
-from memory_core.labels.themes import FEWEST_ROWS, FEWEST_TO_SPLIT, Themer, TooFewRows, saved_themes
+from memory_core.labels.themes import FEWEST_TO_SPLIT, Themer, TooFewRows, require_themes, saved_themes
 from memory_core.labels.tones import Tone
-from memory_core.labels.trends import Theme, themes_of
+from memory_core.labels.trends import Theme, Themes, themes_of
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.question.figures.pieces import one_of
 from memory_core.question.themes import ThemeQuestion, Wants
+from memory_core.store.label_models import StoredScan
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin.message_table import MESSAGES, TEXT
-from memory_core.tables.operations import WHEN, Condition, Result
+from memory_core.tables.operations import WHEN, Condition, Result, column_of
 from memory_core.tables.query import Query
 from memory_core.tables.rows import Rows
 from memory_core.tools.finding import ToolError
@@ -53,36 +56,55 @@ def themes_answer(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answer 
 def _from_the_themes(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answer | None:
     scan, tone = _themes(inquiry), _TONES.get(asked.wants)
     table, conditions = TABLE_OF[scan.per], _conditions(inquiry)
-    every = run_query(inquiry, Query(table=table, operation="count", filters=conditions)).result.rows
-    standing = themes_of(every, scan.name, scan.per, "")
-    chosen, opening = standing.themes, f"The main themes of {counted(standing.rows, scan.per)}:"
+    every = run_query(inquiry, Query(table=table, operation="count", filters=conditions)).result
+    standing = themes_of(every.rows, scan.name, scan.per, column_of(every.table, scan.name).note)
+    rows = counted(standing.rows, scan.per) + _where(conditions, every)
+    if not standing.rows:
+        return Answer("not_found", f"Not found. There are {rows}.")
+    chosen, opening = standing.themes, f"The main themes of {rows}:"
     if tone:
-        chosen = _of_a_tone(inquiry, scan, chosen, tone)
-        opening = f"The themes that mostly read as {_READ_AS[tone]}, of {counted(standing.rows, scan.per)}:"
-    elif asked.wants == "rising" and standing.lately_from:
-        chosen = [theme for theme in chosen if theme.trend == "rising"]
-        opening = f"The themes that have risen since {day_in_words(standing.lately_from)}:"
-        if not chosen:
-            text = "Not sure. No theme has risen by more than chance would explain. The Themes page shows their course."
-            return Answer("not_sure", text, messages_read=every.source.count_messages(every.places))
-    if not chosen or (asked.wants == "rising" and not standing.lately_from):
+        chosen, opening = (
+            _of_a_tone(inquiry, scan, chosen, tone),
+            f"The themes that mostly read as {_READ_AS[tone]}, of {rows}:",
+        )
+    elif asked.wants == "rising":
+        trend, moved = ("falling", "fallen") if asked.is_falling else ("rising", "risen")
+        if not standing.lately_from:
+            return not_sure(f"The {rows} have no dates, or all the same one.", [])
+        if not (chosen := [theme for theme in chosen if theme.trend == trend]):
+            reason = f"Of {rows}, no theme has {moved} by more than chance would explain. {standing.note}"
+            return replace(not_sure(reason, []), messages_read=every.rows.source.count_messages(every.rows.places))
+        opening = f"The themes that have {moved} since {day_in_words(standing.lately_from)}, of {rows}:"
+    if not chosen:
         return None
     which = Condition(column=scan.name, operator="!=", value=NONE)
     which = which if chosen is standing.themes else one_of(scan.name, [theme.name for theme in chosen])
     query = Query(table=table, operation="count", filters=(*conditions, which), group_by=scan.name)
     result = run_query(inquiry, query).result
-    listed = chosen[: min(LISTED, limit)]
+    listed = chosen[: min(asked.top or LISTED, limit)]
     evidence = _evidence(inquiry, [_most_typical(inquiry, scan, theme.name, result) for theme in listed])
     lines = [
         f"{theme.name}: {_size(theme, asked.wants)}. {_quotation(item)} [{number}]"
         for number, (theme, item) in enumerate(zip(listed, evidence, strict=True), 1)
     ]
-    rest = [f"{counted(len(chosen) - len(listed), 'smaller theme')}"] * (len(chosen) > len(listed))
-    rest += [f"{counted(standing.fit_none, scan.per)} in no theme"] * bool(standing.fit_none)
-    notes = [f"Not listed: {' and '.join(rest)}."] * bool(rest) + [result.labels_used()[0].note]
+    notes = [_not_listed(standing, len(chosen) - len(listed)), standing.note]
     notes += ["Their tone is judged automatically too, and each is counted whole."] if tone else []
-    text = "\n".join([opening, *lines, " ".join(notes)])
+    text = "\n".join([opening, *lines, " ".join(filter(None, notes))])
     return _worded(computed_answer(inquiry, query, result, limit), text, evidence)
+
+
+def _not_listed(standing: Themes, smaller: int) -> str:
+    parts = {
+        counted(smaller, "smaller theme"): smaller,
+        f"{counted(standing.fit_none, standing.per)} in no theme": standing.fit_none,
+        f"{standing.ungrouped:,} not grouped yet": standing.ungrouped,
+    }
+    listed = ", ".join(words for words, count in parts.items() if count)
+    return f"Not listed: {listed}." if listed else ""
+
+
+def _where(conditions: Sequence[Condition], result: Result) -> str:
+    return f" where {' and '.join(one.in_words(result.table) for one in conditions)}" if conditions else ""
 
 
 def _about_a_subject(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answer | None:
@@ -96,11 +118,11 @@ def _about_a_subject(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answ
         return computed_answer(inquiry, query, run_query(inquiry, query).result, limit)
     started, per = perf_counter(), result.table.noun
     gists = Gists(inquiry.archive, inquiry.tables.built_in, "message" if per == "message" else "conversation")
-    themer, places = Themer(gists, inquiry.encoders), np.unique(gists.places_holding(_message_ids(result.rows)))
-    drawn = themer.drawn(places)
-    if len((sample := themer.sample(drawn, alone=per == "message")).places) < FEWEST_TO_SPLIT:
+    sampler, places = Sampler(gists, inquiry.encoders), np.unique(gists.places_holding(_message_ids(result.rows)))
+    drawn = sampler.drawn(places)
+    if len((sample := sampler.read(drawn, alone=per == "message")).places) < FEWEST_TO_SPLIT:
         return None
-    groups = sorted(themer.groups(sample, most=MOST_PARTS).members, key=len, reverse=True)
+    groups = sorted(sample.parts(MOST_PARTS).members, key=len, reverse=True)
     _record(inquiry, started, f"Made {counted(len(groups), 'group')} of {counted(len(sample.places), per)}")
     if not (listed := [own for own in groups if not tone or sample.chance_of(tone)[own].mean() >= MOSTLY][:limit]):
         return None
@@ -115,7 +137,13 @@ def _about_a_subject(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answ
     )
     left = len(drawn) - sum(map(len, listed))
     notes = f"Not listed: {left:,} in none of these. " * bool(left) + f"The grouping is automatic. {notes}"
-    text = "\n".join([f"{counted(len(places), per)} {opening}. {groups_are}", *lines, notes.strip()])
+    text = "\n".join(
+        [
+            f"{counted(len(places), per)}{_where(_conditions(inquiry), result)} {opening}. {groups_are}",
+            *lines,
+            notes.strip(),
+        ]
+    )
     return _worded(computed_answer(inquiry, query, result, limit), text, evidence)
 
 
@@ -127,7 +155,7 @@ def _subject_query(inquiry: Inquiry, subject: str) -> tuple[Query, str, str]:
         every = scans.label_counts(inquiry.session, scans.named(inquiry.session, scan.name)[0])
         if names := [name for name in every if name != NONE and terms in map(_terms, name.split(" & "))]:
             query = Query(table=TABLE_OF[scan.per], operation="count", filters=(*conditions, one_of(scan.name, names)))
-            return query, f"have the theme “{names[0]}”", ""
+            return query, f"have the theme “{'” or “'.join(names)}”", ""
     is_a_desk = inquiry.tables.built_in.is_a_desk
     conditions += (
         Condition(column=TEXT, operator="contains", value=subject),
@@ -142,25 +170,27 @@ def _terms(words: str) -> set[str]:
 
 
 def _themes(inquiry: Inquiry) -> Scan:
-    """The first such question finds them, over the whole archive."""
-    if saved := saved_themes(inquiry.session):
-        return saved[1]
-    if inquiry.trace.messages_total < FEWEST_ROWS:
-        raise TooFewRows
+    """They are found over the whole archive: at the first such question, and once it has outgrown them, unless the user
+    has shaped them.
+    """
     started = perf_counter()
     with inquiry.archive.session() as session:
-        whole = BuiltInTables(inquiry.archive, session, Scope())
-        gists = Gists(inquiry.archive, whole, whole.usual_row)
+        whole, saved = BuiltInTables(inquiry.archive, session, Scope()), saved_themes(session)
+        if saved:
+            figures = session.get_one(StoredScan, saved[0]).figures or {}
+            if figures.get("is_the_users") or not is_outgrown(
+                figures, sum(scans.label_counts(session, saved[0]).values())
+            ):
+                return saved[1]
+        gists = Gists(inquiry.archive, whole, saved[1].per if saved else whole.usual_row)
         try:
-            Themer(gists, inquiry.encoders).find(gists.in_scope)
+            Themer(gists, inquiry.encoders).find()
             session.commit()
         except IntegrityError:  # Another question has just found them.
             session.rollback()
     inquiry.tables.built_in = inquiry.tables.built_in.anew()
     _record(inquiry, started, f"Grouped {counted(len(gists.ids), gists.per)} into themes")
-    if saved := saved_themes(inquiry.session):
-        return saved[1]
-    raise TooFewRows
+    return require_themes(inquiry.session)[1]
 
 
 def _conditions(inquiry: Inquiry) -> tuple[Condition, ...]:
@@ -177,9 +207,9 @@ def _of_a_tone(inquiry: Inquiry, scan: Scan, themes: Sequence[Theme], tone: Tone
         for theme in themes
         for row_id in scans.labelled_as(session, scan.name, theme.name, 0, JUDGED_BY, Scope())
     }
-    sample = Themer(gists, inquiry.encoders).sample(np.sort(gists.places_of(theme_of)), second_opinion=False)
+    sample = Sampler(gists, inquiry.encoders).read(np.sort(gists.places_of(theme_of)), second_opinion=False)
     names = np.array([theme_of[id_] for id_ in gists.ids[sample.places].tolist()])
-    chances = sample.chance_of(tone) if len(names) else np.zeros(0)
+    chances = sample.chance_of(tone)
     chosen = [one for one in themes if one.name in names and chances[names == one.name].mean() >= MOSTLY]
     _record(inquiry, started, f"{len(chosen)} of {counted(len(themes), 'theme')} mostly read as {_READ_AS[tone]}")
     return chosen

@@ -15,7 +15,7 @@ from memory_core.labels.columns import BuiltInTables
 from memory_core.labels.scans import label_counts, saved_scans
 from memory_core.pictures import open_picture
 from memory_core.store.archive import Archive
-from memory_core.store.fields import field_choices, fields_version
+from memory_core.store.fields import field_choices, fields_version, folded
 from memory_core.store.label_models import ScanLabel
 from memory_core.store.messages import Message, earlier_wordings, in_order, load_messages, main_speakers
 from memory_core.store.models import Attachment, Conversation, StoredMessage, StoredSource
@@ -60,7 +60,10 @@ class Browser:
         with self._archive.session() as session:
             if (version := self.fields_version()) != self._offered[0]:
                 labels = {scan.name: list(label_counts(session, id_)) for id_, scan in saved_scans(session).items()}
-                self._offered = version, {name: own for name, own in labels.items() if own} | field_choices(session)
+                fields = {
+                    name + " (file)" * (folded(name) in labels): own for name, own in field_choices(session).items()
+                }
+                self._offered = version, {name: own for name, own in labels.items() if own} | fields
         return self._offered[1]
 
     def fields_version(self) -> object:

@@ -31,6 +31,8 @@ def remember(session: Session, scan_id: int, summary: str, made: Collection[str]
     """Call it before the labels that meet `which` are replaced by those `made`."""
     scan = session.get_one(StoredScan, scan_id)
     change = LabelChange(scan_id=scan_id, summary=summary, made=sorted(made), per=scan.per, figures=scan.figures)
+    if scan.kind == "themes":
+        scan.figures = (scan.figures or {}) | {"is_the_users": True}
     session.add(change)
     session.flush()
     theirs = select(literal(change.id), *(getattr(ScanLabel, name) for name in Labelled._fields))
@@ -38,6 +40,11 @@ def remember(session: Session, scan_id: int, summary: str, made: Collection[str]
     session.exec(insert(ReplacedLabel).from_select(["change_id", *Labelled._fields], theirs))
     old = [one.id for one in _changes(session, scan_id)[REMEMBERED:]]
     session.exec(delete(LabelChange).where(col(LabelChange.id).in_(old)))
+
+
+def settle(session: Session, scan_id: int) -> None:
+    """Ends the undoing of changes, which would now take later work with them."""
+    session.exec(delete(LabelChange).where(col(LabelChange.scan_id) == scan_id))
 
 
 def last_change(session: Session, scan_id: int) -> str | None:

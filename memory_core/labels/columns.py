@@ -224,7 +224,9 @@ class BuiltInTables:
                 return loaded.rows[name]
             turns, fields = loaded.turns, {one.column.name: one.coded for one in loaded.fields}
             labels = {
-                scan.name: Labels(self._archive.engine, id_) for id_, scan in self.scans.items() if scan.per == per
+                scan.name: Labels(self._archive.engine, id_, at_any_size=scan.kind == "themes")
+                for id_, scan in self.scans.items()
+                if scan.per == per
             }
             parts = turns, loaded.roles.of_turns, self.outlines[name].columns, fields, labels, self._archive.engine
             if cuts:

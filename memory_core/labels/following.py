@@ -6,7 +6,7 @@ from memory_core.encoders import Encoders
 from memory_core.labels.columns import BuiltInTables
 from memory_core.labels.gists import Gists
 from memory_core.labels.teaching import Lessons
-from memory_core.labels.themes import Themer, is_behind
+from memory_core.labels.themes import Themer
 from memory_core.store.archive import Archive
 from memory_core.store.label_models import StoredScan
 from memory_core.store.scope import Scope
@@ -24,8 +24,8 @@ def catch_up(archive: Archive, encoders: Encoders) -> None:
             if not len(gists.ids):
                 continue
             if scan.kind == "themes":
-                if is_behind(gists, scan_id):
-                    Themer(gists, encoders).join(scan_id)
+                if (themer := Themer(gists, encoders)).is_behind(scan_id):
+                    themer.join(scan_id)
             elif (lessons := Lessons(gists, encoders, scan, scan_id)).is_stale():
                 lessons.label_the_rest()
             session.commit()

@@ -93,6 +93,13 @@ class Gists:
                 raise ThreadbackError(f"There is no {self.per} with the message {id_}. Use the `id` of one on offer.")
         return list(places.tolist())
 
+    def has_news(self, place: int, had: int) -> bool:
+        """Whether a conversation that had so many messages has gained any that are not an agent's or a bot's."""
+        if had >= self.sizes[place]:
+            return False
+        start, end = self.turns.starts[self._chats[place] :][:2]
+        return bool(self._is_party[start + had : end].any())
+
     def labelled(self, places: Ints, labels: list[str], by: str, scores: Floats | None = None) -> list[Labelled]:
         columns = (column[places].tolist() for column in (self.ids, self.shown, self.sizes))
         fits = [None] * len(labels) if scores is None else scores.tolist()

@@ -20,7 +20,6 @@ STRANGEST_MEMBERS, STRANGER = 5, 0.85
 class Demands(NamedTuple):
     """On groups. A row's fit is its cosine with the rest of its group."""
 
-    counts: range
     least_fit: float
     least_mean_fit: float
     fewest_members: int
@@ -30,7 +29,7 @@ class Demands(NamedTuple):
     """The cosine above which two groups are one."""
 
 
-def group(vectors: Vectors, demands: Demands) -> Ints:
+def group(vectors: Vectors, counts: range, demands: Demands) -> Ints:
     """Each vector's group, or NO_GROUP. They are centred, and of unit length.
 
     Ward's method joins them. It stops at the fewest groups whose silhouette is nearly the best.
@@ -38,9 +37,11 @@ def group(vectors: Vectors, demands: Demands) -> Ints:
     from scipy.cluster.hierarchy import fcluster, linkage
     from sklearn.metrics import silhouette_score
 
+    if np.ptp(vectors, axis=0).max() < 1e-4:  # They all say the same, and only rounding would part them.
+        return np.zeros(len(vectors), np.int64)
     likeness = vectors @ vectors.T
     tree = linkage(np.hstack([vectors, _diffused(likeness)]), "ward")
-    cuts = [fcluster(tree, count, "maxclust") - 1 for count in demands.counts]
+    cuts = [fcluster(tree, count, "maxclust") - 1 for count in counts]
     cuts = [cut for cut in cuts if 0 < cut.max() < len(cut) - 1]
     if not cuts:
         return np.zeros(len(vectors), np.int64)
@@ -91,7 +92,8 @@ def flattened(vectors: Vectors) -> Vectors:
     """Points on a plane, where those that are alike lie near each other."""
     from sklearn.manifold import TSNE
 
-    layout = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), max_iter=500, metric="cosine", random_state=0)
+    # Its usual start, from the principal components, crashes the process where the vectors do not vary.
+    layout = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), max_iter=500, init="random", random_state=0)
     return np.asarray(layout.fit_transform(vectors))
 
 

@@ -9,17 +9,22 @@ from memory_core.labels.scans import Scan
 from memory_core.language.wording import counted
 from memory_core.store.label_models import BY_THE_USER, GROUPED, LEARNT, ScanLabel, StoredScan
 
+OUTGROWN = 1.25
+
 
 def who_labelled(session: Session, scan_id: int, scan: Scan) -> str:
     theirs = select(ScanLabel.model, func.count()).where(ScanLabel.scan_id == scan_id)
     givers = dict(session.exec(theirs.group_by(col(ScanLabel.model))).all())
     figures = session.exec(select(StoredScan.figures).where(StoredScan.id == scan_id)).one() or {}
     by_user, learnt = givers.pop(BY_THE_USER, 0), givers.pop(LEARNT, 0)
-    givers.pop(GROUPED, None)
+    grouped = givers.pop(GROUPED, 0)
     if scan.kind == "themes":
         parts = ["Themes are grouped automatically, so their counts are approximate."]
-        if among := figures.get("found_among"):
-            parts.append(f"They were found among {counted(among, scan.per)} that passed the filters then.")
+        if is_outgrown(figures, by_user + grouped):
+            parts.append(
+                f"They were found among only {figures['found_among']:,} of the {counted(by_user + grouped, scan.per)}. "
+                "To see the subjects of the others, find them again."
+            )
     elif scan.kind == "taught":
         parts = [f"“{scan.name}” was taught by you, with {counted(by_user, 'mark')}."]
     else:
@@ -30,6 +35,11 @@ def who_labelled(session: Session, scan_id: int, scan: Scan) -> str:
         parts.append(f"A classifier labelled the other {counted(learnt, scan.per)}.")
         parts += _how_well(scan, figures, is_current=figures.get("marks") == by_user + sum(givers.values()))
     return " ".join(parts)
+
+
+def is_outgrown(figures: Mapping[str, int], rows: int) -> bool:
+    """Whether the themes were found among too few of the rows to speak for them all."""
+    return rows >= OUTGROWN * figures.get("found_among", rows)
 
 
 def _how_well(scan: Scan, figures: Mapping[str, int], *, is_current: bool) -> list[str]:

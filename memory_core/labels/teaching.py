@@ -29,7 +29,7 @@ class Lessons:
         self.yes, self.no = spellings["yes"], spellings["no"]
 
     def marks(self) -> dict[int, Mark]:
-        """By place among the rows, oldest first. A "no" lapses when its conversation grows."""
+        """By place among the rows, oldest first. A "no" lapses when a customer says more in its conversation."""
         if self.scan_id is None:
             return {}
         given = scans.labels_of(self._session, self.scan_id, col(ScanLabel.model) != LEARNT)
@@ -37,7 +37,7 @@ class Lessons:
         return {
             place: Mark(one.label == self.yes, one.score, one.drawn)
             for place, one in zip(places, given, strict=True)
-            if place >= 0 and (one.label == self.yes or one.messages == self.gists.sizes[place])
+            if place >= 0 and (one.label == self.yes or not self.gists.has_news(place, one.messages))
         }
 
     def learner(self) -> Learner:
@@ -87,7 +87,7 @@ class Lessons:
         return stored
 
     def _keep_grown_marks(self, places: list[int]) -> None:
-        """A conversation in which the thing was said still has it."""
+        """Those that hold, although their conversation has changed."""
         assert self.scan_id is not None
         sizes = dict(zip(self.gists.ids[places].tolist(), self.gists.sizes[places].tolist(), strict=True))
         grown = scans.labels_of(self._session, self.scan_id, col(ScanLabel.row_id).in_(sizes))

@@ -1,6 +1,6 @@
 """Whether a question asks about the archive's themes, and what. `python -m benchmarks.question_kinds` fits the weights.
 
-A noun or an adjective that none of the example questions has is the subject, so that it is not silently dropped.
+A word that none of the example questions has is the subject, so that it is not silently dropped.
 """
 
 import json
@@ -20,7 +20,7 @@ from memory_core.language.terms import index_terms, query_terms
 from memory_core.question import kinds
 from memory_core.question.crossing_out import phrase
 from memory_core.question.kinds import CLASS, Weights
-from memory_core.question.vocabulary import THEME_WORDS, WORDS
+from memory_core.question.vocabulary import NUMBERS, THEME_WORDS, WORDS
 
 Wants = Literal["none", "topics", "complaints", "praise", "rising", "saying"]
 
@@ -31,8 +31,9 @@ SURE, LONGEST_SUBJECT = 0.6, 4
 _NEEDS_A_WORD_OF = {"saying": "opinion", "rising": "growth", "praise": "liking", "complaints": "fault"}
 _LEAD = rf"(?i)\b(?:{WORDS['before_a_theme']}) (?:the |our |my )?"
 _AFTER_A_LEAD = regex.compile(rf"{_LEAD}(\w[\w-]*)")
-_ONE_THING = phrase(WORDS["asks_for_one_thing"])
-_MAY_NARROW = {PartOfSpeech[name] for name in ("NOUN", "NAME", "TITLE", "ID", "NUMBER", "TIME", "ADJECTIVE")}
+_NARROWS = phrase(WORDS["narrows_the_themes"])
+_TOP = regex.compile(r"(?i)\b(?:top|main|biggest|the) (\d\d?|two|three|four|five|six|seven|eight|nine|ten)\b(?= \w)")
+_MAY_NARROW = {PartOfSpeech[name] for name in ("NOUN", "NAME", "TITLE", "ID", "NUMBER", "TIME", "ADJECTIVE", "VERB")}
 
 
 @dataclass(frozen=True)
@@ -40,23 +41,33 @@ class ThemeQuestion:
     wants: Wants
     subject: str = ""
     """The words that narrow it, as in "complaints about the wifi"."""
+    top: int | None = None
+    is_falling: bool = False
+    """It wants the opposite of "rising"."""
 
 
 def read_theme_question(question: str) -> ThemeQuestion | None:
     """Give it the question without its dates."""
-    wants, (start, end) = wanted(question), _subject_in(question) or (0, 0)
-    subject = question[start:end]
-    if wants == "none" or (wants == "saying" and not subject) or _ONE_THING.search(question.lower()):
+    top = None
+    if counted := _TOP.search(question):
+        top, question = _number(counted[1]), question[: counted.start(1)] + question[counted.end(1) :].lstrip()
+    wants, (start, end), said = wanted(question), _subject_in(question) or (0, 0), question.lower()
+    subject, before = question[start:end], question[:start]
+    needed = _NEEDS_A_WORD_OF.get(wants)
+    if wants == "none" or _NARROWS.search(said) or (needed and not phrase(THEME_WORDS[needed]).search(said)):
         return None
-    if wants in _NEEDS_A_WORD_OF and not phrase(THEME_WORDS[_NEEDS_A_WORD_OF[wants]]).search(question.lower()):
-        return None
-    if subject and regex.search(
-        r"(?i)\b(?:do|does|did|has|is) $", question[:start]
-    ):  # It is who says, and not what of.
-        return None
-    has_a_lead = regex.search(f"{_LEAD}$", question[:start])
-    is_one_thing = len(subject.split()) <= LONGEST_SUBJECT and (has_a_lead or wants == "saying") and wants != "rising"
-    return ThemeQuestion(wants, subject) if is_one_thing or not subject else None
+    if not subject:
+        is_falling = wants == "rising" and bool(phrase(WORDS["falling"]).search(said))
+        return None if wants == "saying" else ThemeQuestion(wants, top=top, is_falling=is_falling)
+    is_who_says = regex.search(rf"(?i)\b(?:{WORDS['before_who_says']}) $", before)
+    is_one_thing = len(subject.split()) <= LONGEST_SUBJECT and (regex.search(f"{_LEAD}$", before) or wants == "saying")
+    return ThemeQuestion(wants, subject, top) if is_one_thing and not is_who_says and wants != "rising" else None
+
+
+def _number(written: str) -> int:
+    return next((int(value) for value, words in NUMBERS.items() if phrase(words).fullmatch(written.lower())), 0) or int(
+        written
+    )
 
 
 def wanted(question: str, weights: Weights | None = None) -> Wants:

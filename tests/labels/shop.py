@@ -24,14 +24,11 @@ def subject_of(number):
 def ticket(number, subject=None):
     opening, words = SUBJECTS[subject or subject_of(number)]
     customer, when = f"Buyer {number}", START + timedelta(days=number)
+    details = ", ".join(random.Random(number).sample(words.split(), 4))
     turns = [
         (customer, "customer", "hi"),
         ("Priya", "agent", "Welcome to the shop, thank you for getting in touch with us, how can I help you today?"),
-        (
-            customer,
-            "customer",
-            f"{opening}, {', '.join(random.Random(number).sample(words.split(), 4))}, and again I still have not got it, nobody replied for weeks",
-        ),
+        (customer, "customer", f"{opening}, {details}, and again I still have not got it, nobody replied for weeks"),
         ("Priya", "agent", "I am very sorry to hear that, and I will look into it for you straight away."),
     ]
     shared = {"conversation": f"Ticket {number}"}

@@ -7,10 +7,10 @@ from datetime import date
 import pytest
 
 from memory_core import Filters, Memory, Scan, ThreadbackError
-from memory_core.labels import themes
+from memory_core.labels import sampling
 from memory_core.question.themes import ThemeQuestion, read_theme_question
 from tests.desk import labeller
-from tests.labels.shop import SUBJECTS, subject_of, ticket, write_shop
+from tests.labels.shop import SUBJECTS, subject_of, teach, ticket, write_shop
 from tests.scripted import ScriptedModel
 from tests.upkeep.contents import run
 from tests.upkeep.test_forget import leaks
@@ -41,7 +41,7 @@ def test_tickets_are_grouped_by_what_the_customer_wanted_and_named_in_their_word
 
 
 def test_rows_beyond_the_sample_and_later_imports_join_and_a_new_subject_fits_none(shop, tmp_path, monkeypatch):
-    monkeypatch.setattr(themes, "SAMPLED_ROWS", 80)
+    monkeypatch.setattr(sampling, "SAMPLED_ROWS", 80)
     shop.themes.find()
     strange = [
         turn | {"text": "Zebra xylophone quartz"} if "lamp" in turn["text"] else turn for turn in ticket(300, "lamp")
@@ -59,7 +59,7 @@ def test_rows_beyond_the_sample_and_later_imports_join_and_a_new_subject_fits_no
 def test_themes_are_found_within_the_filters_and_say_so(shop):
     found = shop.themes.find(filters=Filters(until=date(2026, 3, 31)))
     assert (found.rows, len(found.themes)) == (86, 4)
-    assert "found among 86 conversations" in found.note
+    assert "found among only 86 of the 120 conversations" in found.note
     assert shop.themes.current().fit_none == SIZES["password"]
 
 
@@ -124,7 +124,8 @@ def test_the_first_question_about_themes_finds_them_and_no_model_is_paid(shop):
     trace = shop.ask("What were the main topics in April?", model=model)
     assert (trace.found, model.requests, trace.read_everything) == (True, [], True)
     assert trace.answer.splitlines()[1].startswith(f"{theme_of(shop, 'password')}: 13 (43%)")
-    assert "grouped automatically" in trace.answer
+    assert ("April 2026" in trace.answer.splitlines()[0], "grouped automatically" in trace.answer) == (True, True)
+    assert shop.ask("What were the main topics in 2019?").answer_kind == "not_found"
     assert {one.time.month for one in trace.evidence} == {4}
     rising = shop.ask("Which themes are growing?")
     assert [line.partition(":")[0] for line in rising.answer.splitlines()[1:-1]] == [theme_of(shop, "password")]
@@ -142,10 +143,54 @@ def test_what_people_say_of_a_subject_is_grouped_or_listed(shop):
     assert (listed.found, all("depot" in one.text for one in listed.evidence)) == (True, True)
 
 
+def test_an_archive_that_outgrows_its_themes_gets_new_ones_unless_the_user_has_shaped_them(memory, tmp_path):
+    def grow(numbers, subject):
+        memory.ingest(write_shop(tmp_path / f"{subject}.jsonl", (), [t for n in numbers for t in ticket(n, subject)]))
+        return memory.ask("What are the main topics?").answer
+
+    memory.ingest(
+        write_shop(
+            tmp_path / "shop.jsonl", range(6), [t for n in range(8, 38) for t in ticket(n, ["lamp", "parcel"][n % 2])]
+        )
+    )
+    memory.themes.find()
+    assert "password" in grow(range(100, 140), "password").splitlines()[1].partition(":")[0].lower()
+    memory.labels.rename("theme", memory.themes.current().themes[0].name, "Logins")
+    answer = grow(range(200, 240), "voucher")
+    assert ("Logins" in answer, "found among only 76 of the 116 conversations" in answer) == (True, True)
+
+
+def test_a_conversation_keeps_its_theme_and_its_mark_when_an_agent_s_turn_comes_or_goes(shop, tmp_path):
+    shop.themes.find()
+    before, marks = given(shop), teach(shop)[-1].marks
+    closing = [ticket(n)[3] | {"time": "2026-08-01T09:00", "text": "Closing this now."} for n in range(120)]
+    shop.ingest(write_shop(tmp_path / "closing.jsonl", (), closing))
+    assert (given(shop), shop.labels.teach("breakage").marks) == (before, marks)
+    answer = shop.ask("What are the main topics?", as_of=date(2026, 7, 1)).answer
+    assert f"{theme_of(shop, 'lamp')}: {SIZES['lamp']} " in answer
+    shop.forget(source="closing.jsonl")
+    assert (given(shop), shop.labels.teach("breakage").marks) == (before, marks)
+
+
+def test_messages_that_all_say_the_same_are_one_theme_and_no_map(memory, tmp_path):
+    same = [ticket(0)[2] | {"conversation": f"Ticket {n}", "speaker": f"Buyer {n}"} for n in range(30)]
+    memory.ingest(write_shop(tmp_path / "same.jsonl", (), same))
+    assert [theme.count for theme in memory.themes.find().themes] == [30]
+    with pytest.raises(ThreadbackError, match="too few different messages"):
+        memory.themes.map()
+    with pytest.raises(ThreadbackError, match="within a theme"):
+        memory.themes.find(filters=Filters(fields={"theme": memory.themes.current().themes[0].name}))
+
+
 def test_a_file_s_own_column_answers_before_the_themes(memory, tmp_path):
-    turns = [turn | {"Topic": subject_of(number)} for number in range(40) for turn in ticket(number)]
+    turns = [turn | {"Theme": subject_of(number)} for number in range(40) for turn in ticket(number)]
     memory.ingest(write_shop(tmp_path / "shop.jsonl", (), turns))
-    assert (memory.ask("What are the top topics?").query.group_by, memory.themes.current()) == ("Topic", None)
+    assert (memory.ask("What are the top themes?").query.group_by, memory.themes.current()) == ("Theme", None)
+    memory.themes.find()
+    assert (memory.themes.column, memory.ask("How many tickets per theme?").query.group_by) == (
+        "automatic theme",
+        "Theme",
+    )
 
 
 def test_too_little_to_group_is_said_and_stores_nothing(memory, tmp_path):
@@ -220,7 +265,17 @@ def test_the_commands_find_count_export_and_delete(stand_in_models, tmp_path):
         ("客户抱怨最多的是什么？", ThemeQuestion("complaints")),
         ("What do people from Canada complain about most?", None),
         ("What was the theme of the party?", None),
+        ("What are the top 3 topics?", ThemeQuestion("topics", top=3)),
+        ("What were the top five complaints?", ThemeQuestion("complaints", top=5)),
+        ("Which topics are declining?", ThemeQuestion("rising", is_falling=True)),
         ("Who complains most?", None),
+        ("What share of tickets ask to cancel?", None),
+        ("What are the main reasons people cancel?", None),
+        ("What are the least common topics?", None),
+        ("What do people not complain about?", None),
+        ("What do agents complain about?", None),
+        ("What did I talk about?", None),
+        ("What day of the week do people get in touch most?", None),
         ("How many complaints mention delivery?", None),
     ],
 )

@@ -21,10 +21,11 @@ _ABRIDGED = "It is long, so the model read only its start and its end."
 
 
 class Labels:
-    """A column of labels, read when it is first used. One holds only while its row has as many messages as it had."""
+    """A column of labels, read when it is first used."""
 
-    def __init__(self, engine: Engine, scan_id: int) -> None:
-        self._engine, self._scan_id = engine, scan_id
+    def __init__(self, engine: Engine, scan_id: int, *, at_any_size: bool) -> None:
+        """Otherwise one holds only while its row has as many messages as it had."""
+        self._engine, self._scan_id, self._at_any_size = engine, scan_id, at_any_size
 
     def cell(self, row_id: int, size: int) -> Cell | None:
         (at,) = self._places(np.array([row_id]), np.array([size]))
@@ -44,7 +45,7 @@ class Labels:
         if not len(ids):
             return np.full(len(row_ids), -1)
         found = ids.searchsorted(row_ids.astype(ids.dtype)).clip(max=len(ids) - 1)
-        return np.where((ids[found] == row_ids) & (had[found] == sizes), found, -1)
+        return np.where((ids[found] == row_ids) & ((had[found] == sizes) | self._at_any_size), found, -1)
 
     @cached_property
     def _stored(self) -> tuple[Ints, list[Value]]:

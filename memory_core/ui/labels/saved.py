@@ -9,6 +9,7 @@ from memory_core import Filters, Memory, Scan
 from memory_core.ask.figures.plots import IN_AN_ANSWER
 from memory_core.ask.trace import Chart, Point
 from memory_core.browse.overview import ScanSummary
+from memory_core.labels.scans import BLANK
 from memory_core.language.wording import counted, shortened
 from memory_core.ui.labels import scans, teaching
 from memory_core.ui.shared import plain, shell
@@ -26,7 +27,7 @@ def show_saved(memory: Memory, summary: ScanSummary, filters: Filters, *, may_ch
         chart = Chart(kind="bars", unit=None, points=points[: IN_AN_ANSWER.bars], total=len(points))
         show_chart(chart, f"scan {scan.name}")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if may_change and scan.kind == "taught":
+        if may_change and scan.kind == "taught" and BLANK not in scan.question:
             st.button("Mark more", f"teach {key}", icon=":material/school:", on_click=teaching.go_on, args=[scan.name])
         rows = partial(memory.labels.csv, scan.name)
         st.download_button(

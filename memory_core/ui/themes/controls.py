@@ -15,6 +15,7 @@ from memory_core.labels.trends import Themes
 from memory_core.ui.shared import labelled, model_task, shell
 from memory_core.ui.themes.charts import title_of
 
+REPLACES = "Groups again, within the filters. That replaces these themes and your changes to them, and can be undone."
 STEP = 1.6
 """How many times more themes one click on Finer asks for."""
 
@@ -36,13 +37,13 @@ def show_controls(
     with bar:
         if may_change:
             size = max(found.asked_for or len(found.themes), 2)
-            if st.button("Coarser", icon=":material/zoom_out:", disabled=size <= 2):
+            if st.button("Coarser", icon=":material/zoom_out:", disabled=size <= 2, help=REPLACES):
                 asked = scan.per, max(min(round(size / STEP), len(found.themes) - 1), 2)
-            if st.button("Finer", icon=":material/zoom_in:", disabled=size >= MOST_THEMES):
+            if st.button("Finer", icon=":material/zoom_in:", disabled=size >= MOST_THEMES, help=REPLACES):
                 asked = scan.per, min(round(size * STEP), MOST_THEMES)
             with st.popover("Find again", icon=":material/refresh:"):
                 per = _choose_rows(scan.per)
-                st.caption("Within the filters. They replace these themes and their names, and that can be undone.")
+                st.caption(REPLACES)
                 asked = (per, None) if st.button("Find the themes", type="primary") else asked
             with st.popover("Name with a model", icon=":material/smart_toy:"), shell.shown_errors():
                 st.caption("One call, which sends a few typical messages of each theme.")

@@ -6,6 +6,7 @@ from memory_core import Filters, Memory, Scan
 from memory_core.labels.scans import NONE
 from memory_core.labels.trends import Theme, Themes
 from memory_core.language.wording import counted, day_in_words
+from memory_core.store.fields import folded
 from memory_core.ui.shared import access, filters, labelled, messages, model_task, plain, shell
 from memory_core.ui.shared.progress import show_progress
 from memory_core.ui.themes import charts, controls
@@ -23,6 +24,7 @@ def show_page(memory: Memory) -> None:
         return
     may_change = not access.is_read_only() and not model_task.is_running(memory)
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    _drop_dead_filter(memory)
     with bar:
         chosen = filters.show_filters(memory)
     labelled.show_refusal()
@@ -34,7 +36,8 @@ def show_page(memory: Memory) -> None:
     scan = memory.labels.saved(memory.themes.column or "")
     controls.show_controls(memory, scan, found, chosen, bar, may_change=may_change)
     plain.text(_summary(found), "muted")
-    if not found.rows:
+    if not found.themes:
+        _show_theme(memory, scan, found, chosen, may_change=may_change)
         return
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -43,10 +46,19 @@ def show_page(memory: Memory) -> None:
         _show_theme(memory, scan, found, chosen, may_change=may_change)
 
 
+def _drop_dead_filter(memory: Memory) -> None:
+    """The theme that it names may just have been renamed, merged or split."""
+    chosen, column = filters.current(), memory.themes.column
+    live = {*map(folded, memory.browser.field_choices().get(column or "", ()))}
+    kept = {name: own for name, own in chosen.fields if folded(name) != column or live.issuperset(map(folded, own))}
+    if len(kept) < len(chosen.fields):
+        filters.set_to(Filters.model_validate(dict(chosen) | {"fields": kept}))
+
+
 def _summary(found: Themes) -> str:
     text = f"{counted(len(found.themes), 'theme')} in {counted(found.rows, found.per)}."
     text += f" {found.fit_none:,} fit none: they are small talk, or too unlike the rest." * bool(found.fit_none)
-    text += f" {found.ungrouped:,} are not grouped yet, and will be once the import ends." * bool(found.ungrouped)
+    text += f" {found.ungrouped:,} are not grouped yet. They will be at the end of an import." * bool(found.ungrouped)
     return f"{text} {found.note}"
 
 

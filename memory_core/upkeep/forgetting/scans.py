@@ -16,7 +16,7 @@ from memory_core.language.terms import index_terms, query_terms
 from memory_core.language.wording import counted
 from memory_core.question.vocabulary import WORDS
 from memory_core.store.batches import delete_among
-from memory_core.store.label_models import GROUPED, LEARNT, LabelChange, ScanLabel, SpeakerRole, StoredScan
+from memory_core.store.label_models import BY_THE_USER, GROUPED, LEARNT, LabelChange, ScanLabel, SpeakerRole, StoredScan
 from memory_core.store.models import Setting, StoredMessage
 from memory_core.tables.builtin.roles import OWNER
 from memory_core.upkeep.forgetting.words import LostWords
@@ -42,8 +42,13 @@ def count_labels(session: Session) -> int:
 
 def scrub_scans(session: Session, lost: LostWords, names: set[str], chats: Collection[int]) -> Scrubbed:
     """`chats` have lost a message, on which their label may have rested. `names` are its speakers' terms."""
+    # A theme or a mark stays, unless the message that shows it has gone. A model read every turn for its label.
+    by_a_model = col(ScanLabel.model).not_in([BY_THE_USER, GROUPED])
     of_conversations = select(StoredScan.id).where(StoredScan.per == "conversation")
-    delete_among(session, ScanLabel.row_id, chats, col(ScanLabel.scan_id).in_(of_conversations))
+    is_scanned = col(ScanLabel.scan_id).in_(of_conversations.where(StoredScan.kind == "scan"))
+    delete_among(
+        session, ScanLabel.row_id, chats, col(ScanLabel.scan_id).in_(of_conversations), by_a_model | is_scanned
+    )
     result = Scrubbed()
     if changes := len(session.exec(select(LabelChange.id)).all()):  # They hold labels under their old names.
         session.exec(delete(LabelChange))
