@@ -5,7 +5,8 @@ from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import func
+import sqlalchemy
+from sqlalchemy import exists, func, insert, literal
 from sqlmodel import col, select
 
 from memory_core.encoders import Encoders
@@ -15,6 +16,7 @@ from memory_core.labels.learning import Learner, Mark
 from memory_core.labels.scans import Labelled, Scan
 from memory_core.store.archive import TEXT_MODEL
 from memory_core.store.label_models import LEARNT, ScanLabel, StoredScan
+from memory_core.store.models import StoredMessage
 from memory_core.store.vectors import Vectors
 from memory_core.tables.builtin.turns import in_batches
 
@@ -56,7 +58,8 @@ class Lessons:
         gists, learner, marks = self.gists, self.learner(), self.marks()
         is_open = np.ones(len(gists.ids), bool)
         is_open[list(marks)] = False
-        stored = self._stored_labels()
+        is_filled = learner.is_taught and gists.per == "message"
+        stored = self._filled_with_noes() if is_filled else self._stored_labels()
         if learner.is_taught:
             places = np.flatnonzero(is_open & (stored != learner.labels))
             labels = np.where(learner.labels[places], self.yes, self.no).tolist()
@@ -85,6 +88,16 @@ class Lessons:
             holds = (places >= 0) & (self.gists.sizes[places] == sizes)
             stored[places[holds]] = np.array(said)[holds]
         return stored
+
+    def _filled_with_noes(self) -> np.ndarray:
+        """Likewise, once every message without a label has a no. Nearly all are one, and SQL does that quickest."""
+        own, id_ = col(ScanLabel.scan_id) == self.scan_id, col(StoredMessage.id)
+        given = {"scan_id": self.scan_id, "label": self.no, "messages": 1, "abridged": False, "model": LEARNT}
+        lacking = sqlalchemy.select(id_, id_.label("again"), *map(literal, given.values()))
+        lacking = lacking.where(id_ <= int(self.gists.ids.max()), ~exists().where(own, col(ScanLabel.row_id) == id_))
+        self._session.exec(insert(ScanLabel).from_select(["row_id", "message_id", *given], lacking))
+        yeses = self._session.exec(select(ScanLabel.row_id).where(own, ScanLabel.label == self.yes))
+        return self.gists.turns.among(yeses).astype(np.int8)
 
     def _keep_grown_marks(self, places: list[int]) -> None:
         """Those that hold, although their conversation has changed."""
