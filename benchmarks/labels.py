@@ -27,7 +27,7 @@ from memory_core.llm import (
     estimate_tokens,
 )
 
-MARKS, JOINED, SCANNED, ROUNDS_TIMED = 40, 3, 6, 6
+MARKS, JOINED, SCANNED, ROUNDS_TIMED = 40, 3, 10, 6
 T = TypeVar("T")
 Truth = dict[str, str]
 """Each conversation's category."""

@@ -22,10 +22,8 @@ from memory_core.store.scope import Scope
 
 # Of the tokens that reading every row would take: what one run may spend, and what of that goes on the held-out sample.
 SHARE, HELD_OUT = 0.19, 0.12
-FEWEST_ROWS, MOST_ROWS = 3 * MOST_ITEMS, 2000
+FEWEST_ROWS, MOST_ROWS = 6 * MOST_ITEMS, 2000
 TOKENS_A_ROW, TOKENS_A_TURN, CHARACTERS_A_TOKEN = 32, 10, 4
-SETTLED = 1.0
-"""When no row's score is nearer the line than this, and a round has brought no surprise, there is no more to learn."""
 
 
 class LearningTask(ScanTask):
@@ -57,13 +55,12 @@ class LearningTask(ScanTask):
         while chosen and (budget := budget - costs[list(chosen)].sum()) >= 0:
             sent[list(chosen)] = True
             yield from self._round(lessons, learner, chosen)
-            before, lessons = learner, self._lessons(session, gists)
+            lessons = self._lessons(session, gists)
             if (now := len(lessons.marks())) == known:
                 chosen = dict.fromkeys(_some(np.flatnonzero(~sent), MOST_ITEMS), False)
                 continue
             learner, known = lessons.learner(), now
-            is_settled = _is_settled(before, learner, list(chosen), ~sent)
-            chosen = {} if is_settled else {at: how for at, how in learner.next(MOST_ITEMS).items() if not sent[at]}
+            chosen = {at: is_drawn for at, is_drawn in learner.next(MOST_ITEMS).items() if not sent[at]}
         yeses = _some(np.flatnonzero(~sent & learner.labels), checks // 2)
         noes = _some(np.flatnonzero(~sent & ~learner.labels), checks - len(yeses))
         self._held_out = {int(gists.ids[at]): bool(learner.labels[at]) for at in (*yeses, *noes) if learner.is_taught}
@@ -111,8 +108,3 @@ def _tokens_of_rows(gists: Gists) -> np.ndarray:
 
 def _some(places: np.ndarray, most: int) -> list[int]:
     return list(np.random.default_rng(len(places)).permutation(places)[:most].tolist())
-
-
-def _is_settled(before: Learner, after: Learner, marked: list[int], is_open: np.ndarray) -> bool:
-    was_foreseen = before.is_taught and bool((before.labels[marked] == after.labels[marked]).all())
-    return was_foreseen and not (np.abs(after.scores[is_open]) < SETTLED).any()

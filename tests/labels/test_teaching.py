@@ -132,13 +132,13 @@ def test_the_command_offers_messages_and_takes_their_ids(stand_in_models, tmp_pa
 
 
 def test_a_model_teaches_for_a_fifth_of_the_tokens_and_its_agreement_is_measured(memory, tmp_path):
-    memory.ingest(write_shop(tmp_path / "shop.jsonl", range(700)))
+    memory.ingest(write_shop(tmp_path / "shop.jsonl", (), [ticket(number)[2] for number in range(1300)]))
     model = knows_lamps()
     whole, sample = memory.estimate_scan(BROKEN, model), memory.estimate_scan(BROKEN, model, learn=True)
     assert (sample.input_tokens <= whole.input_tokens / 5, model.requests) == (True, [])
     report = memory.scan(BROKEN, model, max_usd=1, learn=True)
     assert report.messages <= sample.messages
-    assert yeses(memory, "broken") == {number for number in range(700) if subject_of(number) == "lamp"}
+    assert yeses(memory, "broken") == {number for number in range(1300) if subject_of(number) == "lamp"}
     answer = memory.ask("How many broken tickets are there?").answer
     assert "model-labelled, by openai:gpt-5.4-mini. A classifier labelled the other" in answer
     assert "the model agreed with 20 of 20 labelled yes and 20 of 20 labelled no" in answer
