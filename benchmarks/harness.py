@@ -106,6 +106,9 @@ def _cases(file: Path) -> Iterable[Case]:
     if not file.resolve().is_relative_to(CHATS):
         return read_cases(file)
     chat, case = json.loads(file.read_bytes()), Case(file.stem)
+    for name in chat.get("includes", ()):
+        included = json.loads((CHATS / f"{name}.json").read_bytes())["messages"]
+        chat["messages"] += [[f"{name} {label}", *rest] for label, *rest in included]
     for label, conversation, speaker, time, text in chat["messages"]:
         case.say(label, speaker, datetime.fromisoformat(time), text)
         case.rows[-1]["conversation"] = conversation

@@ -1,11 +1,13 @@
 """What can be found without a model. The local answer and a model's both start from it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from memory_core.ask.answer import Answer
 from memory_core.ask.evidence import gather
 from memory_core.ask.figures.calculation import read_query, run_query
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.local.foreign import Foreign, find_foreign
 from memory_core.ask.local.stating import read_answer
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.ask.trace import Evidence
@@ -23,12 +25,13 @@ class Groundwork:
 
     @cached_property
     def walked(self) -> Walked:
-        return walk(self._inquiry)
+        walked, foreign = self._found
+        return replace(walked, ranked=foreign.among(walked.ranked))
 
     @cached_property
     def read(self) -> Answer:
         """What the reader makes of the best messages."""
-        return read_answer(self._inquiry, self.walked, self._limit)
+        return read_answer(self._inquiry, *self._found, self._limit)
 
     @property
     def figure(self) -> Interpretation:
@@ -44,6 +47,12 @@ class Groundwork:
         found = inquiry.call(Nearest(query=inquiry.trace.question, count=self._limit, reason=reason))
         inquiry.matches |= found.matches
         return gather(inquiry, found.events, found.matches)
+
+    @cached_property
+    def _found(self) -> tuple[Walked, Foreign]:
+        """Apart, so that what the reader cannot read does not take the place of what it can."""
+        walked = walk(self._inquiry)
+        return walked, find_foreign(self._inquiry, walked.ranked)
 
     @cached_property
     def _calculation(self) -> tuple[Interpretation, Computed | None]:

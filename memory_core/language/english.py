@@ -16,6 +16,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 _PROSE_WORD = regex.compile(r"\b\p{Ll}{2,}\b")
 # "ok thanks", a few search words or a receipt's labels say nothing about their language.
 _TELLING_WORDS = 8
+_TELLING_LETTERS = 4
 # English chat has about a quarter.
 _LEAST_COMMON_SHARE = 0.06
 
@@ -30,6 +31,11 @@ def may_be_english(text: str) -> bool:
 def is_in_another_script(text: str) -> bool:
     """Mostly so. Letters are weighed in UTF-8 bytes, since one of Chinese says as much as three of English."""
     return not text.isascii() and len("".join(_OTHER_SCRIPT.findall(text)).encode()) > len(_LATIN.findall(text))
+
+
+def says_something_in_another_script(text: str) -> bool:
+    """More than a name, the face in a shrug, or a stray mark that OCR took for a letter."""
+    return is_in_another_script(text) and len(_OTHER_SCRIPT.findall(text)) >= _TELLING_LETTERS
 
 
 def is_english_prose(text: str) -> bool:

@@ -38,6 +38,7 @@ STAGE = "keywords"
 
 _FTS = table("passage_terms", column("rowid", Integer), column("terms", String))
 _ARRAYS = table("passage_terms", column("rowid", Integer), column("terms", ARRAY(Text)))
+_AFTER_LATIN = "\u0370"
 _K1, _B = 1.2, 0.75
 _LENGTH_SAMPLE = 2000
 # Finding a passage is cheap and scoring it is not, so a search that finds more than this scores only the likeliest.
@@ -94,6 +95,19 @@ def messages_holding(session: Session, terms: Sequence[str], *, images_only: boo
     holding = select(_index(session).c.rowid).where(_holds(session, terms, every=True))
     query = select(Passage.message_id).where(col(Passage.id).in_(holding), col(Passage.statement).is_(None))
     return set(session.exec(query.where(col(Passage.image_hash).is_not(None)) if images_only else query))
+
+
+def passages_beyond_latin(session: Session, limit: int) -> list[int]:
+    """The latest that have a term in another script. Such terms sort last, so FTS5 reads no others."""
+    if _has_fts(session):
+        create = "CREATE VIRTUAL TABLE IF NOT EXISTS temp.passage_words USING fts5vocab(main, passage_terms, instance)"
+        session.connection().exec_driver_sql(create)
+        words = table("passage_words", column("doc", Integer), column("term", String))
+        query = select(words.c.doc).where(words.c.term >= _AFTER_LATIN).distinct().order_by(words.c.doc.desc())
+    else:
+        is_beyond = func.array_to_string(_ARRAYS.c.terms, "").regexp_match(f"[^\x01-{chr(ord(_AFTER_LATIN) - 1)}]")
+        query = select(_ARRAYS.c.rowid).where(is_beyond).order_by(_ARRAYS.c.rowid.desc())
+    return list(session.exec(query.limit(limit)))
 
 
 def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:

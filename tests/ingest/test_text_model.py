@@ -130,7 +130,8 @@ class NearEverything(WordCounts):
 @pytest.mark.parametrize("method", ["auto", "rag"])
 def test_an_english_model_brings_no_japanese_to_an_english_question(backend, tmp_path, method):
     (tmp_path / "note.png").write_bytes(screenshot("明天下午三点在车站见"))
-    with Memory(tmp_path / "archive", _encoders=replace(ENCODERS, text=lambda name: NearEverything())) as memory:
+    models = replace(ENCODERS, text=lambda name: NearEverything() if name == ENGLISH_MODEL else WordCounts())
+    with Memory(tmp_path / "archive", _encoders=models) as memory:
         chats = write_chat(tmp_path / "a.jsonl", FLAT), write_chat(tmp_path / "b.jsonl", JAPANESE[:2], "Work")
         memory.ingest(*chats, tmp_path / "note.png")
         evidence = memory.ask("Any heating trouble with the boiler?", method=method).evidence

@@ -11,6 +11,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.candidates import Candidate
 from memory_core.ask.local.changes import said
 from memory_core.ask.local.confidence import SURE
+from memory_core.ask.local.foreign import Foreign
 from memory_core.ask.local.judging import Verdict, judge
 from memory_core.ask.local.walk import Walked
 from memory_core.ask.trace import Evidence, Statement
@@ -43,22 +44,31 @@ def closest(inquiry: Inquiry, walked: Walked, limit: int) -> list[Evidence]:
     return gather(inquiry, walked.ranked[:limit])
 
 
-def read_answer(inquiry: Inquiry, walked: Walked, limit: int) -> Answer:
-    if reason := _why_nothing(inquiry, walked):
-        return not_found(inquiry, reason, closest(inquiry, walked, limit))
+def read_answer(inquiry: Inquiry, walked: Walked, foreign: Foreign, limit: int) -> Answer:
+    widened = replace(walked, ranked=foreign.among(walked.ranked))
+    if reason := _why_nothing(inquiry, widened):
+        return not_found(inquiry, reason, closest(inquiry, widened, limit))
+    if foreign.answer:
+        return _stated([_Line("answer", "", "", foreign.answer)], closest(inquiry, widened, limit), None)
+    if foreign.leads:
+        return not_sure("The closest message is in a language that the reader lacks.", closest(inquiry, widened, limit))
     verdict = judge(inquiry, walked)
     lines = _lines(verdict, verdict.best) if verdict.best and verdict.is_sure else []
     likely = [one for one in verdict.candidates if one.chance >= WORTH_SHOWING]
     if verdict.best and verdict.chance >= WORTH_SHOWING:
         likely.insert(0, verdict.best)  # What holds leads, sure or not.
     ids = [one.message.id for one in [*(line.candidate for line in lines), *likely]]
-    evidence = gather(verdict.inquiry, list(dict.fromkeys([*ids, *verdict.ranked]))[:limit])
-    if not likely and not verdict.step and _nothing_fits(inquiry, walked):
+    evidence = gather(verdict.inquiry, list(dict.fromkeys([*ids, *foreign.among(verdict.ranked)]))[:limit])
+    if not likely and not verdict.step and not foreign.close and _nothing_fits(inquiry, walked):
         return not_found(
             inquiry, "No message comes close in its wording, though one may say it in other words.", evidence
         )
     if not lines:
         return replace(not_sure("No message clearly answers this.", evidence), confidence=verdict.chance)
+    return _stated(lines, evidence, verdict.chance)
+
+
+def _stated(lines: list[_Line], evidence: list[Evidence], confidence: float | None) -> Answer:
     numbers = {item.id: number for number, item in enumerate(evidence, 1)}
     statements = []
     for role, label, words, candidate in lines:
@@ -67,9 +77,9 @@ def read_answer(inquiry: Inquiry, walked: Walked, limit: int) -> Answer:
             statements.append(Statement(role=role, label=label, words=words, sentence=candidate.text, citation=number))
     citations = list(dict.fromkeys(statement.citation for statement in statements))
     if (block := statements[0].sentence).startswith("```"):
-        return Answer("quotation", f"{block}\n[1]", evidence, [1], len(evidence), confidence=verdict.chance)
+        return Answer("quotation", f"{block}\n[1]", evidence, [1], len(evidence), confidence=confidence)
     text = "\n".join(map(_in_words, statements))
-    return Answer("quotation", text, evidence, citations, len(evidence), statements, verdict.chance)
+    return Answer("quotation", text, evidence, citations, len(evidence), statements, confidence)
 
 
 def _lines(verdict: Verdict, best: Candidate) -> list[_Line]:
