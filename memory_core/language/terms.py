@@ -50,6 +50,10 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(_stem(token) for token in telling or tokens))
 
 
+def without_function_words(text: str) -> str:
+    return " ".join(word for word in regex.findall(r"\w+", text) if word.lower() not in _STOP_WORDS)
+
+
 def is_exact(term: str) -> bool:
     """Whether a term is an id or an amount, for which a similar one is no use. Days and years are not."""
     digits = sum(character.isdigit() for character in term)

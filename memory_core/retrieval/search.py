@@ -98,7 +98,7 @@ class Retriever:
         if self._model is None:
             return {}
         if query not in self._vectors and not can_read(self._model, query):
-            self._notice("This archive's vectors are for English, so other languages are matched by their words.")
+            self._notice("This archive's vectors are for English, so most of it was matched by words alone.")
             return {}
         try:
             with self._archive.vectors_by(PASSAGES, self._model) as index:

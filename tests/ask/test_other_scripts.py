@@ -16,9 +16,10 @@ MEANINGS = {
     "送料はいくら？": "shipping cost much",
     "4,600円です。": "yen",
     "倉庫のパスワードは秘密。": "warehouse wifi password",
+    "それはいくらでしたか。": "cost much",
 }
 JAPANESE = [(f"2025-04-{10 + n}T10:00", ("Yuki", "Sato")[n % 2], text) for n, text in enumerate(MEANINGS)]
-HOTEL, BICYCLE, TOUR, MOVED, _, SHIPPING, WAREHOUSE = MEANINGS
+HOTEL, BICYCLE, TOUR, MOVED, _, SHIPPING, WAREHOUSE, _ = MEANINGS
 
 
 class Multilingual(WordCounts):
@@ -85,6 +86,7 @@ def test_a_question_about_something_else_gets_none_of_them(mixed):
     trace = mixed.ask("Who repaired the boiler?")
     assert "Yusuf" in trace.answer
     assert not MEANINGS.keys() & texts(trace)
+    assert not MEANINGS.keys() & texts(mixed.ask("How much did the piano cost?"))
 
 
 def test_an_archive_with_none_loads_no_further_model(memory, add, model):

@@ -20,7 +20,7 @@ from memory_core.graph import nodes
 from memory_core.graph.times import event_times
 from memory_core.language.english import is_in_another_script
 from memory_core.language.sentences import is_question, sentence_spans
-from memory_core.language.terms import index_terms, is_exact
+from memory_core.language.terms import index_terms, is_exact, without_function_words
 from memory_core.language.values import AMOUNT, CLOCK, tells_of_a_change
 from memory_core.language.wording import counted
 from memory_core.question.reading import Reading
@@ -35,8 +35,11 @@ CLOSE, VERY_CLOSE = 0.45, 0.55
 """To join the evidence, and to be stated."""
 CLEAR_LEAD = 0.1
 SAME_THING = 0.4
+ON_THE_TOPIC = 0.3
+"""To the question's topic alone. A bare "How much was it?" lies close to every question for a price."""
 COMPARED, MOST_SHOWN, MOST_SENTENCES = 6, 3, 8
 _HOUR = re.compile(r"[\d一二两三四五六七八九十]+\s?[時时点點시](?![間间간])(?:\d+分)?")
+_ASKING = re.compile(r"(?i)\b(?:how (?:much|many)|what time|cost)\b")
 _ASKS_A_PRICE = re.compile(r"(?i)\bhow much (?:is|are|was|were)\b")
 _ASKS_AN_ID = re.compile(r"(?i)^\W*wh(?:at|ich)\b.*\b(?:number|code|id|password|pin|reference)\b")
 
@@ -75,13 +78,15 @@ def find_foreign(inquiry: Inquiry, ranked: Sequence[int]) -> Foreign:
         known = other_scripts(inquiry.archive, inquiry.encoders, inquiry.session)
         if not (passages := known.within(inquiry.session, inquiry.scope)):
             return Foreign()
-        asked = inquiry.encoders.text(MULTILINGUAL_MODEL).queries([query])[0]
+        topic = without_function_words(_ASKING.sub("", query)) or query
+        asked, about = inquiry.encoders.text(MULTILINGUAL_MODEL).queries([query, topic])
     except ModelUnavailable as error:
         inquiry.notice(f"{error} Messages in other scripts were matched by their words but not their meaning.")
         return Foreign()
     if known.is_capped:
         inquiry.notice(f"Only the last {len(known.texts):,} passages in other scripts were searched by meaning.")
-    nearest = sorted(passages, key=lambda passage: (-known.cosine(passage, asked), passage.id))[:COMPARED]
+    on_topic = [passage for passage in passages if known.cosine(passage, about) >= ON_THE_TOPIC]
+    nearest = sorted(on_topic, key=lambda passage: (-known.cosine(passage, asked), passage.id))[:COMPARED]
     theirs, found = _closest_sentences(inquiry, asked, nearest), Foreign()
     if theirs and theirs[0].cosine >= CLOSE:
         rivals = [inquiry.matches[id_].passage for id_ in ranked[:COMPARED] if id_ in inquiry.matches]
@@ -131,12 +136,14 @@ def _weighed(inquiry: Inquiry, theirs: list[_Said], english: list[_Said], change
     close = [one for one in theirs if one.cosine >= max(CLOSE, to_beat, best.cosine - CLEAR_LEAD)]
     if not close:
         return Foreign()
-    later = [one for one in inquiry.messages(changes).values() if one.moment > best.message.moment]
-    latest = [one.id for one in sorted(later, key=lambda one: one.moment)[-1:]]
-    shown = list(dict.fromkeys([best.message.id, *latest, *(one.message.id for one in close)]))[:MOST_SHOWN]
+    shown = list(dict.fromkeys([best.message.id, *(one.message.id for one in close)]))[:MOST_SHOWN]
     # Within one language cosines run higher than those that the limits were chosen on.
     if not fits or best.cosine < to_beat + CLEAR_LEAD or is_in_another_script(reading.subject):
         return Foreign(shown)
+    later = [one for one in inquiry.messages(changes).values() if one.moment > best.message.moment]
+    if in_its_chat := [one for one in later if one.conversation == best.message.conversation]:
+        latest = max(in_its_chat, key=lambda one: one.moment)
+        shown = list(dict.fromkeys([best.message.id, latest.id, *shown]))[:MOST_SHOWN]
     is_alone = not any(_has_wanted_value(inquiry, one) for one in close if one.message is not best.message)
     is_sure = best.cosine >= VERY_CLOSE and is_alone and not later and reading.asks == "fact"
     if not (is_sure and _has_wanted_value(inquiry, best)):
