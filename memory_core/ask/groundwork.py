@@ -5,6 +5,7 @@ from functools import cached_property
 from memory_core.ask.answer import Answer
 from memory_core.ask.evidence import gather
 from memory_core.ask.figures.calculation import read_query, run_query
+from memory_core.ask.figures.event_day import Located, by_event_day
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.stating import read_answer
 from memory_core.ask.local.walk import Walked, walk
@@ -46,11 +47,18 @@ class Groundwork:
         return gather(inquiry, found.events, found.matches)
 
     @cached_property
+    def located(self) -> Located | None:
+        """The day of the event by which a question for a figure gives its time."""
+        return by_event_day(self._inquiry)
+
+    @cached_property
     def _calculation(self) -> tuple[Interpretation, Computed | None]:
         trace = self._inquiry.trace
         if trace.image_hash:  # It narrows the question in a way that the parser would silently drop.
             return Interpretation(problem="A question with an image needs a model, or the auto method."), None
-        figure = Interpretation() if trace.method == "reconstruct" else read_query(self._inquiry)
+        if trace.method == "reconstruct":
+            return Interpretation(), None
+        figure = read_query(self._inquiry, self.located.figure if self.located else None)
         try:
             return figure, run_query(self._inquiry, figure.query) if figure.query else None
         except ToolError as error:

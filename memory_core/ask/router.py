@@ -8,6 +8,7 @@ from dataclasses import replace
 from memory_core.ask.answer import Answer, not_sure
 from memory_core.ask.coverage import needs_scan, with_count_by_words, within_filters
 from memory_core.ask.figures.calculation import computed_answer
+from memory_core.ask.figures.event_day import with_the_day
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.stating import closest
@@ -16,6 +17,8 @@ from memory_core.ask.model.attempt import Complete, ModelAttempt
 from memory_core.ask.model.loop import Budget
 from memory_core.ask.themes import themes_answer
 from memory_core.llm import ModelError
+from memory_core.question.figure import Interpretation
+from memory_core.question.figures.sources import Sources
 from memory_core.tables.operations import Result
 from memory_core.tables.query import Query
 
@@ -75,7 +78,9 @@ def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
         return baselines.price_everything(inquiry)
     computed, figure = work.computed, work.figure
     if figure.query and computed and (_is_answer(figure.query, computed.result) or method == "analytic"):
-        return computed_answer(inquiry, figure.query, computed.result, limit, figure.rivals)
+        result = replace(computed.result, notes=(*computed.result.notes, *figure.notes))
+        answer = computed_answer(inquiry, figure.query, result, limit, figure.rivals)
+        return with_the_day(inquiry, answer, work.located, limit) if work.located and result.figures else answer
     if figure.scan and not figure.query:
         answer = needs_scan(inquiry, figure.scan, closest(inquiry, work.walked, limit))
         return with_count_by_words(inquiry, answer, figure.suggestion)
@@ -91,9 +96,26 @@ def _from_messages(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     if (reason := _NO_ONE_MESSAGE.get(inquiry.reading.asks)) and (evidence := closest(inquiry, work.walked, limit)):
         return not_sure(f"{reason} {figure.problem if figure.table else ''}".strip(), evidence)
     answer = work.read
+    if reason := _why_not_quoted(inquiry, figure, answer):
+        return not_sure(reason, answer.evidence)
     if figure.table and answer.kind != "quotation":  # That no one message answers it says nothing about the table.
         return not_sure(f"Nothing was computed from “{figure.table}”. {figure.problem}", answer.evidence)
     return answer
+
+
+def _why_not_quoted(inquiry: Inquiry, figure: Interpretation, answer: Answer) -> str | None:
+    """The reader finds a number on any list, whichever period or rows the list is about."""
+    quote = answer.evidence[answer.citations[0] - 1].quote if answer.citations else None
+    if not (quote and quote.image_hash):
+        return None
+    if figure.table and figure.notes:
+        return f"Nothing was computed from “{figure.table}”. {figure.problem}"
+    reading = inquiry.reading
+    if not reading.periods or reading.intent.picture or reading.intent.reported:  # Those go by when it was sent.
+        return None
+    sources = (Sources(table, inquiry.session) for table in inquiry.tables.induced)
+    is_left_out = any(one.leave_out(quote.image_hash, reading.periods) for one in sources)
+    return "The screen that fits best is about another time." if is_left_out else None
 
 
 def _is_answer(query: Query, result: Result) -> bool:

@@ -1,5 +1,6 @@
 """Finds what a question describes without naming it ("the man who fixed the boiler"), and asks for its name."""
 
+import re
 from dataclasses import dataclass
 
 from memory_core.language.phrases.english_lexicon import base_forms
@@ -13,6 +14,12 @@ _NEEDS_A_VERB = word_set("do does did will can would should could")
 _BE = word_set("is are was were 's")
 _ANYONE = word_set("person man woman guy lady one")
 _OF_AN_AGENT = ("er", "or", "ist", "ian")
+_DAY_OF = re.compile(
+    r"\b(?:on )?the (?P<part>day|night)(?: (?P<side>of|before|after))? (?:that |when )?(?P<event>[^?,.]+)"
+    r"|\bon (?P<name>(?!an? |any |each |every |one |wh|th(?:at|is) )(?:[\w'’]+ ){1,3}day)\b",
+    re.IGNORECASE,
+)
+_SLEEP = re.compile(r"\b(?:a?sleep|slept)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,31 @@ class Description:
     def named(self, name: str) -> str:
         """The whole question, with the name in its place."""
         return f"{self.before}{name}{self.after}"
+
+
+@dataclass(frozen=True)
+class EventDay:
+    description: Description
+    """Its question asks when the event was."""
+    days_later: int
+    is_of_sleep: bool
+    """A night's sleep is recorded under the morning on which it ends."""
+
+
+def find_event_day(question: str) -> EventDay | None:
+    """As in "on moving day", "the night before the operation" and "the day we left"."""
+    if not (match := _DAY_OF.search(question)):
+        return None
+    event, side = match["event"] or match["name"], (match["side"] or "").lower()
+    is_a_clause = match["event"] and (not side or any(word.tag is PartOfSpeech.VERB for word in tag(event)))
+    asked = f"When was {'it that ' * bool(is_a_clause)}{event}?"
+    is_night = (match["part"] or "").lower() == "night"
+    if is_night and side == "after":  # That may be the same day's night, or the next one's.
+        return None
+    is_of_sleep = is_night and bool(_SLEEP.search(question))
+    text = re.sub("(?i)^on ", "", match[0])
+    description = Description(text, asked, question[: match.start()], question[match.end() :])
+    return EventDay(description, {"before": -1, "after": 1}.get(side, 0) + is_of_sleep, is_of_sleep)
 
 
 def find_description(question: str) -> Description | None:

@@ -26,7 +26,7 @@ from memory_core.question.figures.conditions import Conditions, Test
 from memory_core.question.figures.lexicon import Lexicon
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.payers import check_people, for_whom
-from memory_core.question.figures.pieces import Unclear
+from memory_core.question.figures.pieces import NotCovered, Unclear
 from memory_core.question.figures.proposals import propose_label, propose_scan
 from memory_core.question.kinds import kind_asked
 from memory_core.question.names import Names
@@ -66,6 +66,8 @@ class Interpretation:
     scan: Scan | None = None
     """The scan that would answer it. Beside a query, it would find by meaning what that finds by words."""
     notices: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was taken from the rows' sources and not from their cells."""
     about_messages: bool = False
     """It speaks of the messages or conversations themselves, so the built-in tables may serve it."""
 
@@ -89,7 +91,11 @@ def interpret(
     today = today or max(ends, default=date.today())
     parts = Parts(question, min(first or min(ends, default=today), today), today)
     whole = _built_in_bindings(parts, built_in) if built_in and (built_in.fields or _may_be_a_figure(parts)) else []
-    bindings = [binding for table in induced if (binding := Binding(Lexicon(table, parts))).anchors] + whole
+    bindings = [Binding(Lexicon(table, parts, built_in.session if built_in else None)) for table in induced]
+    firmest = max((one.anchors for one in (*bindings, *whole) if one.anchors and not one.unread), default=-1)
+    for binding in (binding for binding in bindings if binding.anchors > firmest):
+        binding.take_from_sources()
+    bindings = [binding for binding in bindings if binding.anchors] + whole
     if not bindings:
         names = ", ".join(f"“{table.name}”" for table in induced[:8])
         problem = f"The question names no table or column. The tables are {names}." if induced else NO_TABLES
@@ -130,6 +136,8 @@ def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpre
             found, table = _interpret(binding, built_in), binding.table
             read.append((binding, found, bool(table.rows and found.query and has_rows(table, found.query.filters))))
         except (Unclear, QueryError) as error:
+            if isinstance(error, NotCovered) and all(binding.anchors > o.anchors for o in bindings if o is not binding):
+                return Interpretation(None, str(error), binding.table.name)  # No looser fit may answer in its place.
             problems.append(str(error))
     if not read:
         unread = ", ".join(f"“{text}”" for text in bindings[0].unread)
@@ -153,7 +161,7 @@ def _interpret(binding: Binding, built_in: BuiltInTables | None) -> Interpretati
     check_people(binding, combined)
     if not isinstance(lexicon, BuiltInLexicon):
         query, notice = for_whom(binding, query_for(combined), built_in)
-        return Interpretation(query, notices=(notice,) * bool(notice))
+        return Interpretation(query, notices=(notice,) * bool(notice), notes=tuple(dict.fromkeys(lexicon.notes)))
     kind, conditions = binding.of("kind"), [test.condition for test in combined.tests]
     if kind and "trend" in signs:  # A rise shows in the words too, although a count of them is no count of requests.
         words = regex.sub(pattern("(?i)[のに的]?(?:$kind|$unspaced_kind)$"), "", kind[0].text).strip()
@@ -191,7 +199,8 @@ def _declined(binding: Binding, problem: str, built_in: BuiltInTables | None) ->
     is_kept = any(column.kept for link in binding.links for column in link.columns) and signs & (COUNTING | EXTREMES)
     is_meant = rest.query or rest.scan or is_kept or (counts if table.is_built_in else signs & (COUNTING | EXTREMES))
     is_close = not table.is_built_in or len(" ".join(binding.unread).split()) <= MOST_WORDS_LEFT_OUT
-    return Interpretation(None, problem, table.name if is_meant else None, suggestion=rest.query if is_close else None)
+    suggestion, notes = rest.query if is_close else None, () if binding.unread else tuple(binding.lexicon.notes)
+    return Interpretation(None, problem, table.name if is_meant else None, suggestion=suggestion, notes=notes)
 
 
 def _by_meaning(binding: Binding, rest: Query, problem: str) -> Interpretation | None:

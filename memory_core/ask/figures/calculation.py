@@ -32,8 +32,8 @@ class Caller(Protocol):
     def call(self, tool: Tool[Computed], /) -> Computed: ...
 
 
-def read_query(inquiry: Inquiry) -> Interpretation:
-    started, reading = perf_counter(), inquiry.reading.figure
+def read_query(inquiry: Inquiry, instead: Interpretation | None = None) -> Interpretation:
+    started, reading = perf_counter(), instead or inquiry.reading.figure
     for notice in reading.notices:
         inquiry.notice(notice)
     if reading.query:

@@ -4,6 +4,7 @@ A word that fits nothing, and could narrow the rows, stays in `unread`: a filter
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,11 +12,11 @@ from memory_core.question.crossing_out import Span, Words, phrase
 from memory_core.question.figures import leftovers
 from memory_core.question.figures.asked import Asked, figure_asked
 from memory_core.question.figures.lexicon import GRAMMAR, Lexicon
-from memory_core.question.figures.pieces import Link, Part, head_of
+from memory_core.question.figures.pieces import Link, Part, Unclear, head_of
 from memory_core.question.figures.values import beside_their_column, in_full
 from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, SIGNS, STATISTICS, WORDS, pattern
 from memory_core.tables.spending import records_spending, total_column
-from memory_core.tables.table import MEASURES, SENDER
+from memory_core.tables.table import MEASURES, SENDER, WHEN
 
 _PLACEHOLDERS = {
     **dict.fromkeys(("time", "weekday", "hours"), "TIME"),
@@ -60,7 +61,7 @@ class Binding:
     def head(self) -> Link | None:
         return head_of(self.links, self.parts, self.words)
 
-    @cached_property
+    @property
     def anchors(self) -> int:
         """How firmly the question points at this table."""
         return (
@@ -140,6 +141,49 @@ class Binding:
         for start, end in list(leftovers.asides(words, links, self.parts)):
             self.parts = [part for part in self.parts if not start <= part.span[0] < end]
             words.cross_out((start, end))
+
+    def take_from_sources(self) -> None:
+        """Words that fit no cell may be in the heading over all the rows, or in what some rows' sources say."""
+        words, lexicon, headed = self.words, self.lexicon, []
+        for span in words.unread():
+            text = words.written(span)
+            if phrase(WORDS["never_a_value"]).search(words.whole, *span):
+                continue
+            if not words.follows(WORDS["before_an_addressee"], span) and lexicon.sources.all_headed(text):
+                # "Cups sold" over a column of bare numbers is its heading.
+                measure = None if records_spending(self.table) else lexicon.measure("any")
+                self.links += [Link(span, (measure,))] if measure else []
+                words.cross_out(span)
+                headed.append(f"“{text}”")
+            elif not self.of("negation", "missing", "or"):
+                with suppress(Unclear):
+                    self._take_as_a_note(span)
+        lexicon.notes += [f"The screen's heading says {' and '.join(headed)} of every row."] * bool(headed)
+        self.links.sort(key=lambda link: link.span)
+        self._join_neighbours()
+        self.unread = [words.written(span) for span in words.unread()]
+
+    def _take_as_a_note(self, span: Span) -> None:
+        """ "The parasol order" is a whole order, but what was paid "for the parasol" is one line of it."""
+        words, text = self.words, self.words.written(span)
+        rows = [at for at in self.rows if not words.follows(WORDS["before_a_verb"], at)]
+        named = [at for at in rows if words.joins(span, at) or words.joins(at, span, WORDS["said_of_a_row"])]
+        if not named and (total_column(self.table) or not words.follows(WORDS["purpose"], span)):
+            return
+        is_of_a_party = any(link.values for link in self.links)
+        condition, count = self.lexicon.sources.saying(
+            text, in_message=bool(named) or is_of_a_party, anywhere=bool(named)
+        )
+        is_one = any(not words.is_plural(at) for at in named)
+        if not condition or (is_one and count > 1) or (condition.column == WHEN and self.of("time")):
+            return
+        # Two values of one column would be read as alternatives.
+        alike = [one for link in self.links for one in link.values if one.column == condition.column]
+        if alike not in ([], [condition]):
+            return
+        words.cross_out(span)
+        self.links += [] if alike else [Link(span, values=(condition,))]
+        self.lexicon.notes.append(f"“{text}” is taken to mean the rows whose source or message says so.")
 
     def _placeholder(self, link: Link) -> str:
         if link.rows or not link.columns:

@@ -5,9 +5,10 @@ import re
 from memory_core.question.figures import headings
 from memory_core.question.figures.combining import Combined
 from memory_core.question.figures.draft import NOTHING, SEVERAL, SEVERAL_COLUMNS, Draft, Step, only
-from memory_core.question.figures.lexicon import month_column, tally_column
+from memory_core.question.figures.lexicon import tally_column
 from memory_core.question.figures.pieces import Threshold, Unclear
 from memory_core.question.figures.ranking import ranking
+from memory_core.question.figures.sources import month_column
 from memory_core.question.figures.statistic import statistic
 from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, STATISTICS, TIME_UNITS, WORDS, pattern
 from memory_core.tables.operations import PERIODS, column_of
@@ -165,7 +166,7 @@ def _rows(draft: Draft) -> Step:
     several, asks_which = any(map(words.is_plural, binding.rows)), binding.rows and words.says(WORDS["which"])
     lists = signs & _LISTS or (several and ("fetch" in signs or draft.kind == "list")) or _is_terse(draft)
     lists = lists or any(words.follows(WORDS["all"], span) for span in binding.rows)
-    if not (draft.tests or draft.either or ("list" in signs and not draft.table.is_built_in)):
+    if not (draft.tests or draft.either or draft.lexicon.notes or ("list" in signs and not draft.table.is_built_in)):
         raise Unclear(NOTHING)
     if draft.table.is_built_in:
         if (lists or (several and asks_which)) and not draft.measure:
@@ -183,7 +184,7 @@ def _rows(draft: Draft) -> Step:
             raise Unclear("It does not ask for an amount.")
         return "lookup", draft.measured().name
     if binding.rows and (wants_date or lists):
-        return "lookup", WHEN
+        return "lookup", draft.measured().name if month_column(draft.table) and not wants_date else WHEN
     raise Unclear(NOTHING)
 
 
@@ -247,8 +248,13 @@ def _check_columns(draft: Draft, step: Step, groups: list[str]) -> None:
         split = next((one for one in table.columns if one.name == name and one.kept and not one.of_conversation), None)
         if split and table.noun == "conversation" and draft.lexicon.has_several(split):
             raise Unclear(f"One conversation has several of “{name}”, so its amount would count more than once.")
-    by_date = (
-        draft.binding.of("time", "weekday") or set(groups) & {*PERIODS} or operation in ("latest", "earliest", "change")
-    )
+    by_date = draft.binding.of("weekday") or (draft.binding.of("time") and not draft.lexicon.sources.have_periods)
+    by_date = by_date or set(groups) & {*PERIODS} or operation in ("latest", "earliest", "change")
     if by_date and not table.is_built_in and (months := month_column(table)):
         raise Unclear(f"“{table.name}” has months in “{months}” instead of dates. Name one of those months.")
+    if set(groups) & {*PERIODS} and draft.lexicon.sources.have_periods:
+        raise Unclear(f"Each screen of “{table.name}” is about a period of its own. Ask about one.")
+    names_a_row = any(test.condition.operator == "=" and test.condition.column != WHEN for test in draft.tests)
+    is_highest = operation == "highest" or draft.pick == "highest"
+    if draft.lexicon.notes and not (names_a_row or is_highest) and draft.lexicon.sources.are_the_top_few:
+        raise Unclear(f"“{table.name}” has only the highest, and so neither a total nor the lowest.")

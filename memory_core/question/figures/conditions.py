@@ -353,7 +353,15 @@ class Conditions:
         for span in [span for span, named in self.mentions.items() if named.type == "date"]:
             if any(self._words.joins(span, time.span, WORDS["date_link"]) for time in times):
                 column = self.mentions.pop(span).name
-        self.tests += [Test(time.span, _within(column, self._period(time))) for time in times]
+        for time in times:
+            if column != WHEN or not self._lexicon.sources.have_periods:
+                self.tests.append(Test(time.span, _within(column, self._period(time))))
+                continue
+            condition, about = self._lexicon.sources.during(time.periods)
+            if (not condition or condition.column == WHEN) and (len(times) > 1 or binding.of("negation", "or")):
+                raise Unclear(f"Each screen of “{self._table.name}” is about a period of its own. Ask about one.")
+            self.tests += [Test(time.span, condition)] if condition else []
+            self._lexicon.notes.append(f"By its own words, the screen is about {about}.")
         self.tests += [Test(part.span, one_of(WEEKDAY.name, [part.text])) for part in binding.of("weekday")]
         self.tests += [Test(part.span, one_of(HOUR.name, [part.text])) for part in binding.of("hours")]
 

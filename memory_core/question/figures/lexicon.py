@@ -5,14 +5,15 @@ from dataclasses import replace
 from datetime import date
 
 import regex
+from sqlmodel import Session
 
-from memory_core.language.dates.period import MONTH_NAMES
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.question.crossing_out import Span, Token, Words, folded, phrase
 from memory_core.question.figures import headings, values
 from memory_core.question.figures.headings import Key, has_quality, key_of, runs, synonyms
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.pieces import Link, Part, Threshold, Unclear
+from memory_core.question.figures.sources import MONTHS, Sources, month_column
 from memory_core.question.figures.values import LONGEST_VALUE, Values, by_every_name
 from memory_core.question.vocabulary import COUNTING, EXTREMES, HEADINGS, SIGNS, WORDS, pattern
 from memory_core.tables.operations import Condition, Result, filter_rows
@@ -25,7 +26,6 @@ from memory_core.tables.views import days_of, texts_of, view
 
 # Of two readings of the same words, the one of lower rank is taken.
 NAME_OF_ROWS, OWN_NAME, VALUE, GRAMMAR, COMMON_NAME, PERSON = range(6)
-_MONTHS = {name.lower()[:size]: name.lower() for name in MONTH_NAMES for size in (3, None)}
 _CORE_SIGNS = "|".join(SIGNS[sign] for sign in ("total", "mean", "many", "when", "who", "rows", "most"))
 _ONLY_FOR_MESSAGES = ("words", "subject", "about", "knows", "kind", "saying", "timeline", "hours")
 
@@ -33,10 +33,13 @@ _ONLY_FOR_MESSAGES = ("words", "subject", "about", "knows", "kind", "saying", "t
 class Lexicon:
     """An induced table as one question may speak of it: by its own labels and cells."""
 
-    def __init__(self, table: Table, parts: Parts) -> None:
+    def __init__(self, table: Table, parts: Parts, session: Session | None = None) -> None:
         self.table = table
+        self.sources = Sources(table, session)
         self.parts = parts
         self.notices: list[str] = []
+        self.notes: list[str] = []
+        """What was taken from the sources, which the answer must say."""
         self._computes = parts.has("compare", "more", *COUNTING, *EXTREMES)
 
     @property
@@ -219,7 +222,7 @@ def values_of(table: Table) -> Values:
     short = {name: sorted(text for text in texts[name] if len(text) <= LONGEST_VALUE) for name in texts}
     values = {name: by_every_name(short[name], table.main_names) for name in short}
     if name := month_column(table):
-        values[name] |= {_MONTHS[folded(value)]: value for value in values[name].values()}
+        values[name] |= {MONTHS[folded(value)]: value for value in values[name].values()}
     return values
 
 
@@ -227,16 +230,6 @@ def values_of(table: Table) -> Values:
 def _senders(table: Table) -> dict[str, str]:
     people = {main_name(sender, table.main_names) for sender in {row.sender for row in table.rows} if sender}
     return by_every_name(people, table.main_names)
-
-
-@view
-def month_column(table: Table) -> str | None:
-    """Rows labelled Jan, Feb and so on, like a chart's bars, are about those months and not the day they were sent."""
-    for column in table.columns:
-        texts = texts_of(table, column.name) if column.type in ("category", "text") else ()
-        if all(folded(text) in _MONTHS for text in texts) and len(set(map(folded, texts))) > 1:
-            return column.name
-    return None
 
 
 def tally_column(table: Table) -> str | None:

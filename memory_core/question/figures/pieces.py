@@ -16,6 +16,10 @@ class Unclear(Exception):
     """Why a question gives no query, in words for the user."""
 
 
+class NotCovered(Unclear):
+    """The table is about other times than the one asked about."""
+
+
 @dataclass(frozen=True)
 class Part:
     span: Span

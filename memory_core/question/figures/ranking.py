@@ -41,6 +41,8 @@ def _direction(draft: Draft) -> Extreme:
         return "lowest" if plain - HIGH else "highest"
     if not measure and not signs & {"share", "rate", "many"}:
         raise Unclear("It does not say the best or worst at what. Name a column.")
+    if measure and draft.words.says(WORDS["more_is_better"]):
+        return "highest" if "best" in signs else "lowest"
     if measure and (has_quality(measure, "wait") or has_quality(measure, "score")):
         return "lowest" if has_quality(measure, "wait") == ("best" in signs) else "highest"
     draft.top = ALL_RANKED  # Whether more is better is not known, so all are given.
