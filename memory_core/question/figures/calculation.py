@@ -248,8 +248,8 @@ def _check_columns(draft: Draft, step: Step, groups: list[str]) -> None:
         split = next((one for one in table.columns if one.name == name and one.kept and not one.of_conversation), None)
         if split and table.noun == "conversation" and draft.lexicon.has_several(split):
             raise Unclear(f"One conversation has several of “{name}”, so its amount would count more than once.")
-    by_date = draft.binding.of("weekday") or (draft.binding.of("time") and not draft.lexicon.sources.have_periods)
-    by_date = by_date or set(groups) & {*PERIODS} or operation in ("latest", "earliest", "change")
+    by_time = draft.binding.of("weekday") or (draft.binding.of("time") and not draft.lexicon.sources.have_periods)
+    by_date = by_time or set(groups) & {*PERIODS} or operation in ("latest", "earliest", "change")
     if by_date and not table.is_built_in and (months := month_column(table)):
         raise Unclear(f"“{table.name}” has months in “{months}” instead of dates. Name one of those months.")
     if set(groups) & {*PERIODS} and draft.lexicon.sources.have_periods:
