@@ -200,7 +200,7 @@ class ThemesArea(_Area):
 
     def find(self, *, per: Per | None = None, count: int | None = None, filters: Filters | None = None) -> Themes:
         """In place of any that there were. They are found within the filters, and every other row joins if it fits."""
-        if filters and self.column in (folded(name) for name, _ in filters.fields):
+        if filters and self.column in [folded(name) for name, _ in filters.fields]:
             raise ThreadbackError(
                 "Themes cannot be found within a theme. Split that one, or remove it from the filters."
             )

@@ -17,8 +17,11 @@ from memory_core.ask.model.attempt import Complete, ModelAttempt
 from memory_core.ask.model.loop import Budget
 from memory_core.ask.themes import themes_answer
 from memory_core.llm import ModelError
+from memory_core.question.crossing_out import phrase
 from memory_core.question.figure import Interpretation
 from memory_core.question.figures.sources import Sources
+from memory_core.question.themes import ThemeQuestion
+from memory_core.question.vocabulary import WORDS
 from memory_core.tables.operations import Result
 from memory_core.tables.query import Query
 
@@ -44,17 +47,23 @@ def route(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budge
 
 
 def _by_theme(inquiry: Inquiry, work: Groundwork, limit: int, *, has_model: bool) -> Answer | None:
-    """A file's own column or a scan's says it better, and a model tells better what was said of one thing."""
+    """A file's column or a scan's says it better, and a model tells better what happened, or was said of a thing."""
     trace = inquiry.trace
     if trace.method not in _WITH_TABLES or trace.image_hash or "tables" in trace.without:
         return None
-    if not (asked := inquiry.reading.themes) or (asked.subject and has_model):
+    if not (asked := inquiry.reading.themes) or (has_model and (asked.subject or _may_be_summed_up(inquiry, asked))):
         return None
     query, tables = inquiry.reading.figure.query, inquiry.tables.built_in
     themes = [scan.name for scan in tables.scans.values() if scan.kind == "themes"]
     if query and query.group_by not in themes and not (asked.subject and query.operation == "list"):
         return None
     return themes_answer(inquiry, asked, limit)
+
+
+def _may_be_summed_up(inquiry: Inquiry, asked: ThemeQuestion) -> bool:
+    """As "Summarise May" and "What did we talk about?" may. They do not speak of themes."""
+    speaks_of_themes = phrase(WORDS["theme"]).search(inquiry.reading.text.lower())
+    return asked.wants == "topics" and inquiry.reading.asks == "summary" and not speaks_of_themes
 
 
 def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sqlalchemy
@@ -93,7 +94,7 @@ class Lessons:
         """Likewise, once every message without a label has a no. Nearly all are one, and SQL does that quickest."""
         own, id_ = col(ScanLabel.scan_id) == self.scan_id, col(StoredMessage.id)
         given = {"scan_id": self.scan_id, "label": self.no, "messages": 1, "abridged": False, "model": LEARNT}
-        lacking = sqlalchemy.select(id_, id_.label("again"), *map(literal, given.values()))
+        lacking: Any = sqlalchemy.select(id_, id_.label("again"), *map(literal, given.values()))
         lacking = lacking.where(id_ <= int(self.gists.ids.max()), ~exists().where(own, col(ScanLabel.row_id) == id_))
         self._session.exec(insert(ScanLabel).from_select(["row_id", "message_id", *given], lacking))
         yeses = self._session.exec(select(ScanLabel.row_id).where(own, ScanLabel.label == self.yes))

@@ -10,7 +10,7 @@ from memory_core.ui.shared import preferences, shell
 from tests.archives import chat_bytes, wait_until_idle
 from tests.dashboard import named, press, ran, shown, visit
 from tests.desk import labeller, write_desk
-from tests.labels.shop import write_shop
+from tests.labels.shop import ticket, write_shop
 from tests.tables.made import PURCHASES
 from tests.ui.asking import ask
 from tests.ui.reading import parts
@@ -122,7 +122,7 @@ def test_a_first_scan_that_fails_leaves_its_form_filled(desk, model, monkeypatch
 
 
 def test_a_yes_or_no_scan_is_priced_both_ways(desk, model, tmp_path):
-    desk.ingest(write_shop(tmp_path / "shop.jsonl", range(100, 300)))
+    desk.ingest(write_shop(tmp_path / "shop.jsonl", (), [ticket(number)[2] for number in range(100, 500)]))
     app = visit("pages/labels.py")
     app.text_input(f"new scan of {DEFAULT_ARCHIVE} name").input("late")
     named(app.multiselect, "Labels to choose from").set_value(["yes", "no"])
