@@ -136,7 +136,10 @@ def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpre
             found, table = _interpret(binding, built_in), binding.table
             read.append((binding, found, bool(table.rows and found.query and has_rows(table, found.query.filters))))
         except (Unclear, QueryError) as error:
-            if isinstance(error, NotCovered) and all(binding.anchors > o.anchors for o in bindings if o is not binding):
+            others = [other for other in bindings if other is not binding]
+            is_the_one_named = binding.rows and not binding.table.is_built_in and not any(one.rows for one in others)
+            is_firmest = all(binding.anchors > other.anchors for other in others)
+            if is_firmest and ((others and is_the_one_named) or isinstance(error, NotCovered)):
                 return Interpretation(None, str(error), binding.table.name)  # No looser fit may answer in its place.
             problems.append(str(error))
     if not read:
@@ -150,9 +153,9 @@ def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpre
         is_whole = records_whole_purchases(table)
         return _comes_late(binding), not found.query, -binding.anchors, not is_held, not is_whole, -len(table.rows)
 
-    (best, found, _), *others = sorted(read, key=lambda item: place(*item))
+    (best, found, _), *rest = sorted(read, key=lambda item: place(*item))
     # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
-    rivals = [binding.table for binding, _, is_held in others if is_held and binding.anchors == best.anchors]
+    rivals = [binding.table for binding, _, is_held in rest if is_held and binding.anchors == best.anchors]
     return replace(found, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
 
 

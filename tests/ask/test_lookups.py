@@ -147,3 +147,9 @@ def test_an_event_gives_a_question_and_a_distance(question, asked, days_later):
 @pytest.mark.parametrize("question", ["How far do I run on a rest day?", "On which day did I run most?"])
 def test_any_day_is_no_event(question):
     assert find_event_day(question) is None
+
+
+@pytest.mark.parametrize("question", ["what were our takings in March", "What were the takings in March?"])
+def test_no_other_table_answers_for_the_one_that_is_named(bakery, question):
+    trace = bakery.ask(question)
+    assert trace.query is None or (trace.query.table, trace.value) == ("Monthly takings", 5250)
