@@ -16,7 +16,7 @@ from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import GRAPH_STAGE, KEYWORD_STAGE, STAGES, TABLES_STAGE, VECTOR_STAGE, Stage
 from memory_core.labels.following import catch_up
-from memory_core.retrieval.other_scripts import other_scripts
+from memory_core.retrieval.other_scripts import fetch_model_if_needed
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.database import cause_of
 from memory_core.store.vectors import IndexUnavailable
@@ -166,7 +166,7 @@ class Worker:
             with suppress(ModelUnavailable), self._archive.session() as session:
                 self._encoders.reranker()
                 self._encoders.reader()
-                other_scripts(self._archive, self._encoders, session)
+                fetch_model_if_needed(self._archive, self._encoders, session)
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)

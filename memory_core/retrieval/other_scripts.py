@@ -50,11 +50,21 @@ def other_scripts(archive: Archive, encoders: Encoders, session: Session) -> Oth
     known = _known.get(archive, OtherScripts())
     if known.state == (count, last):
         return known
-    found = passage_texts(session, keywords.passages_beyond_latin(session, MOST_LOOKED_AT))
-    ids = sorted(id_ for id_, text in found.items() if says_something_in_another_script(text))
+    found = _passages(session)
+    ids = sorted(found)
     texts = {id_: found[id_] for id_ in ids[-MOST_PASSAGES:]}
     vectors = {text: known.vectors[text] for text in texts.values() if text in known.vectors}
     if new := sorted(set(texts.values()) - vectors.keys()):
         vectors |= zip(new, encoders.text(MULTILINGUAL_MODEL).passages(new), strict=True)
     known = _known[archive] = OtherScripts((count, last), texts, vectors, len(ids) > len(texts))
     return known
+
+
+def fetch_model_if_needed(archive: Archive, encoders: Encoders, session: Session) -> None:
+    if archive.setting(TEXT_MODEL) == ENGLISH_MODEL and _passages(session):
+        encoders.text(MULTILINGUAL_MODEL)
+
+
+def _passages(session: Session) -> dict[int, str]:
+    found = passage_texts(session, keywords.passages_beyond_latin(session, MOST_LOOKED_AT))
+    return {id_: text for id_, text in found.items() if says_something_in_another_script(text)}

@@ -168,6 +168,7 @@ def test_the_answer_before_can_be_gone_back_to(served, flat, page):
     served.visit(page)
     ask(page, BOILER)
     ask(page, "How many messages are there in March?")
+    expect(page.locator("body")).to_have_attribute("data-heard-at", re.compile("question=2"))
     page.go_back()
     answered(page, BOILER)
     page.go_forward()

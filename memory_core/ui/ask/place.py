@@ -16,7 +16,12 @@ from memory_core.ui.ask.running import Asked, Job
 from memory_core.ui.shared import access, filters, preferences, shell
 
 _PUT = "questions put"
-_ECHO = "export default ({ data, setStateValue }) => { if (data) setStateValue('heard', data); }"
+_ECHO_KEY = "unseen-echo"
+_ECHO = """export default ({ data, setStateValue }) => {
+  if (!data) return;
+  setStateValue("heard", data);
+  document.body.dataset.heardAt = location.search;
+}"""
 
 
 @dataclass
@@ -93,8 +98,8 @@ def stop_watching_once_seen() -> None:
     current = st.session_state.get(_key("watch"))
     word = current.job.key if current and _address() == str(current.job.answer_id) else None
     echo = st.components.v2.component("threadback_echo", js=_ECHO)
-    if echo(key="unseen-echo", data=word, on_heard_change=lambda: None).get("heard") == word and word:
-        del st.session_state[_key("watch")]
+    echo(key=_ECHO_KEY, data=word, on_heard_change=lambda: None)
+    _watch()
 
 
 def _take_up(memory: Memory) -> None:
@@ -110,9 +115,10 @@ def _take_up(memory: Memory) -> None:
 
 
 def _watch() -> _Watch | None:
-    """To open another question is to stop watching."""
+    """To open another question is to stop watching. So is the echo, which may arrive with a click that follows it."""
     current: _Watch | None = st.session_state.get(_key("watch"))
-    if current and _address() not in current.addresses:
+    heard = (st.session_state.get(_ECHO_KEY) or {}).get("heard")
+    if current and (_address() not in current.addresses or heard == current.job.key):
         del st.session_state[_key("watch")]
         return None
     return current
