@@ -39,7 +39,9 @@ def clinic(tmp_path_factory):
 
 
 def reports(memory, trace, **options):
-    return "\n".join(memory.export(trace.id, format, **options).decode() for format in SUFFIXES)
+    """Without the timings, whose sixteen digits now and then spell part of a phone number."""
+    text = "\n".join(memory.export(trace.id, format, **options).decode() for format in SUFFIXES)
+    return re.sub(r'"seconds": [\d.e-]+', '"seconds": 0', text)
 
 
 def test_a_report_holds_only_what_is_cited_unless_the_rest_is_asked_for(clinic):
