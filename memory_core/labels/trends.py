@@ -14,6 +14,8 @@ LATELY = 0.25
 """The share of the dated rows, counted from the last, that are compared with those before."""
 # Thirty themes are tested at once, so one in a hundred would often name one that rose by chance.
 BY_CHANCE, LEAST_RISE = 0.003, 1.5
+FEWEST_DAYS = 4
+"""On its larger side. One long exchange is many messages, and no trend."""
 _DAYS_UP_TO: dict[Period, int] = {"day": 21, "week": 120, "month": 1500, "year": 10**7}
 
 
@@ -72,6 +74,8 @@ def themes_of(rows: Rows, column: str, per: str, note: str) -> Themes:
             earlier, lately = float(own[~is_late].mean()), float(own[is_late].mean())
             chance, late = hypergeom(len(own), own.sum(), is_late.sum()), own[is_late].sum()
             trend = _trend(earlier, lately, chance.sf(late - 1), chance.cdf(late))
+            if len(np.unique(days[has_day][own & (is_late == (trend == "rising"))])) < FEWEST_DAYS:
+                trend = None
         over_time = np.bincount(slots[own], minlength=len(starts)).tolist()
         themes.append(Theme(name, int(count), float(count / len(rows)), over_time, earlier, lately, trend))
     themes.sort(key=lambda theme: (-theme.count, theme.name))

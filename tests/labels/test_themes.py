@@ -56,6 +56,12 @@ def test_rows_beyond_the_sample_and_later_imports_join_and_a_new_subject_fits_no
     assert (shop.themes.current().rows, shop.themes.current().ungrouped) == (122, 0)
 
 
+def test_one_day_s_burst_is_no_trend(memory, tmp_path):
+    burst = [turn | {"time": "2026-06-01T09:00"} for number in range(90, 105) for turn in ticket(number, "password")]
+    memory.ingest(write_shop(tmp_path / "shop.jsonl", range(48), burst))
+    assert [theme.count for theme in memory.themes.find().themes if theme.trend == "rising"] == []
+
+
 def test_themes_are_found_within_the_filters_and_say_so(shop):
     found = shop.themes.find(filters=Filters(until=date(2026, 3, 31)))
     assert (found.rows, len(found.themes)) == (86, 4)
