@@ -10,6 +10,7 @@ x-environment: &environment
   # Passed on if they are set.
   THREADBACK_TEXT_MODEL:
   THREADBACK_IMAGE_MODEL:
+  THREADBACK_SECOND_READER:
 
 x-threadback: &threadback
   build: .

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import mean
+from typing import get_args
 
 import click
 import numpy as np
@@ -21,7 +22,7 @@ from scipy.optimize import minimize
 from benchmarks.harness import CHATS, Bench
 from memory_core.ask.local.candidates import Candidate
 from memory_core.ask.local.confidence import SURE, WEIGHTS, Way, choose
-from memory_core.ask.local.judging import judge_words
+from memory_core.ask.local.judging import judge_words, with_second_reading
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.evaluation.datasets import UNANSWERABLE, Case
 from memory_core.evaluation.plan import Item
@@ -31,8 +32,13 @@ from memory_core.question.reading import Reading
 SHRINKAGE = 1.5
 BORROWED = 15
 THRESHOLDS = (0.5, 0.55, 0.6, 0.65)
+REPORTED: dict[str, tuple[Way, ...]] = {
+    "No reader": ("unread",),
+    "The first reader": ("read",),
+    "Both readers": ("reread", "read"),
+}
 Array = NDArray[np.float64]
-Weights = Mapping[str, float]
+Weights = dict[Way, dict[str, float]]
 
 
 @dataclass
@@ -53,12 +59,11 @@ def main(files: tuple[Path, ...], work: Path, write: bool) -> None:
     bench = Bench([*files, *sorted(CHATS.glob("*.json"))], work)
     _borrow_questions([case for case, _ in bench.cases if case.dataset == "LoCoMo"])
     examples = list(_examples(bench))
-    ways: tuple[Way, ...] = ("unread", "read")
-    fitted = {way: fit(examples, way) for way in ways}
-    for way in ways:
-        report(f"{way}, fitted to all", examples, way, dict.fromkeys(range(len(bench.cases)), fitted[way]))
-        others = {n: fit([one for one in examples if one.conversation != n], way) for n in range(len(bench.cases))}
-        report(f"{way}, fitted to the other conversations", examples, way, others)
+    fitted = fit_all(examples)
+    others = {n: fit_all([one for one in examples if one.conversation != n]) for n in range(len(bench.cases))}
+    for title, ways in REPORTED.items():
+        report(f"{title}, fitted to all", examples, ways, dict.fromkeys(others, fitted))
+        report(f"{title}, fitted to the other conversations", examples, ways, others)
     if write:
         WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
 
@@ -81,7 +86,10 @@ def _examples(bench: Bench) -> Iterator[Example]:
         ways: dict[Way, Walked] = {"unread": replace(walked, closeness={})}
         ways |= {"read": walked} if walked.closeness else {}
         is_read = reading.asks not in ("figure", "summary")
-        candidates = {way: judge_words(inquiry, one).candidates if is_read else [] for way, one in ways.items()}
+        verdicts = {way: judge_words(inquiry, one) for way, one in ways.items() if is_read}
+        if (first := verdicts.get("read")) and (second := with_second_reading(first, walked)) is not first:
+            verdicts["reread"] = second
+        candidates = {way: [] for way in ways} | {way: verdict.candidates for way, verdict in verdicts.items()}
         right = {one for some in candidates.values() for one in some if _is_right(case, question, reading, one)}
         group = case.dataset if case.dataset == "LoCoMo" else "Invented" + ("" if walked.closeness else ", not English")
         yield Example(numbers[id(case)], group, reading, not question.unanswerable, candidates, right)
@@ -96,6 +104,10 @@ def _is_right(case: Case, question: Item, reading: Reading, candidate: Candidate
         return not set(query_terms(candidate.words)).isdisjoint(query_terms(question.expected or ""))
     accepted = (question.expected or "").lower().split(" | ")
     return question.kind != "two-step" or any(words in candidate.message.text.lower() for words in accepted)
+
+
+def fit_all(examples: Sequence[Example]) -> Weights:
+    return {way: fit(examples, way) for way in get_args(Way)}
 
 
 def fit(examples: Sequence[Example], way: Way) -> dict[str, float]:
@@ -117,11 +129,13 @@ def fit(examples: Sequence[Example], way: Way) -> dict[str, float]:
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
 
 
-def report(title: str, examples: Sequence[Example], way: Way, weights: Mapping[int, Weights]) -> None:
+def report(title: str, examples: Sequence[Example], ways: Sequence[Way], weights: Mapping[int, Weights]) -> None:
+    """Each question goes the first of these ways that it can."""
     groups: dict[str, list[tuple[bool, float, bool]]] = defaultdict(list)
-    for one in (one for one in examples if way in one.candidates):
-        best, chance = choose(one.reading, one.candidates[way], weights[one.conversation])
-        groups[one.group].append((one.answerable, chance, best in one.right))
+    for one in examples:
+        if way := next((way for way in ways if way in one.candidates), None):
+            best, chance = choose(one.reading, one.candidates[way], weights[one.conversation][way])
+            groups[one.group].append((one.answerable, chance, best in one.right))
     click.echo(title)
     for (group, rows), least in product(groups.items(), sorted({*THRESHOLDS, SURE})):
         stated = [right for _, chance, right in rows if chance >= least] or [False]

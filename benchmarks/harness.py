@@ -14,6 +14,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.encoders import Encoders
 from memory_core.encoders.reader import READER_MODEL, Excerpt, Marked
+from memory_core.encoders.second_reader import SECOND_READER_MODEL, Reply
 from memory_core.encoders.text import RERANKER_MODEL
 from memory_core.encoders.torch_model import ADAPTER
 from memory_core.evaluation.datasets import Case, read_cases
@@ -69,7 +70,7 @@ class Bench:
         self._saved.execute("PRAGMA journal_mode = WAL")
         self._saved.execute("CREATE TABLE IF NOT EXISTS saved (key TEXT PRIMARY KEY, value TEXT)")
         self._reader = f"{READER_MODEL} {hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:12]}"
-        self.encoders = Encoders(reranker=lambda: self._rerank, reader=lambda: self._read)
+        self.encoders = Encoders(reranker=lambda: self._rerank, reader=lambda: self._read, second_reader=lambda: self._read_again)
         self.cases = [(_measurable(case), _imported(case, work)) for file in files for case in _cases(file)]
 
     def inquiries(self, *, unanswerable: bool = False) -> Iterator[tuple[Case, Item, Inquiry]]:
@@ -91,6 +92,12 @@ class Bench:
     def _read(self, question: str, excerpts: Sequence[Excerpt]) -> list[list[Marked | None]]:
         found = self._once(self._reader, Encoders().reader, question, excerpts)
         return [[marked and Marked(*marked) for marked in parts] for parts in found]
+
+    def _read_again(self, question: str, passage: str) -> list[Reply]:
+        def load() -> Callable[[str, Sequence[str]], list[list[Reply]]]:
+            return lambda asked, passages: [Encoders().second_reader()(asked, one) for one in passages]
+
+        return [Reply(*reply) for reply in self._once(SECOND_READER_MODEL, load, question, [passage])[0]]
 
     def _once(self, name: str, load: Callable[[], Any], question: str, items: Sequence[Any]) -> list[Any]:
         keys = [json.dumps([name, question, item]) for item in items]

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from memory_core import Memory
-from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.encoders import Encoders, ModelUnavailable, second_reader
 from memory_core.encoders.text import ENGLISH_MODEL
 from tests.archives import ENCODERS, write_chat
 from tests.dashboard import filled, fresh_server  # noqa: F401  Fixtures.
@@ -12,6 +12,8 @@ from tests.servers import backend, local_qdrant, on_servers, postgresql, qdrant 
 
 # Every archive compiles its SQL anew, and collecting that garbage so often took a sixth of the time.
 gc.set_threshold(50_000)
+# Its weights are gigabytes. Set here too, for the fixtures that many tests share.
+os.environ[second_reader.VARIABLE] = "off"
 
 
 def pytest_addoption(parser):
@@ -25,6 +27,7 @@ def isolated(monkeypatch, tmp_path):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "THREADBACK_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("THREADBACK_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv(second_reader.VARIABLE, "off")
 
 
 @pytest.fixture(autouse=True)

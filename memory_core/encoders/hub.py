@@ -30,7 +30,7 @@ class ModelTurnedOff(ModelUnavailable):
     """By the user, so it is no fault."""
 
     def __init__(self, variable: str) -> None:
-        ThreadbackError.__init__(self, f"A model could also search by looks, but {variable} turns it off.")
+        ThreadbackError.__init__(self, f"The model is not used, since {variable} turns it off.")
 
 
 def load_pretrained(name: str, load: Callable[..., Any], advice: str = _CHECK_THE_HUB) -> Any:

@@ -96,7 +96,8 @@ def load_quantised(name: str, kind: Kind, *, local_files_only: bool) -> Quantise
     folder = cache_folder() / f"{Path(name).name}-{key}"
     try:
         if not folder.exists():
-            _convert(name, kind, revision, folder, local_files_only=local_files_only)
+            job = {"name": name, "kind": kind, "revision": revision, "local_files_only": local_files_only}
+            run_converter("memory_core.encoders.conversion", folder, json.dumps(job))
         return None if (folder / REFUSAL).exists() else QuantisedModel(folder)
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
         advice = f"Check that there is room for {folder}, or delete it to have it made again."
@@ -123,12 +124,11 @@ def _revision(name: str, *, local_files_only: bool) -> str:
     return Path(hf_hub_download(repository, file, local_files_only=local_files_only)).parent.name
 
 
-def _convert(name: str, kind: Kind, revision: str, folder: Path, *, local_files_only: bool) -> None:
+def run_converter(module: str, folder: Path, job: str) -> None:
     """In another process, which takes torch's memory and the exporter's chatter with it when it ends."""
-    job = {"name": name, "kind": kind, "revision": revision, "local_files_only": local_files_only}
     # It imports from where this process does, and (-P) not from whatever folder the user is in.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    command = [sys.executable, "-P", "-m", "memory_core.encoders.conversion", str(folder), json.dumps(job)]
+    command = [sys.executable, "-P", "-m", module, str(folder), job]
     ended = subprocess.run(command, env=environment, input="", capture_output=True, text=True, errors="replace")
     if not folder.exists():
         last_words = ended.stderr.strip().rpartition("\n")[2]

@@ -91,6 +91,8 @@ class Worker:
                     revisions.queue_outdated(self._archive, checkpoint)
                 while self._step(stages, checkpoint):
                     checkpoint()
+                if stages is STAGES:
+                    self._fetch_second_reader()
             except _Stopping:
                 pass
             except (OSError, OperationalError) as error:
@@ -173,6 +175,18 @@ class Worker:
             self._labels_wanted = True
             return True
         return stages is STAGES and self._embed_images(checkpoint)
+
+    def _fetch_second_reader(self) -> None:
+        """It is gigabytes, so in the background neither the next import nor closing the archive waits for it."""
+
+        def fetch() -> None:
+            with suppress(ModelUnavailable):  # A question that misses it says so.
+                self._encoders.fetch_second_reader()
+
+        if threading.current_thread() is self._thread:
+            threading.Thread(target=fetch, name="threadback-second-reader", daemon=True).start()
+        else:
+            fetch()
 
     def _most_urgent(self, stages: Sequence[Stage]) -> Stage | None:
         with self._archive.session() as session:

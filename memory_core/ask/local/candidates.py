@@ -1,5 +1,6 @@
 """The answers that the best messages offer: a few words of each, and the sentence around them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 
@@ -45,6 +46,10 @@ class Candidate:
     shape: Shape | None
     is_whole: bool = False
     """Its sentence is a block of code or an image's text, which no few words stand for."""
+    seconded: float | None = None
+    """The second reader's chance for these words, if it was asked."""
+    seconded_none: float = 0.0
+    """Its chance for "no answer"."""
     features: dict[str, float] = field(default_factory=dict)
     chance: float = 0.0
     rivals: dict["Candidate", bool] = field(default_factory=dict)
@@ -72,9 +77,12 @@ def read_candidates(inquiry: Inquiry, walked: Walked) -> list[Candidate]:
 
 def candidates_around(inquiry: Inquiry, ids: list[int], count: int, *, may_read: bool = True) -> list[Candidate]:
     marks = _marks(inquiry, ids, count) if may_read else {}
-    return [
-        one for one in _candidates(inquiry, list(marks or ids[:count]), marks) if _could_answer(inquiry.reading, one)
-    ]
+    return marked_candidates(inquiry, marks, unmarked=ids[:count])
+
+
+def marked_candidates(inquiry: Inquiry, marks: dict[int, Mark], unmarked: Sequence[int] = ()) -> list[Candidate]:
+    found = _candidates(inquiry, ids, marks) if (ids := list(marks or unmarked)) else []
+    return [one for one in found if _could_answer(inquiry.reading, one)]
 
 
 def whole_things(inquiry: Inquiry, walked: Walked) -> list[Candidate]:

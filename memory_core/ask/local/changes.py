@@ -39,6 +39,8 @@ def find_rivals(inquiry: Inquiry, candidates: Sequence[Candidate]) -> None:
         return
     known = _known_changes(inquiry, [one.message.id for one in candidates])
     for one, other in combinations(sorted(candidates, key=said), 2):
+        if one.message.id == other.message.id:
+            continue
         is_known = one.shape == other.shape and {one.message.id, other.message.id} in known
         if is_known or _differ(inquiry, one, other):
             is_certain = is_known or (other.shape == "date" and tells_of_a_move(other.text))

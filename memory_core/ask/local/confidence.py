@@ -16,7 +16,7 @@ from memory_core.ask.local.changes import holder
 from memory_core.language.terms import query_terms
 from memory_core.question.reading import Reading
 
-Way = Literal["unread", "read"]
+Way = Literal["unread", "read", "reread"]
 """Each has weights of its own. The reader cannot read Japanese or code."""
 
 WEIGHTS = Path(__file__).with_name("confidence.json")

@@ -18,7 +18,7 @@ from memory_core.store.threads import threads_of
 from memory_core.tables.people import main_name
 from memory_core.tools.episodic import follow_on
 
-MOST_TURNS = 3
+MOST_TURNS, MOST_SEARCHED = 3, 2
 # In characters, for the turns on each side, and for a message's texts other than the passage that matched.
 BEFORE, AFTER, OTHER_TEXTS = 200, 280, 600
 _ASKER = re.compile(r"\b(?:I|my|me|mine|we|our|us)\b", re.IGNORECASE)
@@ -66,14 +66,45 @@ class LaidOut(NamedTuple):
 def mark_answers(inquiry: Inquiry, ranked: Sequence[int], count: int) -> dict[int, Mark]:
     """In `count` excerpts, around the best messages. Raises `ModelUnavailable`."""
     laid_out = list(islice(excerpts_around(inquiry, ranked), count))
+    return _best_marks(inquiry, laid_out, [one.excerpt for one in laid_out])
+
+
+def mark_words(inquiry: Inquiry, laid_out: Sequence[LaidOut], words: re.Pattern[str]) -> dict[int, Mark]:
+    """Of the places that have these words, the one where they answer best."""
+    holders, excerpts = [], []
+    for one in laid_out:
+        places = [(part, at.span()) for part in one.parts for at in words.finditer(one.text, part.label, part.end)]
+        if places and len(holders) < MOST_SEARCHED:
+            holders.append(one._replace(parts=[part for part, _ in places]))
+            excerpts.append(Excerpt(one.text, tuple(span for _, span in places)))
+    marks = _best_marks(inquiry, holders, excerpts, whole=True) if holders else {}
+    return dict(sorted(marks.items(), key=lambda item: -item[1].margin)[:1])
+
+
+def _best_marks(
+    inquiry: Inquiry, laid_out: Sequence[LaidOut], excerpts: Sequence[Excerpt], *, whole: bool = False
+) -> dict[int, Mark]:
+    """With `whole`, the reader only weighs each of the excerpts' parts, and picks no words from it."""
     marks: dict[int, Mark] = {}
-    read = inquiry.encoders.reader()(as_a_question(inquiry.reading.timeless), [one.excerpt for one in laid_out])
-    for (centre, text, parts), found in zip(laid_out, read, strict=True):
-        for part, marked in zip(parts, found, strict=True):
-            id_ = part.message.id
+    read = inquiry.encoders.reader()(as_a_question(inquiry.reading.timeless), excerpts)
+    for (centre, text, parts), excerpt, found in zip(laid_out, excerpts, read, strict=True):
+        for part, span, best in zip(parts, excerpt.parts, found, strict=True):
+            id_, marked = part.message.id, Marked(*span, best.margin) if best and whole else best
             if marked and (id_ not in marks or marked.margin > marks[id_].margin):
                 marks[id_] = Mark(*_in_message(part, marked, text), marked.margin, text, centre)
     return marks
+
+
+def run_together(laid_out: Sequence[LaidOut]) -> str:
+    """Every turn once, in the order in which they were said, under their days."""
+    turns = {(p.message.id, p.span.image_hash): (p, one) for one in reversed(laid_out) for p in one.parts}
+    text, heading = "", None
+    for part, one in sorted(turns.values(), key=lambda turn: (turn[0].message.moment, turn[0].message.id)):
+        time = part.message.time
+        if (own := (part.message.conversation, time and time.date())) != heading:
+            text, heading = text + (f"({time:%B} {time.day}, {time.year}) " if time else ""), own
+        text += one.text[part.label : part.end] + " "
+    return text.rstrip()
 
 
 def excerpts_around(inquiry: Inquiry, ranked: Sequence[int]) -> Iterator[LaidOut]:

@@ -34,7 +34,7 @@ def describe(inquiry: Inquiry, walked: Walked, candidates: Sequence[Candidate]) 
         found = {"always": 3.0, f"asks_{reading.asks}": 1.0, "past": reading.intent.past}
         found |= _ranking(walked, one) | _wording(inquiry, one)
         found |= {"margin": _within(one.mark.margin, WIDEST_MARGIN) / 5} if one.mark else {}
-        found |= _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
+        found |= _second_reading(one) | _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
         if reading.intent.wants == "date":  # A message tells when by its own date, so wording counts for more.
             found |= {"when": 3.0, "when_margin": found.get("margin", 0), "when_words": found["words_here"]}
         if reading.in_a_crowd:
@@ -55,6 +55,16 @@ def _ranking(walked: Walked, one: Candidate) -> Features:
         "rank": own / 3,
         "rank_beside": max(own, log_share(one.mark.beside if one.mark else id_)) / 3,
         "keywords": scores.signals.get(id_, {}).get("words", 0),
+    }
+
+
+def _second_reading(one: Candidate) -> Features:
+    if one.seconded is None:
+        return {}
+    return {
+        "seconded": 2 * one.seconded,
+        "seconded_odds": math.log((one.seconded + 0.02) / (1.02 - one.seconded)) / 2,
+        "seconded_none": 2 * one.seconded_none,
     }
 
 

@@ -7,6 +7,7 @@ from memory_core.ask.local.candidates import Candidate, candidates_around, read_
 from memory_core.ask.local.changes import find_rivals, later_changes
 from memory_core.ask.local.confidence import LIKELY, SURE, SURE_UNREAD, Way, choose, fitted
 from memory_core.ask.local.features import describe
+from memory_core.ask.local.second_reading import read_again, suits
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.graph.cues import exact_cue
 from memory_core.language.phrases import find_phrases
@@ -17,6 +18,7 @@ from memory_core.tools import EventCues, EventTimes, Search, TagEvents
 NEEDS_NO_HOP = 0.85
 # A name is worth following on less than it takes to state it, since a wrong one leads nowhere.
 WORTH_FOLLOWING = 0.3
+WORTH_REREADING = (0.005, 0.97)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _concerns(candidate: Candidate | None, second: Verdict) -> bool:
 
 
 def judge_once(inquiry: Inquiry, walked: Walked) -> Verdict:
-    verdict = judge_words(inquiry, walked)
+    verdict = with_second_reading(judge_words(inquiry, walked), walked)
     if not verdict.is_sure and (asked_for := whole_things(inquiry, walked)):
         whole = _weighed(inquiry, walked, asked_for)
         holders = [event for event, signals in walked.scores.signals.items() if signals.get("exact") == 1]
@@ -84,13 +86,24 @@ def judge_words(inquiry: Inquiry, walked: Walked) -> Verdict:
     return verdict
 
 
+def with_second_reading(first: Verdict, walked: Walked) -> Verdict:
+    """The same verdict where the first reader is all but certain, either way."""
+    inquiry = first.inquiry
+    is_open = first.best and first.best.mark and WORTH_REREADING[0] <= first.chance < WORTH_REREADING[1]
+    if not (is_open and suits(inquiry.reading)):
+        return first
+    candidates = read_again(inquiry, walked.ranked, [replace(one, rivals={}) for one in first.candidates])
+    return _weighed(inquiry, walked, candidates) if candidates else first
+
+
 def _weighed(inquiry: Inquiry, walked: Walked, candidates: list[Candidate]) -> Verdict:
     find_rivals(inquiry, candidates)
     describe(inquiry, walked, candidates)
     way: Way = "read" if any(one.mark for one in candidates) else "unread"
+    way = "reread" if any(one.seconded is not None for one in candidates) else way
     best, chance = choose(inquiry.reading, candidates, fitted()[way])
     likeliest = sorted(candidates, key=lambda one: -one.chance)
-    return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=SURE if way == "read" else SURE_UNREAD)
+    return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=SURE_UNREAD if way == "unread" else SURE)
 
 
 def _by_way_of(inquiry: Inquiry, description: Description) -> Verdict | None:

@@ -1,0 +1,117 @@
+"""The second reader writes the answer that it finds in several passages together, through CTranslate2.
+
+It is six times the size of the first, and takes a description for the thing named ("the dog" for "Rex"), which the
+first does not. Run as a module, it downloads the model and makes the 8-bit copy, which is all that is kept.
+"""
+
+import logging
+import math
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from filelock import FileLock
+
+from memory_core.encoders.devices import cpu_threads
+from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, fetch_pretrained, load_pretrained
+from memory_core.encoders.quantised import cache_folder, run_converter
+
+SECOND_READER_MODEL = "google/flan-t5-large"
+VARIABLE = "THREADBACK_SECOND_READER"
+REPLIES, LONGEST_REPLY_TOKENS, MOST_TOKENS = 4, 20, 900
+
+# The model was taught to read in these words.
+_TASK = 'Read this and answer the question. If the question is unanswerable, say "unanswerable".'
+_NO_ANSWER = "unanswerable"
+_NOT_YET = "It is fetched at the end of an import, which needs huggingface.co and 4 GB of free space."
+_TOKENIZER = "tokenizer.json"
+
+_log = logging.getLogger(__name__)
+
+
+class Reply(NamedTuple):
+    words: str
+    """Empty for "no answer"."""
+    chance: float
+
+
+class SecondReader(Protocol):
+    def __call__(self, question: str, passage: str) -> list[Reply]:
+        """The likeliest replies, best first."""
+
+
+def load_second_reader() -> SecondReader:
+    """Never downloads it, which no question should wait for."""
+    if not _folder().exists():
+        raise ModelUnavailable(SECOND_READER_MODEL, _NOT_YET)
+    advice = f"Delete {_folder()}, and the next import fetches it again."
+    reader: SecondReader = load_pretrained(str(_folder()), lambda folder, **_: _Flan(Path(folder)), advice)
+    return reader
+
+
+def fetch_second_reader() -> None:
+    folder = _folder()
+
+    def fetch(name: str, *, local_files_only: bool) -> Path:
+        if local_files_only:
+            raise FileNotFoundError(folder)
+        _log.warning("Fetching %s, which checks answers: 3 GB, once. %s=off does without it.", name, VARIABLE)
+        run_converter(__name__, folder, name)
+        return folder
+
+    if not folder.exists():
+        fetch_pretrained(SECOND_READER_MODEL, fetch)
+
+
+def _folder() -> Path:
+    if os.environ.get(VARIABLE, "").strip().casefold() == "off":
+        raise ModelTurnedOff(VARIABLE)
+    return cache_folder() / f"{Path(SECOND_READER_MODEL).name}-int8"
+
+
+class _Flan:
+    def __init__(self, folder: Path) -> None:
+        from ctranslate2 import Translator
+        from tokenizers import Tokenizer
+
+        self._model = Translator(str(folder), intra_threads=cpu_threads())
+        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        self._tokenizer.no_truncation()
+
+    def __call__(self, question: str, passage: str) -> list[Reply]:
+        read = self._tokenizer.encode(f"{_TASK} {passage}", add_special_tokens=False).tokens[:MOST_TOKENS]
+        (found,) = self._model.translate_batch(
+            [[*read, *self._tokenizer.encode(question).tokens]],
+            beam_size=REPLIES,
+            num_hypotheses=REPLIES,
+            max_decoding_length=LONGEST_REPLY_TOKENS,
+            length_penalty=0,  # So that a score is the log of a chance.
+            return_scores=True,
+        )
+        texts = (self._tokenizer.decode(list(map(self._tokenizer.token_to_id, one))) for one in found.hypotheses)
+        return [
+            Reply("" if text.lower() == _NO_ANSWER else text, math.exp(score))
+            for text, score in zip(texts, found.scores, strict=True)
+        ]
+
+
+def _convert(folder: Path, name: str) -> None:
+    """The folder appears whole or not at all. A download that was cut short goes on where it stopped."""
+    from ctranslate2.converters import TransformersConverter
+    from huggingface_hub import snapshot_download
+
+    download, draft = (folder.with_name(f"{folder.name}.{stage}") for stage in ("download", "draft"))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f"{folder.name}.lock")):
+        if not folder.exists():
+            snapshot_download(name, local_dir=download, allow_patterns=["*.json", "*.model", "*.safetensors"])
+            converter = TransformersConverter(str(download), copy_files=[_TOKENIZER], low_cpu_mem_usage=True)
+            converter.convert(str(draft), quantization="int8", force=True)
+            draft.rename(folder)
+        shutil.rmtree(download, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _convert(Path(sys.argv[1]), sys.argv[2])
