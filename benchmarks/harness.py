@@ -70,7 +70,9 @@ class Bench:
         self._saved.execute("PRAGMA journal_mode = WAL")
         self._saved.execute("CREATE TABLE IF NOT EXISTS saved (key TEXT PRIMARY KEY, value TEXT)")
         self._reader = f"{READER_MODEL} {hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:12]}"
-        self.encoders = Encoders(reranker=lambda: self._rerank, reader=lambda: self._read, second_reader=lambda: self._read_again)
+        self.encoders = Encoders(
+            reranker=lambda: self._rerank, reader=lambda: self._read, second_reader=lambda: self._read_again
+        )
         self.cases = [(_measurable(case), _imported(case, work)) for file in files for case in _cases(file)]
 
     def inquiries(self, *, unanswerable: bool = False) -> Iterator[tuple[Case, Item, Inquiry]]:

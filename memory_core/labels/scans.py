@@ -115,6 +115,13 @@ def label_counts(session: Session, scan_id: int | None) -> dict[str, int]:
     return dict(session.exec(counts.order_by(func.count().desc(), ScanLabel.label)).all())
 
 
+def covered(session: Session, scan_id: int) -> tuple[int, int]:
+    """How many rows have a label, and how many messages those had when they got it."""
+    both = select(func.count(), func.coalesce(func.sum(ScanLabel.messages), 0))
+    rows, messages = session.exec(both.where(ScanLabel.scan_id == scan_id)).one()
+    return rows, messages
+
+
 def has_learnt_labels(session: Session, scan_id: int) -> bool:
     return session.exec(select(exists().where(col(ScanLabel.scan_id) == scan_id, col(ScanLabel.model) == LEARNT))).one()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy
-from sqlalchemy import exists, func, insert, literal
+from sqlalchemy import exists, insert, literal
 from sqlmodel import col, select
 
 from memory_core.encoders import Encoders
@@ -74,10 +74,10 @@ class Lessons:
 
     def is_stale(self) -> bool:
         """Whether rows have come, gone or been marked since the rest were last labelled."""
+        assert self.scan_id is not None
         figures = self._session.get_one(StoredScan, self.scan_id).figures or {}
-        theirs = select(func.count(), func.coalesce(func.sum(ScanLabel.messages), 0))
-        rows, messages = self._session.exec(theirs.where(ScanLabel.scan_id == self.scan_id)).one()
-        is_covered = (rows, messages) == (len(self.gists.ids), self.gists.sizes.sum()) or not figures.get("count")
+        whole = len(self.gists.ids), self.gists.sizes.sum()
+        is_covered = scans.covered(self._session, self.scan_id) == whole or not figures.get("count")
         return not is_covered or (figures.get("marks"), figures.get("rows")) != (len(self.marks()), len(self.gists.ids))
 
     def _stored_labels(self) -> np.ndarray:

@@ -4,8 +4,7 @@ A sample is grouped. Every other row, and any that is imported later, joins by i
 """
 
 import numpy as np
-from sqlalchemy import func
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col
 
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
@@ -107,9 +106,7 @@ class Themer:
 
     def is_behind(self, scan_id: int) -> bool:
         """Whether some row has no label, or has changed since it got one."""
-        covered = select(func.count(), func.coalesce(func.sum(ScanLabel.messages), 0))
-        rows, messages = self._session.exec(covered.where(ScanLabel.scan_id == scan_id)).one()
-        return (rows, messages) != (len(self._gists.ids), self._gists.sizes.sum())
+        return scans.covered(self._session, scan_id) != (len(self._gists.ids), self._gists.sizes.sum())
 
     def mapped(self) -> tuple[Sample, Vectors]:
         """Some of the rows in scope, and where each lies on a plane."""

@@ -152,4 +152,4 @@ def test_any_day_is_no_event(question):
 @pytest.mark.parametrize("question", ["what were our takings in March", "What were the takings in March?"])
 def test_no_other_table_answers_for_the_one_that_is_named(bakery, question):
     trace = bakery.ask(question)
-    assert trace.query is None or (trace.query.table, trace.value) == ("Monthly takings", 5250)
+    assert (trace.query.table, trace.value) == ("Monthly takings", 5250)

@@ -11,7 +11,7 @@ from functools import cached_property
 from memory_core.question.crossing_out import Span, Words, phrase
 from memory_core.question.figures import leftovers
 from memory_core.question.figures.asked import Asked, figure_asked
-from memory_core.question.figures.lexicon import GRAMMAR, Lexicon
+from memory_core.question.figures.lexicon import GRAMMAR, Lexicon, tally_column
 from memory_core.question.figures.pieces import Link, Part, Unclear, head_of
 from memory_core.question.figures.values import beside_their_column, in_full
 from memory_core.question.vocabulary import COUNTING, CUES, EXTREMES, SIGNS, STATISTICS, WORDS, pattern
@@ -155,13 +155,24 @@ class Binding:
                 self.links += [Link(span, (measure,))] if measure else []
                 words.cross_out(span)
                 headed.append(f"“{text}”")
-            elif not self.of("negation", "missing", "or"):
+            elif self.of("negation", "missing", "or"):
+                continue
+            elif self._holds_for_the_things_named(text):
+                words.cross_out(span)
+                lexicon.notes.append(f"“{text}” is on the bill of each of these, or in its message.")
+            else:
                 with suppress(Unclear):
                     self._take_as_a_note(span)
         lexicon.notes += [f"The screen's heading says {' and '.join(headed)} of every row."] * bool(headed)
         self.links.sort(key=lambda link: link.span)
         self._join_neighbours()
         self.unread = [words.written(span) for span in words.unread()]
+
+    def _holds_for_the_things_named(self, text: str) -> bool:
+        """A line of a bill says neither where it was bought nor what for."""
+        named = [value for link in self.links for value in link.values]
+        lexicon, is_of_things = self.lexicon, records_spending(self.table) and tally_column(self.table)
+        return bool(named and is_of_things) and lexicon.sources.all_say(lexicon.rows_passing(named), text)
 
     def _take_as_a_note(self, span: Span) -> None:
         """ "The parasol order" is a whole order, but what was paid "for the parasol" is one line of it."""

@@ -183,7 +183,8 @@ def _rows(draft: Draft) -> Step:
         if words.says(WORDS["no_amount"]) and not (signs & {"much", "list"} or asks_which):
             raise Unclear("It does not ask for an amount.")
         return "lookup", draft.measured().name
-    if binding.rows and (wants_date or lists):
+    # A row that is labelled with its month has nothing to tell but its figure.
+    if binding.rows and (wants_date or lists or month_column(draft.table)):
         return "lookup", draft.measured().name if month_column(draft.table) and not wants_date else WHEN
     raise Unclear(NOTHING)
 

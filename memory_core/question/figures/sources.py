@@ -1,7 +1,7 @@
 """What a table's sources say outside its cells: a list's heading, a row's own lines, and the message sent with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -98,6 +98,13 @@ class Sources:
         """Whether that screen says which periods it is about, and none of those is within these."""
         own = [one.period for one in self._listed if one.image_hash == image_hash]
         return bool(own) and all(one and not any(_is_within(one, asked) for asked in periods) for one in own)
+
+    def all_say(self, rows: Iterable[Row], words: str) -> bool:
+        """Whether the bill that each of these is a line of, or its message, has the words and does not deny them."""
+        keys = {row.key for row in rows}
+        texts = [f"{one.whole}\n{one.sent_with}".splitlines() for one in self._all if one.row.key in keys]
+        found = [[folded(line) for line in lines if _holds(line, words)] for lines in texts]
+        return bool(found) and all(own and not any(map(phrase(OPERATORS["negation"]).search, own)) for own in found)
 
     def saying(self, words: str, *, in_message: bool, anywhere: bool) -> tuple[Condition | None, int]:
         """The rows whose own text has the words, and how many. Raises `Unclear` unless it is certain which they are."""
