@@ -53,6 +53,7 @@ _REPORTED = re.compile(
     r"\b(sa(y|id)|t(ell|old)|wr[io]te|(suggest|recommend|mention|ask|offer)(ed)?|(advis|promis|propos|agre)ed?)\b",
     re.IGNORECASE,
 )
+_ASKER = re.compile(r"\b(?:I|my|me|mine|we|our|us)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Intent:
     code: bool
     reported: bool
     """It asks what was said, advised or promised, whether or not that came about."""
+    of_asker: bool
+    """It says "I" or "we"."""
 
 
 def read_intent(question: str) -> Intent:
@@ -76,7 +79,7 @@ def read_intent(question: str) -> Intent:
     wanted = next((kind for kind, pattern in _WANTED.items() if re.search(pattern, question, re.IGNORECASE)), None)
     if wanted in (None, "name"):
         wanted = next((kind for kind, nouns in _WANTED_BY_FOCUS.items() if re.fullmatch(nouns, focus)), wanted)
-    flags = (bool(pattern.search(question)) for pattern in (_LATEST, _EARLIER, _PICTURE, _CODE, _REPORTED))
+    flags = (bool(pattern.search(question)) for pattern in (_LATEST, _EARLIER, _PICTURE, _CODE, _REPORTED, _ASKER))
     return Intent("date" if asks_when(question) else wanted, _is_past(words), *flags)
 
 

@@ -168,11 +168,10 @@ def _could_answer(reading: Reading, one: Candidate) -> bool:
         return False  # The day of a message is not that of something still to come.
     if one.mark and reading.asks != "yes_no" and not _adds_to(reading, one):
         return False
-    if (
-        reading.people
-        and one.message.speaker not in reading.speakers
-        and only_about_speaker(one.text, reading.main_names)
-    ):
+    # "Who drove Dad?" and "What did I lend Ana?" are as much about somebody whom they do not name.
+    is_about_the_named = reading.people and wants != "person" and not reading.intent.of_asker
+    is_another_s = one.message.speaker not in reading.speakers and only_about_speaker(one.text, reading.main_names)
+    if is_about_the_named and is_another_s:
         return False
     asks_what_happened = reading.intent.past and not (reading.intent.earlier or reading.intent.reported)
     is_only_planned = is_tentative(one.claim) and not tells_of_a_change(one.claim)

@@ -21,7 +21,6 @@ from memory_core.tools.episodic import follow_on
 MOST_TURNS, MOST_SEARCHED = 3, 2
 # In characters, for the turns on each side, and for a message's texts other than the passage that matched.
 BEFORE, AFTER, OTHER_TEXTS = 200, 280, 600
-_ASKER = re.compile(r"\b(?:I|my|me|mine|we|our|us)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -190,7 +189,7 @@ def _lay_out(inquiry: Inquiry, turns: list[tuple[Message, Quote]]) -> tuple[str,
 
 def _askers(inquiry: Inquiry, speakers: Collection[str]) -> tuple[set[str], bool]:
     """Whose "my dentist" may be the question's, and whether it is known who asks."""
-    if not _ASKER.search(inquiry.reading.text):
+    if not inquiry.reading.intent.of_asker:
         return set(), False
     built_in = inquiry.tables.built_in
     if owner := built_in.owner:

@@ -85,7 +85,7 @@ def _wording(inquiry: Inquiry, one: Candidate) -> Features:
 
 def _said_by_others(inquiry: Inquiry, walked: Walked) -> list[int]:
     """In a chat of two, the best messages that are neither by the one whom the question names, nor about them."""
-    if len(inquiry.reading.people) != 1 or inquiry.reading.in_a_crowd:
+    if len(inquiry.reading.people) != 1 or inquiry.reading.in_a_crowd or inquiry.reading.intent.of_asker:
         return []
     messages = inquiry.messages(walked.scores.ranked()[:SEARCHED_FOR_OTHERS]).values()
     return [m.id for m in messages if not walked.scores.has(m.id, "person") and not about_listener(m.text)]
@@ -97,6 +97,7 @@ def _person(inquiry: Inquiry, walked: Walked, one: Candidate, others: list[int])
     if not reading.people:
         return {"no_person": 1}
     is_theirs = one.message.speaker in reading.speakers or scores.has(id_, "person")
+    is_theirs = is_theirs or (reading.intent.of_asker and not reading.in_a_crowd)  # The other of the two is asking.
     found: Features = {"not_theirs_in_a_crowd" if reading.in_a_crowd else "not_theirs": not is_theirs}
 
     def on_content(event: int) -> float:
