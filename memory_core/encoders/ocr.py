@@ -2,6 +2,7 @@
 
 import os
 import threading
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,6 +17,9 @@ from memory_core.encoders.devices import cpu_threads
 TILE_SIDE = 2000
 TILE_OVERLAP = 200
 _LEGIBLE = 0.8
+_CLEAR = 0.95
+# No photo's stray marks add up to this many characters, though a faded receipt's poor readings do.
+_MANY_CHARACTERS = 20
 
 # ONNX Runtime reports to Microsoft unless this is set before anything imports it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -37,6 +41,11 @@ class TextPiece:
 
 
 def read_text(picture: Image) -> list[TextPiece]:
+    pieces = _read_upright(picture)
+    return [] if is_noise(pieces) else pieces
+
+
+def _read_upright(picture: Image) -> list[TextPiece]:
     pieces = _read(picture, turn_lines=False)
     is_legible = not pieces or fmean(piece.confidence for piece in pieces) >= _LEGIBLE
     if _runs_downwards(pieces):
@@ -52,6 +61,17 @@ def read_text(picture: Image) -> list[TextPiece]:
     if _legible_characters(turned) > 2 * _legible_characters(pieces):
         return turned
     return max(pieces, mended, key=_legible_characters)
+
+
+def is_noise(pieces: list[TextPiece]) -> bool:
+    """Whether OCR saw only stray marks, such as a wheel read as "O" or a window as "白"."""
+    return sum(len(piece.text) for piece in pieces) < _MANY_CHARACTERS and not any(map(_is_word, pieces))
+
+
+def _is_word(piece: TextPiece) -> bool:
+    # Railings and rows of windows repeat one character.
+    signs = {sign for sign in piece.text.casefold() if sign.isalnum() or unicodedata.category(sign) == "Sc"}
+    return len(signs) > 1 and piece.confidence >= (_LEGIBLE if len(signs) > 3 else _CLEAR)
 
 
 def _runs_downwards(pieces: list[TextPiece]) -> bool:
