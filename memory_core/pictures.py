@@ -1,5 +1,6 @@
 """The one place that decodes images."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -9,6 +10,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps, ImageStat
 
 from memory_core.errors import ThreadbackError
+from memory_core.pdfs import Box, is_pdf, render_page
 
 MAX_PIXELS = 120_000_000
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
@@ -20,6 +22,8 @@ _LONGEST_JPEG = 65_500
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# `_opened` refuses such an image in words of its own.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def is_picture(head: bytes) -> bool:
@@ -31,23 +35,33 @@ def is_picture(head: bytes) -> bool:
     )
 
 
-def open_picture(data: bytes) -> Image.Image:
-    """Decode an image (of an animation, the first frame) to upright, opaque RGB."""
+def open_picture(data: bytes, page: int = 0) -> Image.Image:
+    """Decode an image (of an animation, the first frame; of a PDF, one page) to upright, opaque RGB."""
+    if is_pdf(data):
+        return render_page(data, page)
     with _opened(data) as image:
         return _flatten(ImageOps.exif_transpose(image))
 
 
-def as_jpeg(data: bytes, longest_side: int, shortest_side: int = 0) -> bytes:
+def as_jpeg(data: bytes, longest_side: int, shortest_side: int = 0, page: int = 0) -> bytes:
     """For a browser, which cannot show HEIC. It carries none of the original's metadata, such as where it was taken.
 
     A long image exceeds `longest_side` sooner than shrink below `shortest_side`.
     """
-    picture = open_picture(data)
+    picture = open_picture(data, page)
     side = min(max(longest_side, shortest_side * max(picture.size) // min(picture.size)), _LONGEST_JPEG)
     picture.thumbnail((side, side))
     picture.info.clear()
     picture.save(written := BytesIO(), "JPEG", quality=85)
     return written.getvalue()
+
+
+def turned_box(box: Box, size: tuple[int, int], turns: int) -> Box:
+    """Where it lies once a picture of this size has had that many quarter turns anticlockwise."""
+    width, height = size
+    for _ in range(turns % 4):
+        box, width, height = (box[1], width - box[2], box[3], width - box[0]), height, width
+    return box
 
 
 def capture_time(data: bytes) -> datetime | None:

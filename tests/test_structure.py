@@ -31,6 +31,7 @@ LAYERS = [
     {"store"},
     {"llm", "encoders"},
     {"language", "pictures", "files"},
+    {"pdfs"},
     {"text", "errors"},
 ]
 ONLY_IN = {
@@ -40,6 +41,7 @@ ONLY_IN = {
     "qdrant_edge": "store",
     "qdrant_client": "store",
     "rapidocr": "encoders",
+    "pypdfium2": "pdfs",
 }
 
 

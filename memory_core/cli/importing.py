@@ -91,8 +91,8 @@ def _preview(read: Callable[..., Preview], as_json: bool) -> None:
 def _print_preview(file: FilePreview) -> None:
     if not (file.contents.messages or file.forgotten):
         return
-    say(f"{file.path}: {file.format}, {file.counts()}")
-    if file.format == "image":
+    say(f"{file.path}: {file.kind}, {file.counts()}")
+    if file.kind == "image":
         return
     guessed = [f"Guessed {file.guesses_in_words()}"] if file.guesses else []
     for line in [*file.contents.lines(), *guessed, *file.remarks()]:

@@ -28,9 +28,9 @@ class Contents(BaseModel):
     def lines(self) -> list[str]:
         if not self.messages:
             return []
-        lines = [f"{counted(self.conversations, 'conversation')}: {_some(self.titles, self.conversations)}"]
+        lines = [f"{counted(self.conversations, 'conversation')}: {some(self.titles, self.conversations)}"]
         if self.speakers:
-            lines.append(f"{counted(self.speakers, 'speaker')}: {_some(self.main_speakers, self.speakers)}")
+            lines.append(f"{counted(self.speakers, 'speaker')}: {some(self.main_speakers, self.speakers)}")
         if self.first_time and self.last_time:
             span = " to ".join(dict.fromkeys(map(day_in_words, (self.first_time, self.last_time))))
             lines.append(span + (f", and {self.untimed:,} without a time" if self.untimed else ""))
@@ -40,7 +40,7 @@ class Contents(BaseModel):
 
     def kept(self) -> list[str]:
         total = len(self.fields)
-        return [f"{counted(total, 'other column')} kept: {_some(self.fields, total, 12)}"] if total else []
+        return [f"{counted(total, 'other column')} kept: {some(self.fields, total, 12)}"] if total else []
 
 
 class Tally:
@@ -78,6 +78,6 @@ def _clock(time: datetime) -> datetime:
     return time.replace(tzinfo=None)
 
 
-def _some(names: list[str], total: int, shown: int = 6) -> str:
+def some(names: list[str], total: int, shown: int = 6) -> str:
     listed = ", ".join(shortened(name, 40) for name in names[:shown])
     return f"{listed} and {total - shown:,} more" if total > shown else listed

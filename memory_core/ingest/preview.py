@@ -1,7 +1,7 @@
 """Reads files as an import would, and stores nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,7 @@ from zipfile import is_zipfile
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, SQLModel, create_engine
 
+from memory_core.errors import ThreadbackError
 from memory_core.ingest.contents import Tally
 from memory_core.ingest.identity import Known
 from memory_core.ingest.names import ConversationNames
@@ -18,8 +19,10 @@ from memory_core.ingest.planning import plan_file
 from memory_core.ingest.report import FileSummary
 from memory_core.ingest.uploads import save_uploads
 from memory_core.language.wording import counted
-from memory_core.readers import OpenFile, RawMessage, ReadOptions, Remark, consume, read
+from memory_core.pdfs import is_pdf, plain_text
+from memory_core.readers import ImageRef, OpenFile, RawMessage, ReadOptions, Remark, consume, read
 from memory_core.store.archive import Archive
+from memory_core.text import clean
 
 FIRST_MESSAGES = 5
 
@@ -169,7 +172,15 @@ class _Previewer:
             conversation=self._named[raw.conversation_key],
             speaker=raw.speaker,
             time=raw.time,
-            text=raw.text,
+            text="\n".join(filter(None, [raw.text, *map(_text_layer, raw.images)])),
             images=[image.name for image in raw.images],
             fields=dict(raw.fields),
         )
+
+
+def _text_layer(image: ImageRef) -> str:
+    """What can be shown of a PDF without OCR."""
+    with suppress(ThreadbackError):
+        if image.load and image.name.lower().endswith(".pdf") and is_pdf(data := image.load()):
+            return clean(plain_text(data))
+    return ""

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, col, select
 
-from memory_core.ingest.contents import Contents
+from memory_core.ingest.contents import Contents, some
 from memory_core.language.wording import counted
 from memory_core.readers import Remark
 from memory_core.store.models import ImportJob, StoredMessage, StoredSource
@@ -25,11 +25,18 @@ class FileSummary(BaseModel):
     notes: list[Remark]
     """What is missing from messages that were kept, and what should be checked."""
     missing_images: list[str]
+    unread: list[Remark]
+    """The attachments that were not read, each under its name."""
     guesses: dict[str, str]
     error: str | None
     """Why the file could not be read, or not to its end. Messages before that point are kept."""
     forgotten: int = 0
     """The messages that were left out, since they had been forgotten. `contents` does not count them."""
+
+    @property
+    def kind(self) -> str | None:
+        """Its format, as the user is told it. A loose PDF is handled as a loose image is."""
+        return "PDF" if self.format == "image" and self.path.lower().endswith(".pdf") else self.format
 
     def remarks(self) -> list[str]:
         """What the user should know of a file that was read."""
@@ -44,6 +51,9 @@ class FileSummary(BaseModel):
             )
         if self.missing_images:
             remarks.append(f"{counted(len(self.missing_images), 'image')} named but not included.")
+        if self.unread:
+            names = some([attachment.where for attachment in self.unread], len(self.unread))
+            remarks.append(f"{counted(len(self.unread), 'attachment')} not read: {names}")
         if self.skipped:
             first = self.skipped[0]
             remarks.append(f"{counted(len(self.skipped), 'record')} skipped. At {first.where}: {first.reason}")

@@ -20,9 +20,11 @@ from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
+from memory_core.ingest.pdf_text import read_pdf
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.text_model import recorded_encoder
 from memory_core.language.terms import index_terms
+from memory_core.pdfs import is_pdf
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, Archive
@@ -117,11 +119,23 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
         if image.text is not None:
             continue
         try:
-            image.text, image.pieces = lay_out(encoders.ocr(open_picture(archive.get_image(image.hash))))
+            fault = _read_image(image, archive.get_image(image.hash), encoders)
         except ThreadbackError as error:
-            image.text = ""
-            note_on_source(session, attachment.message_id, str(error), attachment.name)
+            image.text, fault = "", str(error)
+        if fault:
+            note_on_source(session, attachment.message_id, fault, attachment.name)
     queue.enqueue(session, queue.TEXT_STAGES, ids)
+
+
+def _read_image(image: Image, data: bytes, encoders: Encoders) -> str | None:
+    """Fills in its text. Returns what the user should know of a part that could not be read."""
+    if not is_pdf(data):
+        image.text, image.pieces = lay_out(encoders.ocr(open_picture(data)))
+        return None
+    read = read_pdf(data, encoders.ocr)
+    image.text, image.pieces, image.pages, (image.width, image.height) = read.text, read.pieces, read.pages, read.size
+    damaged = ", ".join(map(str, read.damaged))
+    return damaged and f"These pages are damaged, and were not read: {damaged}. Download or save the PDF again."
 
 
 KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.00015)

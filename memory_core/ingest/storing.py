@@ -363,6 +363,7 @@ class MessageWriter:
         source.contents = self._tally.contents().model_dump(mode="json")
         source.skipped = [asdict(remark) for remark in account.skipped]
         source.notes = [asdict(remark) for remark in [*self._notes, *account.notes]]
+        source.unread = [asdict(remark) for remark in account.unread]
         source.missing_images, source.guesses, source.error = self._missing, account.guesses, error
 
 
@@ -388,8 +389,16 @@ def _attach(session: Session, message_id: int, raw: RawMessage, images: list[Ima
     """Also fills in the images of a known message that an earlier export did not hold, or did not even name."""
     query = select(Attachment).where(Attachment.message_id == message_id).order_by(col(Attachment.id))
     attachments = list(session.exec(query))
-    attachments += [Attachment(message_id=message_id, name=ref.name) for ref in raw.images[len(attachments) :]]
-    for attachment, ref, image in zip(attachments, raw.images, images, strict=False):
+    places = iter(attachments)
+    for ref, image in sorted(zip(raw.images, images, strict=True), key=lambda pair: not pair[0].identifies):
+        if ref.identifies:
+            attachment = next(places, None)
+        elif image:  # Which PDFs a message has depends on the export, so their order tells nothing.
+            alike = (one for one in attachments if one.image_hash == image.hash or one.name == ref.name)
+            attachment = next((one for one in alike if one.image_hash in (None, image.hash)), None)
+        else:
+            continue
+        attachment = attachment or Attachment(message_id=message_id, name=ref.name)
         if image and not attachment.image_hash:
             _keep(session, image)
             attachment.name, attachment.image_hash = ref.name, image.hash

@@ -11,14 +11,16 @@ from pathlib import Path
 
 from memory_core.errors import ThreadbackError
 from memory_core.language.wording import counted
+from memory_core.pdfs import is_pdf
 from memory_core.pictures import SUFFIXES, capture_time, is_picture
 from memory_core.readers import files, limits
 from memory_core.readers.files import Allowance, Bundle, File
 from memory_core.readers.finishing import finished_messages, in_zone
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import ReadOptions
+from memory_core.readers.printed_chats import printed_chat
 from memory_core.readers.records import Account, ImageRef, OpenFile, RawMessage, Remark, UnreadableFile
-from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt, head_text
+from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt, head_text, pages_left_out
 from memory_core.text import clean
 
 log = logging.getLogger(__name__)
@@ -28,7 +30,7 @@ _CODE_SUFFIXES = (".py", ".pyi", ".js", ".ts", ".css", ".yaml", ".yml", ".toml",
 _OPENING_BYTES = 256
 
 Kind = Format | str | UnreadableFile
-"""A chat format, "zip", "image", or why the file is none of these."""
+"""A chat format, "zip", "image", "pdf", or why the file is none of these."""
 
 
 def read(paths: Sequence[Path], options: ReadOptions | None = None) -> Iterator[OpenFile]:
@@ -74,6 +76,10 @@ def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Al
             yield reading
     for file in unclaimed("zip"):
         yield from _read_zip(file, options, depth, allowance)
+    for file in unclaimed("pdf"):
+        own = options.for_file(clean(file.path))
+        chat = printed_chat(file, own)
+        yield _open(*chat, bundle, understudy, own) if chat else _open_image(file, own)
     for file in unclaimed("image"):
         yield _open_image(file, options.for_file(clean(file.path)))
     for kind in list(files_of):
@@ -104,8 +110,11 @@ def _first_bytes(file: File) -> bytes:
 
 
 def _open_image(file: File, options: ReadOptions) -> OpenFile:
-    again = partial(_open_image, file)
-    return OpenFile(clean(file.path), "image", _loose_image(file, options), Account(), options, b"", again, again)
+    """A loose picture or PDF."""
+    again, account = partial(_open_image, file), Account()
+    return OpenFile(
+        clean(file.path), "image", _loose_image(file, options, account), account, options, b"", again, again
+    )
 
 
 def _identify(file: File, options: ReadOptions) -> Kind:
@@ -122,18 +131,20 @@ def _identify(file: File, options: ReadOptions) -> Kind:
         return "zip"
     if is_picture(head):
         return "image"
+    if is_pdf(head):
+        return "pdf"
     if options.format:
         return _format_named(options.format)
     text = head_text(head, options)
     found = next((format for format in FORMATS if format.recognises(text)), None)
-    if (not found or found.generic) and file.name.lower().endswith((*SUFFIXES, ".zip")):
+    if (not found or found.generic) and file.name.lower().endswith((*SUFFIXES, ".pdf", ".zip")):
         return UnreadableFile("The file is damaged, or is not what its name says. Download or export it again.")
     if found and found.generic and file.name.lower().endswith(_CODE_SUFFIXES):
         found = None
     read_as = f" when read as {options.encoding}" if options.encoding else ""
     return found or UnreadableFile(
-        f"The format is not recognised{read_as}. Threadback reads {_titles()}, and PNG, JPEG, WebP, HEIC and GIF "
-        "images. Convert it to one of these, or name its format (--format)."
+        f"The format is not recognised{read_as}. Threadback reads {_titles()}, PDFs, and PNG, JPEG, WebP, HEIC and "
+        "GIF images. Convert it to one of these, or name its format (--format)."
     )
 
 
@@ -168,14 +179,19 @@ def _read_zip(file: File, options: ReadOptions, depth: int, allowance: Allowance
         yield _refusal(file, str(error))
 
 
-def _loose_image(file: File, options: ReadOptions) -> Iterator[RawMessage]:
-    data = file.image_bytes()
+def _loose_image(file: File, options: ReadOptions, account: Account) -> Iterator[RawMessage]:
+    data, name, time = file.image_bytes(), clean(file.path.rpartition("/")[2]), None
     try:
-        time = in_zone(capture_time(data), options)
+        if is_pdf(data):
+            account.notes += pages_left_out(name, data)
+        else:
+            time = in_zone(capture_time(data), options)
     except ThreadbackError as error:
         raise UnreadableFile(str(error)) from error
-    image = ImageRef(clean(file.path.rpartition("/")[2]), lambda: data)
-    yield RawMessage("images", "Images", "", time=time, images=(image,), identity=(hashlib.sha256(data).hexdigest(),))
+    chat = ("images:pdf", "Documents") if is_pdf(data) else ("images", "Images")
+    yield RawMessage(
+        *chat, "", time=time, images=(ImageRef(name, lambda: data),), identity=(hashlib.sha256(data).hexdigest(),)
+    )
 
 
 def _refusal(file: File, reason: str) -> OpenFile:

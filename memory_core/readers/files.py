@@ -10,10 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from memory_core.pdfs import is_pdf
 from memory_core.readers.limits import MAX_IMAGE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_DEPTH, MAX_ZIP_ENTRIES
 from memory_core.readers.records import UnreadableFile
 
@@ -31,6 +33,11 @@ class File:
     """Where it really lies, on disk or in its zip, with forward slashes."""
     opener: Callable[[], IO[bytes]]
     named_by_user: bool = False
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "File":
+        """One that lies inside another, such as a mail's attachment. It is in no bundle."""
+        return cls(name, f"/in memory/{posixpath.basename(name)}", partial(BytesIO, data))
 
     @property
     def name(self) -> str:
@@ -59,7 +66,8 @@ class File:
     def image_bytes(self) -> bytes:
         data = self.head(MAX_IMAGE_BYTES + 1)
         if len(data) > MAX_IMAGE_BYTES:
-            raise UnreadableFile(f"The image is over {MAX_IMAGE_BYTES // 10**6} MB. Scale it down and try again.")
+            what, remedy = ("PDF", "Split it") if is_pdf(data) else ("image", "Scale it down")
+            raise UnreadableFile(f"The {what} is over {MAX_IMAGE_BYTES // 10**6} MB. {remedy} and try again.")
         return data
 
 

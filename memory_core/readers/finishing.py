@@ -90,4 +90,4 @@ def _identity(message: RawMessage) -> tuple[str | None, ...]:
             time = time.astimezone(UTC)
     when = time.isoformat() if time else None
     speaker = message.speaker if message.known_as is None else _name(message.known_as)
-    return message.source_id, when, speaker, message.text, *(image.name for image in message.images)
+    return message.source_id, when, speaker, message.text, *message.identifying_images

@@ -39,9 +39,13 @@ class Certainty(IntEnum):
 
 @dataclass(frozen=True)
 class ImageRef:
+    """A picture or a PDF."""
+
     name: str
     load: Callable[[], bytes] | None
     """None when the export names the image but does not hold it."""
+    identifies: bool = True
+    """False for an attached PDF. Its message is the same one in an export that lacks the file."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class RawMessage:
     given_time: datetime | None = None
     """The time before the user's zone was applied. Readers leave it out."""
 
+    @property
+    def identifying_images(self) -> list[str]:
+        return [image.name for image in self.images if image.identifies]
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -88,6 +96,8 @@ class Account:
     """Records that gave no message."""
     notes: list[Remark] = field(default_factory=list)
     """What was left out of messages that were kept, and what the user should check."""
+    unread: list[Remark] = field(default_factory=list)
+    """The attachments that were not read, each under its name."""
     guesses: dict[str, str] = field(default_factory=dict)
     """By the name of the option that changes each."""
     headings: list[str] = field(default_factory=list)

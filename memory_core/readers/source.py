@@ -11,8 +11,10 @@ from io import TextIOWrapper
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
+from memory_core.errors import ThreadbackError
 from memory_core.language.wording import shortened
-from memory_core.pictures import is_picture
+from memory_core.pdfs import MAX_PAGES, PDF_HEAD_BYTES, count_pages, is_pdf
+from memory_core.pictures import SUFFIXES, is_picture
 from memory_core.readers.files import Bundle, File
 from memory_core.readers.json_stream import JsonStream
 from memory_core.readers.limits import MAX_RECORD_CHARS, check_record_length
@@ -101,17 +103,46 @@ class Source:
 
     def sibling(self, file: File) -> "Source":
         """Another file of the same export, whose skipped records and notes are told with this one's."""
-        account = Account(self.account.skipped, self.account.notes)
+        account = Account(self.account.skipped, self.account.notes, self.account.unread)
         return Source(file, self.bundle, self.options, account)
 
     def image(self, name: str, file: File | None, where: str) -> ImageRef:
         """Attach a file to a message. One that is absent, or is no picture, counts as a missing image."""
+        if file and holds_pdf(file):
+            return ImageRef(clean(name), file.image_bytes if self.attachment(name, file, where) else None)
         if file:
             self.bundle.claim(file)
             if holds_picture(file):
                 return ImageRef(clean(name), file.image_bytes)
             self.note(where, f"{name} is damaged or is not an image; the message is kept without it.")
         return ImageRef(clean(name), None)
+
+    def attachment(self, name: str, file: File | None, where: str) -> tuple[ImageRef, ...]:
+        """What a file of any kind adds to `RawMessage.images`. All but pictures and PDFs are reported as not read.
+
+        For bytes, pass `File.of(name, data)`.
+        """
+        if not (file and holds_pdf(file)):
+            if name.lower().endswith(SUFFIXES) or (file and holds_picture(file)):
+                return (self.image(name, file, where),)
+            self.unread(name, file, where)
+            return ()
+        self.bundle.claim(file)
+        try:
+            self.account.notes += pages_left_out(clean(name), file.image_bytes())
+        except ThreadbackError as error:
+            self.unread(name, file, where, str(error))
+            return ()
+        return (ImageRef(clean(name), file.image_bytes, identifies=False),)
+
+    def unread(self, name: str, file: File | None, where: str, reason: str | None = None) -> None:
+        """Reports an attachment whose content is not read."""
+        if file:
+            self.bundle.claim(file)
+        if name.lower().endswith(".pdf"):
+            reason = reason or ("It is damaged, or is not a PDF." if file else "It is not in the export.")
+        reason = reason or "Only images and PDFs are read."
+        self.account.unread.append(Remark(clean(excerpt(name)), clean(f"{reason} It came with {where}.")))
 
     def head(self) -> str:
         """What `Format.recognises` was given."""
@@ -157,6 +188,19 @@ def holds_picture(file: File) -> bool:
     with suppress(UnreadableFile):
         return is_picture(file.head(12))
     return False
+
+
+def holds_pdf(file: File) -> bool:
+    with suppress(UnreadableFile):
+        return is_pdf(file.head(PDF_HEAD_BYTES))
+    return False
+
+
+def pages_left_out(name: str, pdf: bytes) -> list[Remark]:
+    """A note if the PDF is too long. Raises ThreadbackError if it cannot be opened."""
+    pages = count_pages(pdf)
+    reason = f"Only the first {MAX_PAGES} of its {pages:,} pages are read. Import the rest as a PDF of its own."
+    return [Remark(name, reason)] if pages > MAX_PAGES else []
 
 
 def excerpt(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import NaiveDatetime
 from sqlalchemy import JSON, BigInteger, Index
 from sqlmodel import Field, SQLModel
+from typing_extensions import TypedDict
 
 # Named constraints are what lets a later migration alter a SQLite table.
 SQLModel.metadata.naming_convention = {
@@ -71,6 +72,7 @@ class StoredSource(SQLModel, table=True):
     skipped: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
     notes: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
     missing_images: list[str] = Field(default_factory=list, sa_type=JSON)
+    unread: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
     guesses: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     headings: dict[str, str] | None = Field(default=None, sa_type=JSON)
     """What a table calls its text, speaker, time, conversation and id, by those roles. Questions use the same words."""
@@ -215,7 +217,20 @@ class ReplacedField(SQLModel, table=True):
     source_id: int | None = Field(default=None, foreign_key="source.id", ondelete="CASCADE", index=True)
 
 
+class Page(TypedDict):
+    """A page of a PDF, set upright."""
+
+    start: int
+    """Where its text begins in the PDF's."""
+    width: int
+    height: int
+    turns: int
+    """The quarter turns anticlockwise that set it upright."""
+
+
 class Image(SQLModel, table=True):
+    """A picture, or a PDF, which counts as one tall picture of all its pages."""
+
     hash: str = Field(primary_key=True)
     width: int
     height: int
@@ -223,6 +238,8 @@ class Image(SQLModel, table=True):
     """None until OCR has read it."""
     pieces: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     """Each piece of `text`: its span, its box in the upright image, and the reader's confidence."""
+    pages: list[Page] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    """Those of a PDF, once it has been read."""
 
 
 class Attachment(SQLModel, table=True):

@@ -75,7 +75,8 @@ def test_a_loose_image_is_a_message_dated_by_exif_alone(tmp_path, format):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"%PDF-1.7\0\1\2", "not recognised"),
+        (b"%PDF-1.7\0\1\2", "The PDF is damaged"),
+        (b"\x7fELF\0\1\2", "not recognised"),
         ("id,text\n", "no messages"),
         (picture()[:50], "damaged"),
         (zipped({"chat.csv": CHAT})[:-30], "damaged"),

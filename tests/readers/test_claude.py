@@ -88,7 +88,7 @@ def test_pasted_text_and_artifacts_are_part_of_their_turns(export):
         "Done.\n\n<artifact: Summary>\nAll well\n\n<artifact edited: summary>\ncalm",
     ]
     assert result.images == [("comb.png", None)]
-    assert [note.reason for note in result.notes] == ["The attachment rules.pdf is not read: only images are."]
+    assert [one.where for one in result.account.unread] == ["rules.pdf"]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_the_newest_branch_of_a_whole_export_is_read_without_its_thinking(tmp_pa
     ]
     assert result.times == ["2025-03-04T09:01:00+08:00", "2025-03-04T09:03:00+08:00"]
     assert result.images == [("crumb.jpg", None)]
-    assert "log.pdf" in result.notes[-1].reason
+    assert [one.where for one in result.account.unread] == ["log.pdf"]
     assert "regenerated: 1" in result.skipped[0].reason
 
 

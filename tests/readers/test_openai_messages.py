@@ -103,7 +103,7 @@ def test_image_parts(tmp_path):
     assert result.texts == ["Which buoy?"]
     assert [data for _, data in result.images[:2]] == [picture(), picture()]
     assert result.images[2:] == [("far.png", None), ("near.png", picture("blue"))]
-    assert "chart.pdf" in result.notes[0].reason
+    assert result.account.unread[0].where == "chart.pdf"
 
 
 def test_times_and_ids_are_kept_where_a_file_has_them(export):

@@ -110,7 +110,6 @@ def test_text_that_only_resembles_another_format_is_read(tmp_path, text):
         "<!DOCTYPE html>\n<p>\nInes: hello\nOlu: hi\nInes: bye",
         '<?xml version="1.0"?>\n<a>b</a>',
         "<chat>\n<said>hello</said>\n</chat>",
-        "%PDF-1.7\nTitle: Glazes\n",
         "{\\rtf1\\ansi Ines: hello}",
         "BEGIN:VCARD\nFN:Ines\nEND:VCARD\n",
         "body {\n  color: red;\n  margin: 0;\n}\np {\n  color: blue;\n  margin: 1em;\n}\n",

@@ -190,7 +190,7 @@ def series_of(file: str) -> tuple[str, ...]:
 def entry_of(raw: RawMessage, origin: Origin) -> Entry:
     is_keyed = not (origin.traits and origin.traits.one_chat_without_id)
     parts = json.dumps([raw.conversation_key if is_keyed else None, raw.identity])
-    names = [image.name for image in raw.images]
+    names = raw.identifying_images
     times = [raw.given_time or raw.time]
     if raw.time and raw.time.tzinfo and origin.traits and origin.traits.generic:
         # A table may have been exported with its zone once, and without it another time.

@@ -15,7 +15,7 @@ from memory_core.readers.parsing.assistant_chats import (
     paragraphs,
     report_rest,
     time_of,
-    with_unread_files,
+    with_file_names,
 )
 from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in
 from memory_core.readers.parsing.message_body import as_text
@@ -45,14 +45,15 @@ class _Assets:
                     self._names.update(names)
 
     def attached(self, message: Any, where: str) -> tuple[tuple[ImageRef, ...], list[str]]:
-        """A message's images, and the names of its other files."""
+        """A message's images and PDFs, and the names of its other files."""
         uploads = {upload.get("id"): upload for upload in _metadata(message).get("attachments") or []}
         ids = [
             part["asset_pointer"].rpartition("/")[2].partition("?")[0]
             for part in _parts(message)
             if isinstance(part, dict) and part.get("content_type") == "image_asset_pointer"
         ]
-        others = []
+        others: list[str] = []
+        documents: list[ImageRef] = []
         for asset, upload in uploads.items():
             file = self._files.get(asset)
             if asset in ids:
@@ -60,10 +61,10 @@ class _Assets:
             if holds_picture(file) if file else _is_image_upload(upload):
                 ids.append(asset)
                 continue
-            if file:
-                self._source.bundle.claim(file)
             others.append(str(upload.get("name") or asset))
-        return tuple(self._image(asset, uploads.get(asset, {}).get("name"), where) for asset in ids), others
+            documents += self._source.attachment(others[-1], file, where)
+        images = (self._image(asset, uploads.get(asset, {}).get("name"), where) for asset in ids)
+        return (*images, *documents), others
 
     def _image(self, asset: str, uploaded_as: Any, where: str) -> ImageRef:
         file = self._files.get(asset)
@@ -100,7 +101,7 @@ def _turns(source: Source, assets: _Assets, conversation: Any, where: str) -> It
             if _is_visible(message):
                 images, others = assets.attached(message, at)
                 # A tool's words are for the model, but the images that it draws are shown as the assistant's.
-                text = "" if role == "tool" else with_unread_files(source, _text(message), others, at)
+                text = "" if role == "tool" else with_file_names(_text(message), others)
             if not text.strip() and not images:
                 unseen += 1
                 continue

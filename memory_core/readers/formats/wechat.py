@@ -94,8 +94,8 @@ def table_messages(source: Source, opening: Opening, rows: Rows, place: str) -> 
         images: tuple[ImageRef, ...] = ()
         if name and (_PLACEHOLDERS.get(entry.kind) == "image" or name.lower().endswith(SUFFIXES)):
             images = (source.image(name, file, where),)
-        elif file:
-            source.bundle.claim(file)
+        elif name:
+            images = source.attachment(name, file, where)
         if (chat := (entry.chat, entry.local_chat)) not in chats:
             others = people[chat]
             known_as = entry.chat or f"{entry.local_chat}:{next(iter(others), '') or opening_key(None, time, text)}"

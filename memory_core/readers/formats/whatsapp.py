@@ -169,9 +169,7 @@ def _attachment(source: Source, text: str, where: str) -> _Content | None:
             caption = "\n".join(line for line in lines if line != name)  # Android repeats a document's name
             if name.lower().endswith(SUFFIXES) or (file and holds_picture(file)):
                 return _Content(caption, (source.image(name, file, where),), caption)
-            if file:
-                source.bundle.claim(file)
-            return _Content(text, caption=caption)
+            return _Content(text, source.attachment(name, file, where), caption)
     return None
 
 

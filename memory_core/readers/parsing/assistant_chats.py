@@ -102,7 +102,12 @@ def document(kind: str, name: Any, content: Any) -> str:
 
 
 def with_unread_files(source: Source, text: str, names: list[str], where: str) -> str:
-    """Reports files whose content is not read. A file sent without a word is still a turn, and gives it its name."""
+    """Reports files that the export names and does not hold."""
     for name in names:
-        source.note(where, f"The attachment {excerpt(name)} is not read: only images are.")
+        source.unread(name, None, where)
+    return with_file_names(text, names)
+
+
+def with_file_names(text: str, names: list[str]) -> str:
+    """A file sent without a word is still a turn, and gives it its name."""
     return text if text.strip() else "\n".join(document("attached", name, None) for name in names)

@@ -15,7 +15,6 @@ from memory_core.readers.source import Source, holds_picture
 
 NO_NAME = "Deleted Account"
 LINK_PREVIEWS = "Link previews left out"
-_UNREAD_FILES = "Videos, voice notes and documents that are named but not read"
 
 
 @dataclass
@@ -39,15 +38,16 @@ class Body:
         self.lines += [text for text in map(as_text, pieces) if text.strip()]
 
     def attach(self, name: str, file: File | None, image: bool = False) -> None:
-        """An image is attached even when it is missing, so that a later export can supply it. Others are named."""
+        """An image is attached even when missing, so that a later export can supply it. Others are named."""
         if image or name.lower().endswith(SUFFIXES) or (file and holds_picture(file)):
             self.images.append(self.source.image(name, file, self.where))
         else:
-            self.unread(f"attached: {name}", file)
+            self.images += self.source.attachment(name, file, self.where)
+            self.placeholder(f"attached: {name}")
 
     def unread(self, label: str, file: File | None) -> None:
-        self.left_out[_UNREAD_FILES] += 1
-        self.placeholder(label, file)
+        self.source.unread(file.name if file else label, file, self.where)
+        self.placeholder(label)
 
     def placeholder(self, label: str, file: File | None = None) -> None:
         claim(self.source, file)

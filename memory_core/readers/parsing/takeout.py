@@ -15,7 +15,7 @@ from memory_core.readers.parsing.assistant_chats import (
     document,
     instant,
     paragraphs,
-    with_unread_files,
+    with_file_names,
 )
 from memory_core.readers.records import ImageRef, KnownBy, RawMessage
 from memory_core.readers.source import Source, excerpt, holds_picture
@@ -74,9 +74,8 @@ class _Files:
                 images.append(source.image(name.name, file, where))
                 continue
             others.append(name.name)
-            if file:
-                source.bundle.claim(file)
-        return with_unread_files(source, text, others, where), tuple(images)
+            images += source.attachment(name.name, file, where)
+        return with_file_names(text, others), tuple(images)
 
 
 def activity_messages(source: Source, log: list[Activity]) -> Iterator[RawMessage]:

@@ -167,7 +167,7 @@ class _Reader:
         return self._unnamed_key, title
 
     def _attachment(self, record: SheetRow) -> tuple[str, tuple[ImageRef, ...]]:
-        """The name of an attached file that is no image, or else the image."""
+        """The name of an attached file that is no image, and the file if it is an image or a PDF."""
         if not (reference := record["image"]):
             return "", ()
         source = self._source
@@ -176,6 +176,4 @@ class _Reader:
         promised = self._layout.heading("image").lower() == "image" or name.lower().endswith(SUFFIXES)
         if promised or (file and holds_picture(file)):
             return "", (source.image(name, file, record.where),)
-        if file:
-            source.bundle.claim(file)
-        return name, ()
+        return name, source.attachment(name, file, record.where)

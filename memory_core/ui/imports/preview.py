@@ -105,8 +105,8 @@ def _options(changes: dict[str, str]) -> ReadOptions:
 
 
 def _show_files(preview: Preview, choices: _Choices) -> None:
-    images = [file for file in preview.files if file.format == "image" and not file.error]
-    others = [file for file in preview.files if file.format != "image" or file.error]
+    images = [file for file in preview.files if file.kind == "image" and not file.error]
+    others = [file for file in preview.files if file.kind != "image" or file.error]
     shown = others
     if len(others) > LISTED_FILES:
         list_files(others, "new")

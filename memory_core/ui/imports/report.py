@@ -42,7 +42,7 @@ def show_file(file: FileSummary, counts: str) -> None:
         plain.note(f"{file.path}: {file.error}", "error")
     if file.error and not file.contents.messages:
         return
-    lines = [f"{file.format}: {counts}"]
+    lines = [f"{file.kind}: {counts}"]
     if file.format != "image":
         lines += [*file.contents.lines(), *([f"Guessed {file.guesses_in_words()}"] if file.guesses else [])]
     lines += map(without_flags, file.remarks())
@@ -50,14 +50,15 @@ def show_file(file: FileSummary, counts: str) -> None:
     rows = [{"What": "Note", "Where": note.where, "Why": without_flags(note.reason)} for note in file.notes]
     rows += [{"What": "Skipped", "Where": item.where, "Why": without_flags(item.reason)} for item in file.skipped]
     rows += [{"What": "Missing image", "Where": name, "Why": "Not in the export."} for name in file.missing_images]
-    if len(rows) > 1 or file.missing_images:
+    rows += [{"What": "Attachment not read", "Where": one.where, "Why": one.reason} for one in file.unread]
+    if len(rows) > 1 or file.missing_images or file.unread:
         with st.popover("Skipped records, notes and missing images", type="tertiary"):
             st.dataframe(rows[:5000], hide_index=True, width=760)
 
 
 def list_files(files: Sequence[FileSummary], *fields: str) -> None:
     rows = [
-        {"path": file.path, "format": file.format, "messages": file.contents.messages}
+        {"path": file.path, "format": file.kind, "messages": file.contents.messages}
         | file.model_dump(include=set(fields))
         | {"skipped": len(file.skipped), "error": file.error and without_flags(file.error)}
         for file in files

@@ -45,11 +45,12 @@ def scrub_reports(session: Session, lost: LostWords, touched: Collection[int], t
         elif (
             source.id in touched
             or (source.format != "image" and titles.intersection(names["titles"]))
-            or lost.within(names, source.missing_images, source.skipped, source.notes, source.error)
+            or lost.within(names, source.missing_images, source.skipped, source.notes, source.unread, source.error)
         ):
             source.contents = source.contents | kept
             source.missing_images = [name for name in source.missing_images if not lost.within(name)]
-            source.skipped, source.notes = [], [{"where": "the file", "reason": REMOVED}]
+            source.skipped, source.unread = [], []
+            source.notes = [{"where": "the file", "reason": REMOVED}]
             source.error = source.error and "It was not read to its end. The reason went with what was forgotten."
     session.flush()
     remove_reports(session, void)
