@@ -7,13 +7,14 @@ from datetime import datetime
 from io import BytesIO
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, ImageStat
+from PIL import ExifTags, Image, ImageDraw, ImageOps, ImageStat
 
 from memory_core.errors import ThreadbackError
 from memory_core.pdfs import Box, is_pdf, render_page
 
 MAX_PIXELS = 120_000_000
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
+MARKER = (245, 158, 11)
 
 _DECODERS = ("PNG", "JPEG", "WEBP", "GIF", "HEIF")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
@@ -62,6 +63,13 @@ def turned_box(box: Box, size: tuple[int, int], turns: int) -> Box:
     for _ in range(turns % 4):
         box, width, height = (box[1], width - box[2], box[3], width - box[0]), height, width
     return box
+
+
+def highlighted(picture: Image.Image, box: Box) -> Image.Image:
+    marked, pad = picture.copy(), max(picture.width // 200, 2)
+    around = box[0] - pad, box[1] - pad, box[2] + pad, box[3] + pad
+    ImageDraw.Draw(marked, "RGBA").rectangle(around, (*MARKER, 50), MARKER, pad)
+    return marked
 
 
 def capture_time(data: bytes) -> datetime | None:

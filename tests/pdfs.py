@@ -70,3 +70,9 @@ def locked():
     """No password opens it, and so not the empty one."""
     keys = f"/O<{'ab' * 32}>/U<{'cd' * 32}>"
     return pdf(words("Secret"), trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -4{keys}>>/ID[<00><00>]")
+
+
+HOTEL = (
+    words("Harbour View Hotel", "Invoice no: 70214", "Date: 2026-03-14", "Room\t$180.00", "Room\t$180.00"),
+    words("Breakfast\t$15.00", "Subtotal\t$375.00", "Tax\t$37.50", "Total\t$412.50"),
+)

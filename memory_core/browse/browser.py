@@ -8,12 +8,12 @@ from sqlalchemy import func, tuple_
 from sqlmodel import col, select
 
 from memory_core.browse.overview import Overview, ScanSummary, overview_of, scan_summaries
+from memory_core.browse.pages import ShownPage, page_with_box, page_with_span
 from memory_core.browse.timeline import TimelineRow, count_rows, largest_rows, rows_holding
 from memory_core.encoders import Encoders
 from memory_core.filters import Filters, scope_of, source_names
 from memory_core.labels.columns import BuiltInTables
 from memory_core.labels.scans import label_counts, saved_scans
-from memory_core.pictures import open_picture
 from memory_core.store.archive import Archive
 from memory_core.store.fields import field_choices, fields_version, folded
 from memory_core.store.label_models import ScanLabel
@@ -21,6 +21,7 @@ from memory_core.store.messages import Message, earlier_wordings, in_order, load
 from memory_core.store.models import Attachment, Conversation, StoredMessage, StoredSource
 from memory_core.store.scope import Scope
 from memory_core.tables.catalogue import extent
+from memory_core.tables.records import Box
 from memory_core.timeline.episodes import Episode, find_episodes
 from memory_core.timeline.images import ImageHit, ImageResults, search_images
 
@@ -156,10 +157,14 @@ class Browser:
                 limit=limit,
             )
 
+    def page_with_box(self, image_hash: str, box: Box | None) -> ShownPage:
+        return page_with_box(self._archive, image_hash, box)
+
+    def page_with_span(self, image_hash: str, index: int, span: tuple[int, int] | None) -> ShownPage:
+        return page_with_span(self._archive, image_hash, index, span)
+
     def thumbnail(self, image_hash: str) -> bytes:
         """A square JPEG. A tall screenshot is known by its top."""
-        picture = ImageOps.fit(
-            open_picture(self._archive.get_image(image_hash)), (THUMBNAIL_SIDE,) * 2, centering=(0.5, 0)
-        )
+        picture = ImageOps.fit(self.page_with_box(image_hash, None).picture, (THUMBNAIL_SIDE,) * 2, centering=(0.5, 0))
         picture.save(data := BytesIO(), "JPEG", quality=85)
         return data.getvalue()

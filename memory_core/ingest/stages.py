@@ -5,6 +5,7 @@ A stage does its slow work before its first write, so that it never holds the da
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sqlalchemy import insert
@@ -20,6 +21,7 @@ from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
+from memory_core.ingest.pdf_records import records_in_pdf
 from memory_core.ingest.pdf_text import read_pdf
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.text_model import recorded_encoder
@@ -87,7 +89,9 @@ def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list
         for image_hash, text in message.texts().items():
             if image_hash:
                 image = session.get_one(Image, image_hash)
-                records = observe_image(text, image.pieces, (image.width, image.height), said)
+                observe = partial(observe_image, said=said)
+                size = image.width, image.height
+                records = records_in_pdf(image, observe) if image.pages else observe(text, image.pieces, size)
             else:
                 records = observe_text(text, said)
             found += [(message.id, image_hash, record) for record in records]

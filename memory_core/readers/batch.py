@@ -54,7 +54,8 @@ def consume(reading: OpenFile, take: Callable[[RawMessage], object]) -> str | No
 
 
 def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[OpenFile]:
-    kinds = {file: _identify(file, options.for_file(clean(file.path))) for file in bundle.files}
+    wrapping = _wrapping(bundle.files)
+    kinds = {file: _identify(file, options.for_file(clean(file.path))) for file in bundle.files if file not in wrapping}
     side_files = _side_files(kinds)
     files_of: dict[Kind, list[File]] = defaultdict(list)
     left_aside = {file for left in side_files.values() for file in left}
@@ -70,12 +71,14 @@ def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Al
         for file in unclaimed(format):
             reading = _open(file, format, bundle, understudy, options.for_file(clean(file.path)))
             if left := side_files.pop(format, []):
-                names = excerpt(", ".join(file.name for file in left))
-                reason = f"{counted(len(left), 'other file')} not read as a chat: {names}"
-                reading.account.notes.append(Remark("the export", clean(reason)))
+                reading.account.notes.append(_note_on_others("the export", left))
             yield reading
     for file in unclaimed("zip"):
-        yield from _read_zip(file, options, depth, allowance)
+        for reading in _read_zip(file, options, depth, allowance):
+            if left := [other for other, export in wrapping.items() if export is file]:
+                reading.account.notes.append(_note_on_others("the download", left))
+                wrapping = {other: export for other, export in wrapping.items() if export is not file}
+            yield reading
     for file in unclaimed("pdf"):
         own = options.for_file(clean(file.path))
         chat = printed_chat(file, own)
@@ -168,6 +171,26 @@ def _side_files(kinds: dict[File, Kind]) -> dict[Format, list[File]]:
                     found[format].append(file)
                     break
     return found
+
+
+def _wrapping(files: Sequence[File]) -> dict[File, File]:
+    """The files that only came beside an export's zip, each with that zip."""
+    found = {}
+    for inner, *around in (format.wrapping for format in FORMATS if format.wrapping):
+        exports = [file for file in files if fnmatch(f"/{file.location}", f"*/{inner}")]
+        for export in reversed(exports):
+            root = f"/{export.location}".rsplit("/", inner.count("/") + 1)[0] + "/"
+            for file in files:
+                place = f"/{file.location}"
+                if place.startswith(root) and any(fnmatch(place.removeprefix(root), pattern) for pattern in around):
+                    found[file] = export
+        found = {file: export for file, export in found.items() if file not in exports}
+    return found
+
+
+def _note_on_others(where: str, left: list[File]) -> Remark:
+    names = excerpt(", ".join(file.name for file in left))
+    return Remark(where, clean(f"{counted(len(left), 'other file')} not read as a chat: {names}"))
 
 
 def _read_zip(file: File, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[OpenFile]:

@@ -38,6 +38,8 @@ class Format:
     read: Callable[["Source"], Iterator[RawMessage]]
     side_files: tuple[str, ...] = ()
     """Patterns for the ends of the paths of an export's other files, which hold no messages and are not errors."""
+    wrapping: tuple[str, ...] = ()
+    """For an export that may come as a zip among other things: a pattern for that zip, and then for those things."""
     recognises_file: Callable[[File], bool] | None = None
     """For a format that is not text. It is asked before a zip is opened as a folder."""
     one_chat_without_id: bool = False

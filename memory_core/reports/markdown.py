@@ -69,7 +69,8 @@ def _exchanges(trace: Trace) -> Iterator[str]:
             yield f"**{_inline(f'[{number}] {wording.byline(item)}')}**"
             yield _fenced(item.text)
             for image in item.attachments:
-                yield from (_inline(f"Image: {image.name}"), _fenced(image.text or ""))
+                text, _ = wording.page_text(image, wording.cited_page(image, item.quote), None)
+                yield from (_inline(wording.attachment_label(image, item.quote)), _fenced(text))
             yield _inline(wording.fields_in_words(item.fields))
             changes = (f"Since changed: {change}" for change in item.superseded)
             yield _inline(". ".join([wording.origin(item), *changes]))

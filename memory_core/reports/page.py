@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from memory_core.ask.trace import Computation, Evidence, Trace
 from memory_core.errors import ThreadbackError
+from memory_core.language.matching import Span
 from memory_core.pictures import as_jpeg, open_picture
 from memory_core.reports import outcome, wording
 from memory_core.reports.figures import chart_svg
@@ -87,27 +88,27 @@ def _computation(computation: Computation) -> Iterator[str]:
 
 def _evidence(number: int, item: Evidence, load_image: LoadImage) -> Iterator[str]:
     yield f'<p class="muted"><b>[{number}]</b> {escape(wording.byline(item))}</p>'
-    yield _marked(item, None)
+    yield _marked(item.text, wording.quoted_spans(item.text, item.quote, None))
     for image in item.attachments:
-        yield _tag("p", f"Image: {image.name}" + ("" if image.hash else " (not in the export)"), "muted")
+        yield _tag("p", wording.attachment_label(image, item.quote), "muted")
         if image.hash:
-            yield f'<div class="beside">{_picture(image.hash, image.name, load_image)}{_marked(item, image.hash)}</div>'
+            page = wording.cited_page(image, item.quote)
+            picture = _picture(image.hash, image.name, load_image, page)
+            yield f'<div class="beside">{picture}{_marked(*wording.page_text(image, page, item.quote))}</div>'
     yield from (_tag("p", f"Since changed: {change}", "warning") for change in item.superseded)
     yield _tag("p", wording.fields_in_words(item.fields), "muted")
     yield _tag("p", wording.origin(item), "muted")
 
 
-def _marked(item: Evidence, image_hash: str | None) -> str:
-    text = item.texts().get(image_hash, "")
-    marked = wording.highlighted(text, wording.quoted_spans(text, item.quote, image_hash))
-    return f'<p class="said">{marked}</p>' if text else ""
+def _marked(text: str, spans: list[Span]) -> str:
+    return f'<p class="said">{wording.highlighted(text, spans)}</p>' if text else ""
 
 
-def _picture(image_hash: str | None, name: str, load_image: LoadImage) -> str:
+def _picture(image_hash: str | None, name: str, load_image: LoadImage, page: int = 0) -> str:
     if not image_hash or not load_image:
         return ""
     try:
-        jpeg = as_jpeg(load_image(image_hash), LONGEST_SIDE, SHORTEST_SIDE)
+        jpeg = as_jpeg(load_image(image_hash), LONGEST_SIDE, SHORTEST_SIDE, page)
     except ThreadbackError as error:
         return _tag("p", str(error), "warning")
     width, height = open_picture(jpeg).size

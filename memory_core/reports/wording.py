@@ -11,7 +11,7 @@ from memory_core.language.matching import Span
 from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.llm import TotalUsage, cost_in_words
 from memory_core.readers.records import REACTIONS, REPLIES
-from memory_core.store.messages import Message
+from memory_core.store.messages import AttachedImage, Message
 
 _HOW_IT_IS_READ = "under “Change how it is read”"
 _CONTROLS = dict.fromkeys(["column", "date-order", "encoding", "format", "sheet", "time-zone"], _HOW_IT_IS_READ) | {
@@ -32,6 +32,25 @@ def byline(message: Message, after: Message | None = None) -> str:
         return " · ".join(filter(None, [message.author, f"{message.time:%H:%M %Z}".strip() if message.time else None]))
     said = f"{day_in_words(message.time)}, {message.time:%H:%M %Z}".strip() if message.time else None
     return " · ".join(filter(None, [message.author, said, message.conversation, message.reply_to and "a reply"]))
+
+
+def cited_page(image: AttachedImage, quote: Quote | None) -> int:
+    """Counted from 0."""
+    return image.page_at(quote.start) if quote and quote.image_hash == image.hash else 0
+
+
+def attachment_label(image: AttachedImage, quote: Quote | None = None) -> str:
+    label = f"{'PDF' if image.page_starts or image.name.lower().endswith('.pdf') else 'Image'}: {image.name}"
+    if quote and quote.image_hash == image.hash and len(image.page_starts) > 1:
+        return f"{label}, page {cited_page(image, quote) + 1}"
+    return label if image.hash else f"{label} (not in the export)"
+
+
+def page_text(image: AttachedImage, page: int, quote: Quote | None) -> tuple[str, list[Span]]:
+    """With what is quoted of it. An image has one page."""
+    (first, last), text = image.span_of(page), image.text or ""
+    spans = quoted_spans(text, quote, image.hash)
+    return text[first:last], [(max(a, first) - first, min(b, last) - first) for a, b in spans if a < last and first < b]
 
 
 def quoted_spans(text: str, quote: Quote | None, image_hash: str | None) -> list[Span]:

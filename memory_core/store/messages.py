@@ -1,5 +1,6 @@
 """Reads messages as people and programs see them, with their conversation, file and images."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
 from typing import Any, Protocol
@@ -37,6 +38,16 @@ class AttachedImage(BaseModel):
     """None when the export did not hold the image."""
     text: str | None
     """What OCR read, or None until it has run."""
+    page_starts: list[int] = Field(default_factory=list)
+    """For a PDF, where each page begins in `text`."""
+
+    def page_at(self, offset: int) -> int:
+        """Counted from 0."""
+        return max(bisect_right(self.page_starts, offset) - 1, 0)
+
+    def span_of(self, page: int) -> tuple[int, int]:
+        bounds = [*(self.page_starts or [0]), len(self.text or "")]
+        return bounds[page], bounds[page + 1]
 
 
 class Message(BaseModel):
@@ -97,9 +108,10 @@ class Message(BaseModel):
 def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
     """The messages that still exist, in the order asked for."""
     images: dict[int, list[AttachedImage]] = {}
-    attached = select(Attachment, Image.text).outerjoin(Image).where(col(Attachment.message_id).in_(ids))
-    for attachment, text in session.exec(attached.order_by(col(Attachment.id))):
-        image = AttachedImage(name=attachment.name, hash=attachment.image_hash, text=text)
+    attached = select(Attachment, Image.text, Image.pages).outerjoin(Image).where(col(Attachment.message_id).in_(ids))
+    for attachment, text, pages in session.exec(attached.order_by(col(Attachment.id))):
+        starts = [page["start"] for page in pages or ()]
+        image = AttachedImage(name=attachment.name, hash=attachment.image_hash, text=text, page_starts=starts)
         images.setdefault(attachment.message_id, []).append(image)
     fields = fields_of(session, ids)
     # Plain rows load several times faster than the session's objects.

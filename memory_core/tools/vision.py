@@ -51,7 +51,7 @@ class Vision:
         wanted = {self.example_hash: "the question"} if self.example_hash else {}
         for message in list(best)[:LEADING_MESSAGES]:
             for image in message.attachments:
-                if image.hash:
+                if image.hash and len(image.page_starts) < 2:  # Of a longer PDF, the excerpt has the right page.
                     wanted.setdefault(image.hash, f"[m{message.id}]")
         pictures = {}
         for digest in wanted if self.may_send else ():

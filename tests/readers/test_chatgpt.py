@@ -188,3 +188,19 @@ def test_a_chat_that_quotes_an_export_is_not_one(tmp_path):
     quoted = json.dumps([CHAT])
     assert read_one(tmp_path / "a.txt", f"[13/03/2025, 09:15:00] Ana: {quoted}\n").format == "whatsapp"
     assert read_one(tmp_path / "a.jsonl", json.dumps({"text": quoted})).texts == [quoted]
+
+
+def test_the_privacy_portals_download_is_read_without_its_account_files(tmp_path):
+    def part(chat_id):
+        return zipped({"conversations-000.json": json.dumps([conversation(turn("user", "Hello"), id=chat_id)])})
+
+    download = {
+        "report.html": "<html><h2>Your data</h2></html>",
+        "User Profile/User Profile.csv": "name,text,created\nAda,Likes bikes,2025-01-02\n",
+        "User Online Activity/Conversations__a-chatgpt-0001.zip": part("c1"),
+        "User Online Activity/Conversations__a-chatgpt-0002.zip": part("c2"),
+        "User Online Activity/Files__a-files-0001.zip": zipped({"notes.txt": "Ada: an upload"}),
+    }
+    first, second = read_all(write(tmp_path / "download.zip", zipped(download)))
+    assert [(one.format, one.texts, one.error) for one in (first, second)] == [("chatgpt", ["Hello"], None)] * 2
+    assert [note.reason[:14] for note in (*first.notes, *second.notes)] == ["3 other files "]

@@ -1,4 +1,5 @@
 import io
+import runpy
 
 import pytest
 from PIL import ExifTags, Image
@@ -44,6 +45,13 @@ def test_the_pixel_limit(monkeypatch):
     monkeypatch.setattr(pictures, "MAX_PIXELS", 100)
     with pytest.raises(ThreadbackError, match="Scale it down"):
         open_picture(picture())
+
+
+def test_an_oversized_image_draws_no_warning_from_pillow(recwarn):
+    fresh = runpy.run_path(pictures.__file__)  # pytest has undone the filters that the first import set.
+    with pytest.raises(ThreadbackError, match="Scale it down"):
+        fresh["open_picture"](saved(Image.new("1", (11_000, 11_000))))
+    assert not recwarn.list
 
 
 @pytest.mark.parametrize("data", [b"", picture()[:50], picture(format="HEIF")[:-20], picture(format="TIFF")], ids=len)

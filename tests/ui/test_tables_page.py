@@ -2,9 +2,9 @@ import pytest
 from PIL import Image
 
 from memory_core.locations import DEFAULT_ARCHIVE
+from memory_core.pictures import MARKER, highlighted
 from memory_core.ui.shared import shell
 from memory_core.ui.tables import grid as table_grid
-from memory_core.ui.tables.cell import MARKER, highlighted
 from tests.archives import chat_bytes, wait_until_idle
 from tests.dashboard import named, press, ran, shown, visit
 from tests.ui.reading import charts

@@ -190,7 +190,11 @@ FORMAT = Format(
     side_files=(
         *("chat.html", "user.json", "user_settings.json", "message_feedback.json", "model_comparisons.json"),
         *("shared_conversations.json", "export_manifest.json", "sora.json", "shopping.json", _ASSET_NAMES),
-        *("group_chats.json", "library_files.json", "ads.json", "textdocs/*", "audio/*.wav"),
+        *("group_chats.json", "library_files.json", "ads.json", "textdocs/*", "audio/*.wav", "personal/files/*"),
         "file[-_]" + "[A-Za-z0-9]" * 12 + "*",  # voice clips and documents
+    ),
+    wrapping=(  # The privacy portal's download.
+        "User Online Activity/Conversations_*.zip",
+        *("report.html", "User Online Activity/*", "User Profile/*", "Contact Info/*", "Financial/*", "Workspace/*"),
     ),
 )

@@ -6,7 +6,7 @@ from memory_core import Memory
 from memory_core.browse.browser import Browser
 from memory_core.browse.matches import Matches
 from memory_core.reports.sheets import message_sheet
-from memory_core.reports.wording import byline
+from memory_core.reports.wording import attachment_label, byline
 from memory_core.store.messages import Message
 from memory_core.ui.shared import filters, messages, plain, shell
 from memory_core.ui.shared.forgetting import offer_to_forget_messages
@@ -64,7 +64,7 @@ def show_search(memory: Memory, browser: Browser) -> None:
 def _card(message: Message, matches: Matches) -> str:
     parts = [plain.block(byline(message), "muted"), _excerpt(message.text, matches)]
     for image in message.attachments:
-        parts.append(plain.block(f"Image: {image.name}", "muted"))
+        parts.append(plain.block(attachment_label(image), "muted"))
         if image.text and matches.spans(image.text):
             parts.append(_excerpt(image.text.replace("\n", " "), matches))
     return "".join(parts)

@@ -6,8 +6,16 @@ import streamlit as st
 
 from memory_core import Memory
 from memory_core.ask.trace import Evidence, Quote
-from memory_core.pictures import open_picture
-from memory_core.reports.wording import byline, fields_in_words, origin, quoted_spans
+from memory_core.pictures import highlighted
+from memory_core.reports.wording import (
+    attachment_label,
+    byline,
+    cited_page,
+    fields_in_words,
+    origin,
+    page_text,
+    quoted_spans,
+)
 from memory_core.store.messages import AttachedImage, Message
 from memory_core.ui.shared import chat, plain, shell
 from memory_core.ui.shared.forgetting import offer_to_forget_messages
@@ -23,7 +31,7 @@ def card(message: Message, *, mark_quote: bool = False, after: Message | None = 
     if message.text:
         parts.append(_excerpt(message.text, quote if quote and quote.image_hash is None else None, mark_quote))
     for image in message.attachments:
-        parts.append(plain.block(f"Image: {image.name}" + ("" if image.hash else " (not in the export)"), "muted"))
+        parts.append(plain.block(attachment_label(image, quote), "muted"))
         if quote and image.text and quote.image_hash == image.hash:
             parts.append(_excerpt(image.text.replace("\n", " "), quote, mark_quote))
     if isinstance(message, Evidence):
@@ -57,8 +65,8 @@ def open_message(memory: Memory, message_id: int, quote: Quote | None = None) ->
             chat.show_text(turn.text, quoted_spans(turn.text, quote, None))
             for wording in memory.browser.earlier_wordings([turn.id]).get(turn.id, ()):
                 plain.text(f"Before it was edited: {wording}", "muted")
-            for image in turn.attachments:
-                _show_image(memory, image, quote)
+            for place, image in enumerate(turn.attachments):
+                _show_image(memory, image, quote, f"page_{turn.id}_{place}")
             if fields := fields_in_words(turn.fields):
                 plain.text(fields, "muted")
             plain.text(origin(turn), "muted")
@@ -77,18 +85,19 @@ def open_list(title: str, explanation: str, messages: Sequence[Message]) -> None
         st.container(border=True).html(card(message))
 
 
-def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None) -> None:
+def _show_image(memory: Memory, image: AttachedImage, quote: Quote | None, key: str) -> None:
     if image.hash is None:
         plain.text(f"{image.name} is named here, but the export did not include it.", "muted")
         return
-    left, right = st.columns(2)
+    page, pages = cited_page(image, quote), len(image.page_starts)
+    if pages > 1:
+        page = st.number_input(f"Page, of {pages}", 1, pages, page + 1, key=f"{key}_{page}", width=160) - 1
+    left, right = (st.container(), st.container()) if pages else st.columns(2)  # A page needs the whole width.
     with left, shell.shown_errors():
-        # Decoded here, since browsers cannot show HEIC.
-        st.image(open_picture(memory.image(image.hash)))
+        cited = quoted_spans(image.text or "", quote, image.hash)
+        shown = memory.browser.page_with_span(image.hash, page, cited[0] if cited else None)
+        st.image(highlighted(shown.picture, shown.box) if shown.box else shown.picture)
     missing = "Its text has not been read yet." if image.text is None else "No text was found in it."
-    content = (
-        plain.block(image.text, highlights=quoted_spans(image.text, quote, image.hash))
-        if image.text
-        else plain.block(missing, "muted")
-    )
+    text, marks = page_text(image, page, quote)
+    content = plain.block(text, highlights=marks) if text else plain.block(missing, "muted")
     right.html(plain.block(image.name, "muted") + content)

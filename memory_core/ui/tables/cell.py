@@ -1,17 +1,15 @@
 """One cell beside its source, and the forms that edit cells and columns."""
 
 import streamlit as st
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from memory_core import Memory
 from memory_core.language.wording import counted
-from memory_core.pictures import open_picture
+from memory_core.pictures import highlighted
 from memory_core.reports.wording import byline
 from memory_core.tables.records import Box
 from memory_core.tables.table import Cell, Column, Row, Table
 from memory_core.ui.shared import access, messages, plain, shell
-
-MARKER = (245, 158, 11)
 
 
 def show_cell(memory: Memory, table: Table, row: Row, column: Column) -> None:
@@ -43,16 +41,10 @@ def show_source(memory: Memory, cell: Cell) -> None:
         st.html(plain.block(byline(message), "muted") + plain.block(message.text, highlights=marked))
         if cell.image_hash:
             with shell.shown_errors():
-                _show_image(open_picture(memory.image(cell.image_hash)), cell.box)
+                shown = memory.browser.page_with_box(cell.image_hash, cell.box)
+                _show_image(shown.picture, shown.box)
         if st.button("Open in context", icon=":material/forum:", type="tertiary"):
             messages.open_message(memory, message.id)
-
-
-def highlighted(picture: Image.Image, box: Box) -> Image.Image:
-    marked, pad = picture.copy(), max(picture.width // 200, 2)
-    around = box[0] - pad, box[1] - pad, box[2] + pad, box[3] + pad
-    ImageDraw.Draw(marked, "RGBA").rectangle(around, (*MARKER, 50), MARKER, pad)
-    return marked
 
 
 def _show_image(picture: Image.Image, box: Box | None) -> None:
