@@ -16,6 +16,8 @@ from memory_core.errors import ThreadbackError
 
 MAX_PAGES = 100
 PDF_HEAD_BYTES = 1024
+GARBLED = "\ufffd"
+"""Stands for a character that the PDF draws without saying which it is."""
 
 _POINTS_PER_INCH = 72
 _USUAL_DPI, _HIGHEST_DPI = 150, 300
@@ -41,8 +43,6 @@ class Run:
     """The quarter turns anticlockwise that would set it upright."""
     is_hidden: bool
     """Invisible or under a picture, as a scanner stores its own reading."""
-    garbled: int
-    """How many of its characters the PDF draws without saying which they are."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ def text_layer(data: bytes, index: int) -> TextLayer:
         scale = _scale(page)
         width, height = (math.ceil(side * scale) for side in page.get_size())
         place = _Placing(page, width, height)
-        pictures, beneath = _pictures(page, place)
-        runs = list(_runs(_characters(page, text, place, beneath)))
+        pictures, is_covered = _pictures(page, place)
+        runs = list(_runs(_characters(page, text, place, is_covered)))
     return TextLayer((width, height), runs, min(1, sum(map(_area, pictures)) / (width * height)))
 
 
@@ -169,11 +169,11 @@ def _characters(page: Any, text: Any, place: _Placing, is_covered: bool) -> Iter
         if _gap(box, place.whole) > 0:
             continue
         character = "-" if character in _LINE_END_HYPHENS else character
-        is_garbled = raw.FPDFText_HasUnicodeMapError(text, index) == 1 or character == "\ufffd"
-        is_garbled = is_garbled or unicodedata.category(character) in _NO_CHARACTER
+        if raw.FPDFText_HasUnicodeMapError(text, index) == 1 or unicodedata.category(character) in _NO_CHARACTER:
+            character = GARBLED
         turns = round((math.degrees(raw.FPDFText_GetCharAngle(text, index)) + rotation) / 90) % 4
         is_hidden = is_covered or raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index)) in _UNSEEN
-        yield Run(space + ("" if is_garbled else character), box, turns, is_hidden, int(is_garbled))
+        yield Run(space + character, box, turns, is_hidden)
         space = ""
 
 
@@ -201,7 +201,7 @@ def _joined(characters: list[Run]) -> Run:
     lefts, tops, rights, bottoms = zip(*(one.box for one in characters), strict=True)
     text = unicodedata.normalize("NFC", " ".join("".join(one.text for one in characters).split()))
     box, first = (min(lefts), min(tops), max(rights), max(bottoms)), characters[0]
-    return Run(text, box, first.turns, first.is_hidden, sum(one.garbled for one in characters))
+    return Run(text, box, first.turns, first.is_hidden)
 
 
 def _gap(one: Box, other: Box) -> int:

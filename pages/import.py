@@ -52,7 +52,7 @@ with shell.page("Import") as memory:
     top.title("Import", anchor=False, width="stretch")
     st.caption(
         "ChatGPT, Claude, Gemini, WhatsApp, Slack, Telegram, Discord, Messenger, Instagram, LINE and WeChat exports; "
-        "transcripts as CSV, XLSX, JSON or plain text; PDFs; and images. What the archive already has is not added again."
+        "transcripts as CSV, XLSX, JSON or plain text; PDFs; and images. What the archive has is not added again."
     )
     with st.container():
         show_progress(memory)

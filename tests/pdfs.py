@@ -36,9 +36,9 @@ class Page:
     more: str = ""
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", catalog=""):
     """Each page is a `Page`, or the commands of `words`."""
-    objects = [b"<</Type/Catalog/Pages 2 0 R>>", b""]
+    objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>".encode(), b""]
 
     def add(entries, stream=None):
         body = f"<<{entries}" + (">>" if stream is None else f"/Length {len(stream)}>>stream\n")

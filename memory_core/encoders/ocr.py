@@ -20,14 +20,14 @@ from PIL.Image import Image, Resampling, fromarray
 from memory_core.encoders.devices import cpu_threads
 
 # In pixels of the copy in which lines are found.
-_FIRST_SHORT_SIDE, _FIRST_AREA = 448, 500_000
-_THINNEST_LINE, _AMPLE_LINE = 14, 18
+_FIRST_SHORT_SIDE, _FIRST_AREA = 480, 400_000
+_THINNEST_LINE, _AMPLE_LINE = 16, 22
 _SMALL_SIDE = 736
 _TILE_SIDE, _TILE_OVERLAP = 2000, 200
 # In pixels of a line as it is read.
-_LINE_HEIGHT, _LINE_MARGIN = 48, 16
+_LINE_HEIGHT, _LINE_MARGIN = 48, 8
 
-_FAINT, _LEGIBLE, _CLEAR = 0.5, 0.8, 0.95
+_FAINT, LEGIBLE, _CLEAR = 0.5, 0.8, 0.95
 _SAMPLED_LINES = 4
 # No photo's stray marks add up to this many characters, though a faded receipt's poor readings do.
 _MANY_CHARACTERS = 20
@@ -79,8 +79,8 @@ class _Line:
     def _strip(self, turns: int) -> Any:
         from rapidocr.utils.process_img import get_rotate_crop_image
 
-        left, top, right, bottom = self.box
-        around = self._picture.crop((left, top, *map(min, (right + 2, bottom + 2), self._picture.size)))
+        (left, top, right, bottom), (width, height) = self.box, self._picture.size
+        around = self._picture.crop((left, top, min(right + 2, width), min(bottom + 2, height)))
         strip = get_rotate_crop_image(np.asarray(around), self._corners - np.array([left, top], np.float32))
         level = fromarray(np.rot90(strip, turns - self.is_tall))  # It comes with one turn if it is tall.
         level = level.resize((math.ceil(level.width * _LINE_HEIGHT / level.height), _LINE_HEIGHT), Resampling.BILINEAR)
@@ -107,7 +107,7 @@ def is_noise(pieces: list[TextPiece]) -> bool:
 def _is_word(piece: TextPiece) -> bool:
     # Railings and rows of windows repeat one character.
     signs = {sign for sign in piece.text.casefold() if sign.isalnum() or unicodedata.category(sign) == "Sc"}
-    return len(signs) > 1 and piece.confidence >= (_LEGIBLE if len(signs) > 3 else _CLEAR)
+    return len(signs) > 1 and piece.confidence >= (LEGIBLE if len(signs) > 3 else _CLEAR)
 
 
 def _turns_to_upright(lines: list[_Line]) -> int:
@@ -125,7 +125,7 @@ def _turns_to_upright(lines: list[_Line]) -> int:
     other_way = [line.read(turns + 2) for line in sample]
     turns, best = max((turns, one_way), (turns + 2, other_way), key=lambda way: _legibility(way[1]))
     # A script that the model does not know is hard to read every way, and stays as it is.
-    return turns if median(piece.confidence for piece in best) >= _LEGIBLE and not is_noise(best) else 0
+    return turns if median(piece.confidence for piece in best) >= LEGIBLE and not is_noise(best) else 0
 
 
 def _legibility(pieces: list[TextPiece]) -> float:
@@ -135,7 +135,7 @@ def _legibility(pieces: list[TextPiece]) -> float:
 def _read_either_way(line: _Line) -> TextPiece:
     """A line may lie otherwise than the rest. Short ones are not turned over, since 8.90 would become 06.8."""
     piece = line.read(line.is_tall)
-    if piece.confidence < _LEGIBLE and line.length > 4 * line.thickness:
+    if piece.confidence < LEGIBLE and line.length > 4 * line.thickness:
         other = line.read(line.is_tall + 2)
         return other if other.confidence >= _CLEAR else piece
     return piece

@@ -9,11 +9,12 @@ from sqlmodel import Session, col, select
 
 from memory_core.encoders.text import ENGLISH_MODEL
 from memory_core.ingest import queue
+from memory_core.ingest.rereading import queue_misread_images
 from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.models import Passage, Setting, StoredMessage
 
 SETTING = "revision"
-REVISION = 3
+REVISION = 4
 """Raise it, and add to `_queue_changes_since`, when archives that exist should gain from a change to a stage."""
 # Shorter passages, with their speaker, fit 128 tokens even at a token a character.
 _MAY_OVERFLOW = 100
@@ -40,6 +41,8 @@ def queue_outdated(archive: Archive, while_waiting: Callable[[], object]) -> Non
     with archive.turn(while_waiting=while_waiting), archive.session() as session, session.begin():
         if (revision := _revision(session)) < REVISION:
             _queue_changes_since(session, revision)
+            if revision < 4:
+                queue_misread_images(archive, session)
             session.merge(Setting(key=SETTING, value=str(REVISION)))
 
 

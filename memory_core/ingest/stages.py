@@ -161,5 +161,5 @@ STAGES = (
     TABLES_STAGE,
     VECTOR_STAGE,
     Stage(queue.TIMELINE, "Timeline", 2000, update_timeline, 0.0004, "Until then, Browse has no timeline."),
-    Stage(queue.OCR, "Text in images", 1, _read_images, 2.5, parallel=True),
+    Stage(queue.OCR, "Text in images", 1, _read_images, 1.2, parallel=True),
 )

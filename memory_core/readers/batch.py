@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import partial
@@ -70,15 +70,10 @@ def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Al
     for format in FORMATS:
         for file in unclaimed(format):
             reading = _open(file, format, bundle, understudy, options.for_file(clean(file.path)))
-            if left := side_files.pop(format, []):
-                reading.account.notes.append(_note_on_others("the export", left))
-            yield reading
+            yield from _with_note([reading], "the export", side_files.pop(format, []))
     for file in unclaimed("zip"):
-        for reading in _read_zip(file, options, depth, allowance):
-            if left := [other for other, export in wrapping.items() if export is file]:
-                reading.account.notes.append(_note_on_others("the download", left))
-                wrapping = {other: export for other, export in wrapping.items() if export is not file}
-            yield reading
+        beside = [other for other, export in wrapping.items() if export is file]
+        yield from _with_note(_read_zip(file, options, depth, allowance), "the download", beside)
     for file in unclaimed("pdf"):
         own = options.for_file(clean(file.path))
         chat = printed_chat(file, own)
@@ -188,9 +183,14 @@ def _wrapping(files: Sequence[File]) -> dict[File, File]:
     return found
 
 
-def _note_on_others(where: str, left: list[File]) -> Remark:
-    names = excerpt(", ".join(file.name for file in left))
-    return Remark(where, clean(f"{counted(len(left), 'other file')} not read as a chat: {names}"))
+def _with_note(readings: Iterable[OpenFile], where: str, left: list[File]) -> Iterator[OpenFile]:
+    """The first of them tells of the files that were left aside."""
+    for place, reading in enumerate(readings):
+        if left and not place:
+            names = excerpt(", ".join(file.name for file in left))
+            reason = f"{counted(len(left), 'other file')} not read as a chat: {names}"
+            reading.account.notes.append(Remark(where, clean(reason)))
+        yield reading
 
 
 def _read_zip(file: File, options: ReadOptions, depth: int, allowance: Allowance | None) -> Iterator[OpenFile]:

@@ -1,10 +1,11 @@
+import random
 from dataclasses import replace
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
-from memory_core import Memory, ReadOptions
+from memory_core import Memory, ReadOptions, ThreadbackError
 from memory_core.encoders import TextPiece
 from memory_core.ingest.pdf_text import read_pdf
 from memory_core.ingest.preview import preview_files
@@ -25,6 +26,7 @@ LEASE = (
     "sent, and the landlord shall in return keep the boiler, the roof and all the",
     "drains in good repair for as long as this agreement between them runs.",
 )
+LEFT, RIGHT = ["we went up the hill and then"] * 6, ["they came down it in the rain"] * 6
 
 
 def reads_total(picture):
@@ -66,8 +68,9 @@ def receipt(shop, number, day, total):
         (Page(words("kalo", mode=INVISIBLE, font="greek"), SCAN), no_ocr, "καλο"),
         (words("Kept") + words("Cropped away", top=600), no_ocr, "Kept"),
         (words(*LEASE), no_ocr, " ".join(LEASE)),
+        (words(*LEFT) + words(*RIGHT, left=210), no_ocr, f"{' '.join(LEFT)}\n{' '.join(RIGHT)}"),
     ],
-    ids=["sound", "scan", "invisible", "beneath", "stamped", "garbled", "script", "cropped", "wrapped"],
+    ids=["sound", "scan", "invisible", "beneath", "stamped", "garbled", "script", "cropped", "wrapped", "columns"],
 )
 def test_the_text_layer_is_used_where_it_is_sound_and_ocr_elsewhere(page, ocr, text):
     assert read_pdf(pdf(page), ocr).text == text
@@ -88,6 +91,12 @@ def test_a_bill_of_two_pages_is_one_record_whose_total_is_boxed_on_its_upright_p
     assert shown.index == 1 and shown.picture.width < shown.picture.height and ink_in(shown)
     assert memory.browser.page_with_span(total.image_hash, 1, total.span).box == shown.box
     assert memory.browser.page_with_span(total.image_hash, 0, total.span).box is None
+
+
+def test_what_was_typed_into_a_form_is_read():
+    field = "<</Type/Annot/Subtype/Widget/FT/Tx/T(sum)/V(88.20)/DA(/Helv 11 Tf 0 g)/F 4/Rect[200 456 300 470]>>"
+    form = pdf(Page(words("Total"), more=f"/Annots[{field}]"), catalog="/AcroForm<</Fields[]/NeedAppearances true>>")
+    assert read_pdf(form, no_ocr).text == "Total 88.20"
 
 
 def test_a_sideways_scan_is_turned_with_its_stamp():
@@ -193,3 +202,17 @@ def test_a_photo_that_was_read_on_its_side_is_shown_upright(tmp_path):
         [(_, total)] = totals(memory)
         shown = memory.browser.page_with_box(total.image_hash, total.box)
     assert shown.picture.tobytes() == upright.tobytes() and shown.box[1::2] == (80, 120)
+
+
+def test_a_damaged_pdf_gives_a_clear_error_or_what_is_left():
+    whole, chance = pdf(*HOTEL, Page(picture=Image.new("RGB", (40, 50)))), random.Random(0)
+    for _ in range(25):
+        data = bytearray(whole)
+        for place in chance.sample(range(9, len(data)), 12):
+            data[place] = chance.choice(b"0 9/<(\0")
+        try:
+            read = read_pdf(bytes(data), lambda picture: [])
+        except ThreadbackError as error:
+            assert "damaged" in str(error)
+        else:
+            assert min(read.size) > 0 and all(read.text[one["start"] : one["end"]].strip() for one in read.pieces)

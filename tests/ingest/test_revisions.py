@@ -5,7 +5,7 @@ import pytest
 from memory_core import Memory
 from memory_core.encoders.text import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from memory_core.ingest import revisions
-from tests.archives import ENCODERS, WordCounts, write_chat
+from tests.archives import ENCODERS, WordCounts, screenshot, wait_until_idle, write_chat
 from tests.upkeep.contents import derived
 
 TURNS = [
@@ -53,3 +53,16 @@ def test_only_vectors_that_may_have_been_cut_short_are_made_again(tmp_path, monk
         encoded.clear()
         memory.work.run()
     assert len(encoded) == redone
+
+
+def test_stray_marks_that_an_earlier_version_kept_are_dropped_and_sound_text_is_not_read_again(tmp_path):
+    for name, line in (("wheel.png", "Q"), ("gate.png", "Gate 7731")):
+        (tmp_path / name).write_bytes(screenshot(line))
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as memory:
+        memory.ingest(tmp_path / "wheel.png", tmp_path / "gate.png")
+        memory._archive.set_setting(revisions.SETTING, "3")
+    with Memory(tmp_path / "archive", _encoders=replace(ENCODERS, ocr=lambda picture: [])) as memory:
+        memory.resume()
+        wait_until_idle(memory)
+        assert [message.attachments[0].text for message in memory.context(1)] == ["", "Gate 7731"]
+        assert memory.upkeep.examine(lambda *_: None).findings == []

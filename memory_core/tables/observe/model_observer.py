@@ -125,7 +125,9 @@ def _sources(messages: Sequence[Message]) -> dict[int, _Source]:
     sources = []
     for message in messages:
         sources += [_Source(message, None, message.text)] if message.text else []
-        sources += [_Source(message, image.hash, image.text or "") for image in message.attachments if image.hash]
+        # Records from the first pages of a long PDF would stand in for the rules' records of all of it.
+        whole = (one for one in message.attachments if len(one.page_starts) < 2 or len(one.text or "") <= LONGEST_TEXT)
+        sources += [_Source(message, image.hash, image.text or "") for image in whole if image.hash]
     return dict(enumerate(sources, 1))
 
 
