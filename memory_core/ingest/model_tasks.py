@@ -107,25 +107,20 @@ class TablesTask(_Building):
         self.load_image = load_image
 
     def can_read(self, turn: Message) -> bool:
-        return bool(turn.texts() or self._shown([turn]))
+        return bool(turn.texts() or (self.load_image and _image_hashes([turn])))
 
     def request(self, session: Session, turns: Sequence[Message]) -> Request:
-        pictures = {digest: self.load_image(digest) for digest in self._shown(turns)} if self.load_image else {}
+        pictures = {digest: self.load_image(digest) for digest in _image_hashes(turns)} if self.load_image else {}
         return observation_request(turns, pictures, known_attributes(session))
 
     def store(self, session: Session, turns: Sequence[Message], reply: str) -> int:
         pieces = {digest: session.get_one(Image, digest).pieces for digest in _image_hashes(turns)}
-        found = records_from_reply(turns, reply, pieces, seen=self._shown(turns))
+        found = records_from_reply(turns, reply, pieces, seen=pieces if self.load_image else ())
         store_records(session, "model", [turn.id for turn in turns], found.records)
         return found.dropped
 
     def finish(self, session: Session) -> None:
         """Tables are induced when they are next read."""
-
-    def _shown(self, turns: Sequence[Message]) -> list[str]:
-        """A PDF of several pages is no one picture, and goes as its text."""
-        images = (image for turn in turns for image in turn.attachments if self.load_image)
-        return [image.hash for image in images if image.hash and len(image.page_starts) < 2]
 
 
 def _image_hashes(turns: Sequence[Message]) -> list[str]:

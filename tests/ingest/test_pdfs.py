@@ -10,6 +10,7 @@ from memory_core.encoders import TextPiece
 from memory_core.ingest.pdf_text import read_pdf
 from memory_core.ingest.preview import preview_files
 from memory_core.pdfs import MAX_PAGES
+from memory_core.tables.observe.model_observer import observation_request
 from memory_core.upkeep.restore import restore
 from tests.archives import ENCODERS, screenshot
 from tests.pdfs import HOTEL, INVISIBLE, SIZE, Page, locked, pdf, words
@@ -216,3 +217,10 @@ def test_a_damaged_pdf_gives_a_clear_error_or_what_is_left():
             assert "damaged" in str(error)
         else:
             assert min(read.size) > 0 and all(read.text[one["start"] : one["end"]].strip() for one in read.pieces)
+
+
+def test_a_vision_model_gets_the_text_of_all_pages_rather_than_a_picture_of_the_first(memory, tmp_path):
+    memory.ingest(write(tmp_path / "hotel.pdf", data := pdf(*HOTEL)))
+    [message] = memory.context(1)
+    asked = observation_request([message], {message.attachments[0].hash: data}, []).turns[-1]
+    assert not asked.images and "412.50" in asked.text

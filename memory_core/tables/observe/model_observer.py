@@ -69,6 +69,8 @@ class _Source:
     message: Message
     image_hash: str | None
     text: str
+    has_pages: bool = False
+    """A PDF of several pages is no one picture, and goes as its text."""
 
 
 def observation_request(
@@ -81,7 +83,7 @@ def observation_request(
         message = source.message
         line: dict[str, object] = {"n": number, "speaker": message.speaker}
         line["day"] = f"{message.time:%A %Y-%m-%d}" if message.time else None
-        if source.image_hash and source.image_hash in pictures:
+        if source.image_hash and source.image_hash in pictures and not source.has_pages:
             shown += [] if source.image_hash in shown else [source.image_hash]
             line["attached image"] = shown.index(source.image_hash) + 1
         elif source.text:
@@ -105,7 +107,9 @@ def records_from_reply(
     except ValidationError:
         raise ModelError("malformed", "The model's records were not the JSON asked for. Try a larger model.") from None
     readers = {
-        number: _Reader(source, pieces.get(source.image_hash or "", []), source.image_hash in seen)
+        number: _Reader(
+            source, pieces.get(source.image_hash or "", []), source.image_hash in seen and not source.has_pages
+        )
         for number, source in _sources(messages).items()
     }
     result = ModelRecords()
@@ -125,9 +129,9 @@ def _sources(messages: Sequence[Message]) -> dict[int, _Source]:
     sources = []
     for message in messages:
         sources += [_Source(message, None, message.text)] if message.text else []
+        images = (_Source(message, one.hash, one.text or "", len(one.page_starts) > 1) for one in message.attachments)
         # Records from the first pages of a long PDF would stand in for the rules' records of all of it.
-        whole = (one for one in message.attachments if len(one.page_starts) < 2 or len(one.text or "") <= LONGEST_TEXT)
-        sources += [_Source(message, image.hash, image.text or "") for image in whole if image.hash]
+        sources += [one for one in images if one.image_hash and not (one.has_pages and len(one.text) > LONGEST_TEXT)]
     return dict(enumerate(sources, 1))
 
 
