@@ -44,6 +44,8 @@ class Format:
     """Then a message that differs and has no mark is another message."""
     times_are_ids: bool = False
     """They are so exact that one speaker's two wordings at one time are one message."""
+    has_unique_ids: bool = False
+    """No two messages anywhere have one id. So two chats that share a message are one, whatever their keys."""
     branches: bool = False
     """An edit gives new turns, and a chat is exported whole, along its current branch."""
     generic: bool = False

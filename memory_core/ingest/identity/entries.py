@@ -51,6 +51,10 @@ class Origin:
         return bool(self.traits and self.traits.branches)
 
     @property
+    def has_unique_ids(self) -> bool:
+        return bool(self.traits and self.traits.has_unique_ids)
+
+    @property
     def exported(self) -> datetime:
         """No file says when, but not before its last message."""
         return in_utc(self.contents.last_time or datetime.min)

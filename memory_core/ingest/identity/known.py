@@ -103,7 +103,7 @@ class Known:
         crowded = {chat for chat in chats if len(keyed[chat.key]) > LATEST}
         # An export with the chat's id may follow one without it.
         has_nameless = any(chat.known_by is KnownBy.ID for chat in chats) and self._has_nameless(chats[0].kind)
-        sought = {KnownBy.OPENING, *([KnownBy.ID] if has_nameless else [])}
+        sought = {KnownBy.OPENING, *([KnownBy.ID] if has_nameless or outline.origin.has_unique_ids else [])}
         sharing, unoriginal = self._sharing([chat for chat in chats if chat.known_by in sought or chat in crowded])
         for chat in crowded:  # Thousands of transcripts may have one greeting, and every day's file a ticket 1.
             ids = keyed[chat.key]
@@ -113,7 +113,8 @@ class Known:
         found = {}
         for chat in chats:
             others = (stored[id_] for id_ in sharing.get(chat.key, ()) if stored[id_].kind == chat.kind)
-            others = (one for one in others if chat.known_by is KnownBy.OPENING or one.known_by is KnownBy.OPENING)
+            if not outline.origin.has_unique_ids:
+                others = (one for one in others if KnownBy.OPENING in (chat.known_by, one.known_by))
             found[chat] = list(dict.fromkeys([*(stored[id_] for id_ in keyed.get(chat.key, ())), *others]))
         self._load(found, outline.origin)
         return found

@@ -38,6 +38,8 @@ class Overlap:
 
     def is_one_chat(self) -> bool:
         shared = self._shared
+        if self.ours.entries[0].origin.has_unique_ids:
+            return any(our.external_id == their.external_id for our, their in shared.items())
         if not shared or self._is_a_broadcast():
             return False
         ours, theirs = _rest(self.ours, set(shared)), _rest(self.theirs, set(shared.values()))

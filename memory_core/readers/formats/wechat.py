@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memory_core.pictures import SUFFIXES
+from memory_core.readers.parsing.message_body import OWNER
 from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import ImageRef, KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.sheets.cells import Row, filled
@@ -15,8 +16,6 @@ from memory_core.readers.sheets.csv_rows import sniff, sniff_head
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.sheets.headings import key
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
-
-OWNER = "me"
 
 _HEADERS = ({"strcontent", "issender"}, {"msg", "issender", "typename"})
 _BILL = {"交易时间", "交易类型", "交易对方"}

@@ -21,7 +21,7 @@ from python_calamine import (
 
 from memory_core.readers import limits
 from memory_core.readers.files import File
-from memory_core.readers.formats import wechat
+from memory_core.readers.formats import imazing, wechat
 from memory_core.readers.records import Account, RawMessage, UnreadableFile
 from memory_core.readers.sheets.cells import Row
 from memory_core.readers.sheets.header import Opening, find_opening
@@ -64,10 +64,13 @@ def _read(source: Source) -> Iterator[RawMessage]:
     with _clear_errors():
         sheets = [_sheet(book, name) for name in names]
     openings = [(sheet, opening) for sheet in sheets if (opening := find_opening(_rows(sheet), wanted)).body]
+    others = []
     for sheet, opening in openings:
-        if wechat.is_table(opening):
-            yield from wechat.table_messages(source, opening, partial(_rows, sheet), _place(sheet))
-    chats = _chats(source, [(sheet, opening) for sheet, opening in openings if not wechat.is_table(opening)])
+        if app := next((app for app in (wechat, imazing) if app.is_table(opening)), None):
+            yield from app.table_messages(source, opening, partial(_rows, sheet), _place(sheet))
+        else:
+            others.append((sheet, opening))
+    chats = _chats(source, others)
     for sheet, layout in chats:
         title = sheet.name if len(chats) > 1 else source.stem
         yield from table_messages(source, Sheet(layout, partial(_unmerged, sheet, layout), title, _place(sheet)))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -47,6 +48,8 @@ class ChatFolders:
     """A pattern for those files' names. A file that has another name is a chat by itself."""
     recognises: Callable[[str], bool]
     read_chat: Callable[[Chat], Iterator[RawMessage]]
+    folder_of: Callable[[File], str] = attrgetter("folder")
+    """Files for which it is the same are read together."""
 
     def read(self, source: Source) -> Iterator[RawMessage]:
         """A chat of nothing but notices would be an error by itself, so it is told with its neighbour."""
@@ -83,9 +86,11 @@ class ChatFolders:
         yield from (chats[number] for number in range(numbers[source.file], len(chats)))
 
     def _chats(self, source: Source) -> tuple[list[list[File]], dict[File, int]]:
-        chats = []
-        for files in _folders(source).values():
-            parts = {f: self.is_recognised(source, f) for f in files if re.fullmatch(self.part_name, f.name)}
+        chats, folders = [], defaultdict(list)
+        for file in (file for file in source.bundle.files if re.fullmatch(self.part_name, file.name)):
+            folders[self.folder_of(file)].append(file)
+        for files in folders.values():
+            parts = {file: self.is_recognised(source, file) for file in files}
             if any(parts.values()):
                 # An empty or damaged part is the chat's too, but sound JSON of another kind is not.
                 own = (f for f, known in parts.items() if known or not any(source.sibling(f).survey(Source.json_items)))

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.files import File
 from memory_core.readers.parsing.times import Times
-from memory_core.readers.records import ImageRef
+from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Source, holds_picture
 
 NO_NAME = "Deleted Account"
+OWNER = "me"
 LINK_PREVIEWS = "Link previews left out"
 _UNREAD_FILES = "Videos, voice notes and documents that are named but not read"
 
@@ -63,6 +65,22 @@ def tally(source: Source, where: str) -> Iterator[Counter[str]]:
     finally:
         for what, count in left_out.items():
             source.note(where, f"{what}: {count:,}.")
+
+
+def oldest_first(messages: Iterator[RawMessage]) -> Iterator[RawMessage]:
+    """Holds them all in memory. One without a time stays after the one before it."""
+    placed, time, damage = [], datetime.min, None
+    try:
+        for message in messages:
+            time = message.time or time
+            placed.append((time if time.tzinfo else time.replace(tzinfo=UTC), message))
+    except UnreadableFile as error:
+        damage = error
+    if placed and placed[0][0] > placed[-1][0] and all(a[0] >= b[0] for a, b in pairwise(placed)):
+        placed.reverse()  # for the sake of those within one minute
+    yield from (message for _, message in sorted(placed, key=lambda pair: pair[0]))
+    if damage:
+        raise damage
 
 
 def claim(source: Source, file: File | None) -> None:

@@ -27,7 +27,10 @@ INSTANT_SECONDS = 10
 FEWEST_FOR_A_HABIT, HABITUAL = 5, 0.8
 OWNER, FEWEST_FOR_AN_OWNER = "owner", 3
 FEWEST_TICKETS, LONGEST_TICKET = 6, 100
-_PERSONAL_APPS = ("whatsapp", "telegram", "line", "wechat", "messenger", "discord", "slack")
+_PERSONAL_APPS = (
+    *("whatsapp", "telegram", "line", "wechat", "messenger", "discord", "slack", "teams", "google_chat", "chatlab"),
+    *("imessage", "imazing", "sms_backup", "subtitles"),
+)
 _SAYS_THE_ROLE = re.compile(
     r"(?:(?:author|sender|speaker|user|from|actor|participant|message|msg) )?(?:role|direction|side|party)"
     r"|(?:author|sender|speaker|from|actor) (?:type|kind)|役割|角色"
