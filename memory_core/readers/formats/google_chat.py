@@ -42,8 +42,8 @@ def _read_chat(chat: Chat) -> Iterator[RawMessage]:
                     # An edited message may have its first time only in its first version.
                     versions = [record, *(record.get("previous_message_versions") or [])]
                     stamp = next(filter(None, (first_text(version, "created_date") for version in versions)), "")
-                    edited = times.parse(first_text(record, "updated_date"), where)
-                    time = times.parse(stamp, where) or edited
+                    edited = times.parse(_zone_last(first_text(record, "updated_date")), where)
+                    time = times.parse(_zone_last(stamp), where) or edited
                     key = key or opening_key(speaker, time, body.text)
                     opener = topics.setdefault(first_text(record, "topic_id") or source_id, source_id)
                     reactions = (len(item.get("reactor_emails") or [""]) for item in record.get("reactions") or [])
@@ -60,6 +60,11 @@ def _read_chat(chat: Chat) -> Iterator[RawMessage]:
                         fields=total_reactions(reactions),
                         edited=edited,
                     )
+
+
+def _zone_last(stamp: str) -> str:
+    """Some languages put it before the time of day."""
+    return f"{stamp.replace('UTC', '')} UTC" if "UTC" in stamp else stamp
 
 
 def _chat_id(source: Source, records: list[Any]) -> str:

@@ -104,15 +104,16 @@ def _voiced(cue: _Speech) -> Iterator[_Speech]:
 
 
 def _labelled(lines: list[_Speech]) -> Iterator[_Speech]:
-    """For "Name: words". Zoom opens every cue so, whatever people call themselves; others only when the voice changes."""
+    """For "Name: words". Zoom opens every cue so, whatever people call themselves; others only a new voice."""
     bare = [_LEAD.sub("", line.text) for line in lines]
     labels = list(map(_LABEL.match, bare))
     names = [label and (label[1] or label[2]) for label in labels]
     openers = {line.line: name for line, name in zip(lines[::-1], names[::-1], strict=True)}
     if sum(map(bool, openers.values())) >= _LABELLED * len(openers):
-        speakers = set(filter(None, openers.values()))
+        led = (name for line, name in zip(lines, names, strict=True) if _LEAD.match(line.text))
+        speakers = set(filter(None, [*openers.values(), *led]))
     else:
-        speakers = find_speakers(f"{name}: …" if name else text for name, text in zip(names, bare, strict=True))
+        speakers = find_speakers(bare)
     speaker = None
     for line, text, label, name in zip(lines, bare, labels, names, strict=True):
         if label and name in speakers:

@@ -10,16 +10,23 @@ from selectolax.lexbor import LexborHTMLParser
 
 from memory_core.readers.parsing.html_text import html_text
 
-INLINE_IMAGE = re.compile(r"\[cid:([^\]\s]+)\]")
+INLINE_IMAGE = re.compile(r" ?\[cid:([^\]\s]+)\]")
 
-_QUOTE_STARTS, _QUOTE_ENDS = "\ufdd0", "\ufdd1"  # Unicode keeps these for a program's own use.
+_QUOTE_STARTS, _QUOTE_ENDS, _SIGNED = _MARKS = (
+    "\ufdd0",
+    "\ufdd1",
+    "\ufdd2",
+)  # no characters of any text
 _QUOTES = "blockquote[type=cite], blockquote.gmail_quote, .gmail_quote blockquote, .yahoo_quoted, .protonmail_quote"
 _SIGNATURES = ".gmail_signature, .moz-signature, #Signature, #signature"
+_DASHES = "-- "
 _SIGNATURE_LINES = 12
 _SHORT_LINE = 80
 
 _FROM = "from|von|de|da|van|från|fra|od|от|кому|差出人|送信者|发件人|寄件者|보낸 사람|kimden|lähettäjä"
 _FROM_LINE = re.compile(rf"\W{{0,2}}(?:{_FROM})\s?[:：]", re.IGNORECASE)
+_SUBJECT = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|件名|主题|主旨|제목|konu|aihe"
+_SUBJECT_LINE = re.compile(rf"\W{{0,2}}(?:{_SUBJECT})\s?[:：]", re.IGNORECASE)
 _FIELD_LINE = re.compile(r"\W{0,2}[^\W\d][\w -]{0,20}\s?[:：]")
 _RULE = re.compile(r"[-_=]{8,}|-{2,}\s?[^-]{4,40}-{2,}")
 _FORWARD = re.compile(
@@ -52,11 +59,13 @@ def from_html(html: str) -> str:
         quote.insert_before(_QUOTE_STARTS)
         quote.insert_after(_QUOTE_ENDS)
     for signature in page.css(_SIGNATURES):
-        signature.insert_before("--")
+        signature.insert_before(_SIGNED)
     lines, depth = [], 0
-    for piece in re.split(f"([{_QUOTE_STARTS}{_QUOTE_ENDS}])", html_text(page.html or "")):
+    for piece in re.split(f"([{''.join(_MARKS)}])", html_text(page.html or "")):
         if piece in (_QUOTE_STARTS, _QUOTE_ENDS):
             depth += 1 if piece == _QUOTE_STARTS else -1
+        elif piece == _SIGNED:
+            lines += [] if depth else [_DASHES]
         elif piece.strip():
             lines += [f"> {line}" if depth > 0 else line for line in piece.strip().split("\n")]
     return "\n".join(lines).replace("\xa0", " ")
@@ -64,7 +73,7 @@ def from_html(html: str) -> str:
 
 def divided(text: str, writer: str, *, is_reply: bool, is_forward: bool) -> MailText:
     """What is forwarded counts as the writer's own, since that is what the mail is sent for."""
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = [line if line == _DASHES else line.rstrip() for line in text.split("\n")]
     history = _history_start(lines)
     lines, below = lines[:history], lines[history:]
     if not is_forward and not any(_FORWARD.search(line) for line in below[:1]) and (is_reply or not below):
@@ -86,16 +95,16 @@ def _history_start(lines: list[str]) -> int:
     filled = [at for at, line in enumerate(lines) if line]
     for place, at in enumerate(filled):
         line, above = lines[at], lines[filled[place - 1]] if place else ""
-        following = [lines[after] for after in filled[place + 1 : place + 6]]
+        following = [lines[after] for after in filled[place + 1 : place + 8]]
         is_announced = bool(_RULE.fullmatch(above) or (above.endswith(":") and _FORWARD.search(above)))
         if line.startswith(">") and not (is_announced and _FORWARD.search(above)):
             continue
         fields = [field for field in (other.lstrip("> ") for other in following) if _FIELD_LINE.match(field)]
-        is_header = len(fields) > 1 and (is_announced or (len(fields) > 2 and any(map(_WHEN.search, fields))))
+        is_header = len(fields) > 1 and (is_announced or any(map(_SUBJECT_LINE.match, fields)))
         if is_header and _FROM_LINE.match(line.lstrip("> ")):
             return filled[place - 1] if is_announced else at
         is_unmarked = following and not following[0].startswith(">")
-        if is_unmarked and _is_attribution(line) and _WROTE.search(line) and _WHEN.search(line):
+        if is_unmarked and _is_attribution(line) and _WROTE.search(line) and re.search(r"\d:\d\d", line):
             return at
     return len(lines)
 
@@ -138,14 +147,15 @@ def _attribution_start(lines: list[str]) -> int:
 def _signature_start(lines: list[str], writer: str) -> int:
     filled = [at for at, line in enumerate(lines) if line]
     for place in range(max(1, len(filled) - 2 * _SIGNATURE_LINES), len(filled)):
-        line, rest = lines[filled[place]].strip(), [lines[at] for at in filled[place + 1 :]]
+        line, rest = lines[filled[place]], [lines[at] for at in filled[place + 1 :]]
         if any(map(_POSTSCRIPT.match, rest)):
             continue
-        if line == "--" or (not rest and _SENT_FROM.fullmatch(line)):
+        if line == _DASHES or (not rest and _SENT_FROM.fullmatch(line)):
             return filled[place]
         # The writer's full name, over a title, a firm and a phone number.
-        is_name = " " in writer and re.split(r"\s*[|,–]", line.strip("*"))[0].casefold() == writer.casefold()
-        if is_name and 0 < len(rest) <= _SIGNATURE_LINES and not any(map(_is_a_sentence, rest[:2])):
+        is_name = " " in writer and re.split(r"\s*[|,–]", line.strip("* "))[0].casefold() == writer.casefold()
+        is_opening = line == "--" or (is_name and not lines[filled[place - 1]].endswith(":"))
+        if is_opening and 0 < len(rest) <= _SIGNATURE_LINES and not any(map(_is_a_sentence, rest[:2])):
             return filled[place]
     return len(lines)
 

@@ -8,12 +8,15 @@ import numpy as np
 from sqlalchemy import Engine
 from sqlmodel import Session, select
 
+from memory_core.readers.records import PRIVATE_NOTE
 from memory_core.store.batches import rows_among
 from memory_core.store.models import StoredMessage
 from memory_core.tables.builtin.cells import BuiltInRows, Labels, LazyCells, minutes, numbers, texts
+from memory_core.tables.builtin.fields import YES
 from memory_core.tables.builtin.message_table import HOUR, IMAGE_TEXT, NEEDS_EXCHANGES, NEEDS_ROLES, TEXT, time_column
 from memory_core.tables.builtin.roles import AGENT, BOT, CUSTOMER
 from memory_core.tables.builtin.turns import Turns
+from memory_core.tables.records import Value
 from memory_core.tables.rows import Coded, Ints, Mask
 from memory_core.tables.table import WEEKDAY, WHEN, Column, Row
 
@@ -136,7 +139,10 @@ class ConversationRows(BuiltInRows):
     @cached_property
     def _deciding(self) -> dict[str, Ints]:
         """For each column, the turn of each row that decides it, or -1."""
-        turns, said, roles = self._turns, self._said, self._roles
+        turns, said, roles = self._turns, self._said, self._roles.copy()
+        if notes := self._fields.get(PRIVATE_NOTE):  # The customer saw none, so none is an answer.
+            private = [code for code, value in enumerate(notes.values) if value == Value("text", YES)]
+            roles[notes.places[np.isin(notes.codes, private)]] = -1
         opening = self._first_in_each_chat(said & (roles == CUSTOMER))
         is_later = (opening >= 0)[turns.chats] & (np.arange(len(turns)) > opening[turns.chats])
         response = self._first_in_each_chat(said & (roles == AGENT) & is_later)
