@@ -12,6 +12,7 @@ from memory_core.readers.parsing.html_text import html_text
 from memory_core.readers.parsing.json_conversations import paths_under, record_paths
 from memory_core.readers.parsing.json_records import json_records
 from memory_core.readers.parsing.message_body import Body, as_text, first_text, tally, time_of
+from memory_core.readers.parsing.reactions import number_in
 from memory_core.readers.parsing.tickets import AGENT, BOT, CUSTOMER, Author, Ticket
 from memory_core.readers.records import RawMessage
 from memory_core.readers.source import Format, Source
@@ -42,7 +43,7 @@ def _messages(source: Source, record: Any, line: int | None, left_out: Counter[s
     number, subject = as_text(record["id"]), html_text(first_text(opening, "subject"))
     if listed is None:
         left_out["Conversations that are listed with only their first message (fetch each by its id)"] += 1
-    elif int(first_text(listed, "total_count") or 0) > len(parts):
+    elif (number_in(first_text(listed, "total_count")) or 0) > len(parts):
         source.note(f"conversation {number}", f"The file has {len(parts)} of its {listed['total_count']} parts.")
     key = f"intercom:{number} {first_text(record, 'created_at')}"
     ticket = Ticket(key, first_text(record, "title") or subject, line, _fields(source, record, opening, subject))

@@ -67,7 +67,7 @@ def _cues(source: Source) -> Iterator[_Speech]:
     lines: list[str] = []
     for number, line in enumerate(source.lines(), 1):
         if not (timing := _TIMING.match(line)):
-            lines.append(line.strip())
+            lines.append(" ".join(line.split()))
             continue
         has_id = lines and (lines[-1].isdecimal() or (lines[-1] and lines[-2:-1] == [""]))
         named = _WEBEX_ID.fullmatch(lines.pop()) if has_id else None

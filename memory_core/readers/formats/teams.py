@@ -99,7 +99,7 @@ def _message(body: Body, record: Any, names: dict[str, str]) -> RawMessage | Non
         f"teams:{channel or first_text(record, 'chatid') or source.stem}",
         title if names.get(channel) else "",
         body.text,
-        speaker,
+        " ".join(speaker.split()),
         time_of(source, first_text(record, "createddatetime"), where),
         source_id,
         tuple(body.images),

@@ -13,7 +13,7 @@ _STAMP = rf"(?P<stamp>(?:[^\[\]:]{{1,32}}?\s)?{CLOCK})"
 _NAME = r"(?P<name>[^\s\[<*:：][^:：?!]{0,79})"
 _HEADER = re.compile(rf"\[{_STAMP}\]\s*{_NAME}")
 _BARE_STAMP = re.compile(_STAMP)
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f"))
+_AS_SEEN = str.maketrans("\xa0", " ", "\u200b\u200e\u200f")
 _EMOTIONS = r"(?:like|heart|laugh|surprised|sad|angry)"
 _REACTIONS = re.compile(rf"(?:{_EMOTIONS} \d+\s*)+|\(\d+ liked\)|\d+ [\w ]{{3,30}} reactions?(?: with [\w -]+)?\.")
 _NAME_WORDS = 7
@@ -69,7 +69,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
 
 def _entries(raw: list[str]) -> list[_Entry]:
     """The first is what stands above the first header."""
-    lines = [line.translate(_INVISIBLE).rstrip() for line in raw]
+    lines = [line.translate(_AS_SEEN).rstrip() for line in raw]
     entries, at = [_Entry(1, "", "")], 0
     while at < len(lines):
         header = _HEADER.fullmatch(lines[at].strip())
