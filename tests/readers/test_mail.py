@@ -3,6 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from tests.ingest.exports import chats
+from tests.pdfs import pdf, words
 from tests.readers.samples import picture, read_all, read_one, write, zipped
 
 ADA, BO = "Ada Okoro <ada@example.org>", "Bo Lind <bo@example.org>"
@@ -138,6 +139,14 @@ def test_images_are_attached_unless_they_are_only_quoted(tmp_path):
     result = read_one(tmp_path / "a.eml", bytes(message))
     assert result.texts == ["Here\n<attached: plans.zip>"]
     assert result.images == [("new.png", picture("red")), ("reçu.png", picture("green"))]
+    assert [remark.where for remark in result.account.unread] == ["plans.zip"]
+
+
+def test_an_attached_pdf_is_read_with_its_mail(tmp_path):
+    message, bill = mail(1, "Due Friday."), pdf(words("Total 40.00"))
+    message.add_attachment(bill, "application", "pdf", filename="bill.pdf")
+    result = read_one(tmp_path / "a.mbox", mbox(message))
+    assert (result.texts, result.images) == (["Boiler\nDue Friday.\n<attached: bill.pdf>"], [("bill.pdf", bill)])
 
 
 def test_old_and_mislabelled_encodings(tmp_path):

@@ -4,6 +4,7 @@ A mailbox is in no order and may be gigabytes long. So a first pass notes where 
 and a second parses them one at a time, oldest first.
 """
 
+import base64
 import codecs
 import hashlib
 import re
@@ -16,11 +17,11 @@ from datetime import UTC, datetime
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
-from email.parser import BytesParser
+from email.parser import BytesFeedParser, BytesParser
 from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 from functools import partial
-from io import BufferedReader, BytesIO
+from io import BufferedReader
 from mimetypes import guess_extension
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -37,13 +38,14 @@ from memory_core.text import guess_encoding
 
 _SEPARATOR = re.compile(rb"From (?:-?\s*$|\S+ +\w{3},? .{3,15}\d\d?:\d\d)")
 _HEADER = re.compile(rb"([A-Za-z][\w.-]*):")
-_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+_ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _REPLY, _FORWARD = "re|aw|sv|antw|odp|res|回复|回覆|答复", "fwd?|wg|tr|rv|enc|转发|轉寄|転送"
 _PREFIX = re.compile(rf"\s*(?:\[[^\]]{{1,30}}\]\s*)?(?:({_REPLY})|({_FORWARD}))(?:\[\d+\])?\s?[:：]\s*", re.IGNORECASE)
 # Mail programs name the narrower set, and use the wider.
 _WIDER = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _STUB_CHARS = 200
 _QUOTED = "Mails whose quotes of earlier mails are left out"
+_ONLY_QUOTED = "Replies to mails that are not in this import, whose quotes are only in the column 'quoted'"
 _QUOTED_IMAGES = "Images in quotes and signatures left out"
 
 
@@ -52,9 +54,6 @@ class _Policy(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         return " ".join(_decoded(value.encode("utf-8", "surrogateescape"), None).split())
-
-
-_PARSER = BytesParser(policy=_Policy())
 
 
 class _Place(NamedTuple):
@@ -109,8 +108,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
                 if place.end - place.start > MAX_RECORD_CHARS:
                     source.skip(where, f"The mail is over {MAX_RECORD_CHARS // 10**6} MB. Remove its attachments.")
                     continue
-                stream.seek(place.start)
-                mail = _PARSER.parsebytes(_ESCAPED_FROM.sub(rb"\n\1", stream.read(place.end - place.start)))
+                mail = _parsed(stream, place)
                 if (own_id := _id(mail)) in met:
                     source.skip(where, f"It is a second copy of a mail: {excerpt(_header(mail, 'Subject'))}")
                 elif {"Draft", "Drafts"} & set(_header(mail, "X-Gmail-Labels").split(",")):
@@ -161,6 +159,15 @@ def _places(stream: IO[bytes]) -> Iterator[_Place]:
         yield _Place(sent, first_line, start, at)
 
 
+def _parsed(stream: IO[bytes], place: _Place) -> Message:
+    """A piece at a time: given a whole mail, the parser takes ten times its size in memory."""
+    parser = BytesFeedParser(policy=_Policy())
+    stream.seek(place.start)
+    while piece := stream.read(min(HEAD_BYTES, place.end - stream.tell())):
+        parser.feed(_ESCAPED_FROM.sub(b"", piece + stream.readline(place.end - stream.tell())))
+    return parser.close()
+
+
 def _loose_threads(source: Source) -> _Threads:
     """A folder of eml files is one mailbox."""
     headers = []
@@ -168,7 +175,7 @@ def _loose_threads(source: Source) -> _Threads:
         with suppress(UnreadableFile):
             if file.name.lower().endswith(".eml"):
                 head = file.head(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
-                headers.append(_PARSER.parsebytes(re.split(rb"\n\r?\n", head, maxsplit=1)[0], headersonly=True))
+                headers.append(BytesParser(policy=_Policy()).parsebytes(re.split(rb"\n\r?\n", head)[0]))
     threads = _Threads()
     for mail in sorted(headers, key=lambda mail: instant(time) if (time := _time(mail["Date"])) else 0):
         if mail["Message-ID"]:
@@ -188,9 +195,9 @@ def _message(source: Source, mail: Message, line: int, threads: _Threads, left_o
     _attach(body, files, text)
     if body.is_empty:
         body.add(subject)
-    if text.quoted:
-        left_out[_QUOTED] += 1
     is_quote_elsewhere = bool(earlier) and earlier[-1] in threads.by_id
+    if text.quoted:
+        left_out[_QUOTED if is_quote_elsewhere else _ONLY_QUOTED] += 1
     fields = {
         "subject": subject,
         "from address": address,
@@ -221,7 +228,7 @@ def _attach(body: Body, files: Iterable[Message], text: MailText) -> None:
             body.left_out[_QUOTED_IMAGES] += 1
             continue
         name = _words(part.get_filename() or "") or f"attachment{guess_extension(part.get_content_type()) or ''}"
-        body.attach(name, File(name, f"{body.source.file.location}/{name}", partial(BytesIO, _bytes(part))))
+        body.attach(name, File.of(name, _bytes(part)))
 
 
 def _content(part: Message) -> tuple[str, list[Message]]:
@@ -266,6 +273,9 @@ def _text(part: Message) -> str:
 
 
 def _bytes(part: Message) -> bytes:
+    if str(part["Content-Transfer-Encoding"]).lower() == "base64":
+        with suppress(ValueError):  # The library mends what is damaged, but makes several copies on the way.
+            return base64.b64decode(str(part.get_payload()))
     return data if isinstance(data := part.get_payload(decode=True), bytes) else b""
 
 

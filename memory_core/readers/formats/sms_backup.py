@@ -2,10 +2,12 @@
 
 import base64
 import re
+import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from mimetypes import guess_extension
 from tempfile import TemporaryFile
 from typing import IO
@@ -33,6 +35,22 @@ class _Record:
     addresses: list[dict[str, str]] = field(default_factory=list)
 
 
+class _Media:
+    """They wait on disk while the messages are put in order, and for as long as one refers to them."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def keep(self, name: str, data: bytes) -> File:
+        start = self._file.seek(0, SEEK_END)
+        return replace(File.of(name, b""), opener=partial(self._open, start, self._file.write(data)))
+
+    def _open(self, start: int, size: int) -> IO[bytes]:
+        self._file.seek(start)
+        return BytesIO(self._file.read(size))
+
+
 def _records(source: Source) -> Iterator[_Record]:
     parser, begun, ended = expat.ParserCreate(), list[_Record](), list[_Record]()
 
@@ -47,7 +65,7 @@ def _records(source: Source) -> Iterator[_Record]:
     parser.EndElementHandler = lambda tag: ended.append(begun.pop()) if tag in ("sms", "mms") else None
     try:
         for line in source.lines():
-            # Whatever stands before the declaration, or in it, may no longer be true of a file that was saved again.
+            # The declaration may no longer be true of a file that was saved again.
             parser.Parse(_REFERENCES.sub(_mended, _NOT_IN_XML.sub("", re.sub(r"^\s*<\?xml .*?\?>", "", line))))
             yield from ended
             ended.clear()
@@ -66,14 +84,8 @@ def _mended(references: re.Match[str]) -> str:
     return "".join(f"&#{ord(character)};" for character in _NOT_IN_XML.sub("", text))
 
 
-def _read(source: Source) -> Iterator[RawMessage]:
-    # Media wait on disk while the messages are put in order.
-    with TemporaryFile() as media:
-        yield from oldest_first(_messages(source, media))
-
-
-def _messages(source: Source, media: IO[bytes]) -> Iterator[RawMessage]:
-    names = dict(source.survey(_contacts))
+def _messages(source: Source) -> Iterator[RawMessage]:
+    names, media = dict(source.survey(_contacts)), _Media()
     with tally(source, "the backup") as left_out:
         for record in _records(source):
             with source.record(where := f"line {record.line}"):
@@ -124,7 +136,7 @@ def _name(sender: str, record: _Record, names: dict[str, str]) -> str:
     return spare.pop() if is_left_over else names.get(_key(sender), sender)
 
 
-def _fill(body: Body, record: _Record, media: IO[bytes]) -> None:
+def _fill(body: Body, record: _Record, media: _Media) -> None:
     subject = record.attributes.get("subject") or record.attributes.get("sub") or ""
     body.add("" if subject == "NoSubject" or subject.startswith("proto:") else subject, record.attributes.get("body"))
     for part in record.parts:
@@ -133,27 +145,16 @@ def _fill(body: Body, record: _Record, media: IO[bytes]) -> None:
             body.add(part.get("text"))
         elif kind != "application/smil":
             name = part.get("name") or part.get("fn") or part.get("cl") or f"attachment{guess_extension(kind) or ''}"
-            body.attach(name, _kept(body, name, part.get("data", ""), media), image=kind.startswith("image/"))
-
-
-def _kept(body: Body, name: str, encoded: str, media: IO[bytes]) -> File | None:
-    def load(start: int, size: int) -> IO[bytes]:
-        media.seek(start)
-        return BytesIO(media.read(size))
-
-    try:
-        data = base64.b64decode(encoded)
-    except ValueError:
-        body.source.note(body.where, f"{name} is damaged; the message is kept without it.")
-        return None
-    opener = partial(load, media.seek(0, 2), media.write(data))
-    return File(name, f"{body.source.file.location}/{name}", opener) if data else None
+            data = b""
+            with suppress(ValueError):  # Then it counts as missing.
+                data = base64.b64decode(part.get("data", ""))
+            body.attach(name, media.keep(name, data) if data else None, image=kind.startswith("image/"))
 
 
 FORMAT = Format(
     "sms_backup",
     "SMS Backup & Restore",
     lambda head: bool(_ROOT.match(head)),
-    _read,
+    lambda source: oldest_first(_messages(source)),
     side_files=("calls-*.xml", "sms.xsl", "calls.xsl"),
 )
