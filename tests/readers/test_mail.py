@@ -81,6 +81,8 @@ WROTE = "On Tue, 4 Mar 2025 at 09:01, Ada Okoro &lt;ada@example.org&gt; wrote:"
     [
         ("Yes.\n\nOn 4 Mar 2025, at 09:01, Ada wrote:\n\n> It leaks.\n>\n>> Older", None, "Yes."),
         ("Yes\nOn Tue, Mar 4, 2025 at 9:01 AM Ada Okoro of Plumbing <\nada@example.org> wrote:\n> It", None, "Yes"),
+        ("Yes.\n\nOn 4 Mar 2025 at 09:01, Ada\nwrote:\n> It leaks.", None, "Yes."),
+        ("At 9:30\nAda wrote:\n> When?", None, "At 9:30"),
         ("はい。\n\n2025年3月4日(火) 9:01 Ada <ada@example.org>:\n> It leaks.", None, "はい。"),
         ("Ada wrote:\n> When?\nAt nine.\n\n> How much?\n40 euros.", None, "At nine.\n\n40 euros."),
         (f"Ja.\n\n________________________________\n{OUTLOOK}", None, "Ja."),

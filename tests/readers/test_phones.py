@@ -1,8 +1,11 @@
 """iMessage and SMS."""
 
 import base64
+import csv
+import io
 
 import pytest
+from openpyxl import Workbook
 
 from tests.readers.samples import picture, read_one, write, zipped
 
@@ -77,7 +80,19 @@ def test_imessage_exporter(tmp_path):
     assert [skipped.reason for skipped in result.skipped] == ["Notice: Ada named the conversation Roof"]
 
 
-@pytest.mark.parametrize("content", [IMAZING, IMAZING.replace(",", ";").replace("leaks;", "leaks,")])
+def as_workbook(table):
+    book = Workbook()
+    for row in csv.reader(io.StringIO(table)):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [IMAZING, IMAZING.replace(",", ";").replace("leaks;", "leaks,"), as_workbook(IMAZING)],
+    ids=["commas", "semicolons", "workbook"],
+)
 def test_imazing(tmp_path, content):
     write(tmp_path / "2025-03-04 09 05 00 - Roof - IMG_1.png", picture())
     result = read_one(tmp_path / "Messages.csv", content)

@@ -98,7 +98,7 @@ def _voiced(cue: _Speech) -> Iterator[_Speech]:
     """Its lines, without markup. A cue may have several voices."""
     pieces = [cue.speaker, *_VOICE.split(cue.text)]
     for voice, words in zip(pieces[::2], pieces[1::2], strict=True):
-        for line in _MARKUP.sub("", words).split("\n"):
+        for line in _MARKUP.sub("", words or "").split("\n"):
             if text := html.unescape(line).strip():
                 yield replace(cue, speaker=html.unescape(voice or "").strip() or None, text=text)
 

@@ -138,8 +138,8 @@ def _attribution_start(lines: list[str]) -> int:
         return len(lines)
     wrapped = " ".join(lines[last - 1 : last + 1])
     if last and _WHEN.search(lines[last - 1]) and not _WHEN.search(lines[last]) and _is_attribution(wrapped):
-        is_long = len(wrapped) > 70  # or it would not have been wrapped
-        if is_long and not lines[last - 1].endswith((".", "!", "?")):
+        is_a_remnant = len(wrapped) > 70 or _WROTE.match(lines[last]) or _ADDRESS.search(lines[last - 1])
+        if is_a_remnant and not lines[last - 1].endswith((".", "!", "?")):
             return last - 1
     return last if _is_attribution(lines[last]) else len(lines)
 
