@@ -51,6 +51,8 @@ class WordCounts:
 class Colours:
     """Vectors that are alike when their images have the same colour, or their descriptions name it."""
 
+    calibration = (50.0, -50.0)
+
     def images(self, pictures):
         return self._vectors([picture.resize((1, 1)).getpixel((0, 0)) for picture in pictures])
 

@@ -9,6 +9,7 @@ from memory_core.ask.figures.calculation import read_query, run_query
 from memory_core.ask.figures.event_day import Located, by_event_day
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.foreign import Foreign, find_foreign
+from memory_core.ask.local.photos import photo_answer
 from memory_core.ask.local.stating import read_answer
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.ask.trace import Evidence
@@ -33,6 +34,11 @@ class Groundwork:
     def read(self) -> Answer:
         """What the reader makes of the best messages."""
         return read_answer(self._inquiry, *self._found, self._limit)
+
+    @cached_property
+    def photo(self) -> Answer | None:
+        """For a question that asks for a photo, unless words answer it better than looks."""
+        return photo_answer(self._inquiry, lambda: self.walked, lambda: self.read, self._limit)
 
     @property
     def figure(self) -> Interpretation:

@@ -72,6 +72,8 @@ def _needs_no_model(inquiry: Inquiry, work: Groundwork) -> bool:
         return True
     if inquiry.trace.method not in _WITH_TABLES:
         return False
+    if work.photo and work.photo.kind == "photo":  # A model that cannot see it would only doubt it.
+        return True
     if not inquiry.reading.figure.about_messages:
         return inquiry.trace.method == "analytic" and not inquiry.tables.induced
     return bool(work.computed.result.labels_used() if work.computed else work.figure.scan and not work.figure.table)
@@ -85,6 +87,8 @@ def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
         return baselines.after_failure(inquiry, closest(inquiry, work.walked, limit))
     if method == "full-context":
         return baselines.price_everything(inquiry)
+    if work.photo:
+        return work.photo
     computed, figure = work.computed, work.figure
     if figure.query and computed and (_is_answer(figure.query, computed.result) or method == "analytic"):
         result = replace(computed.result, notes=(*computed.result.notes, *figure.notes))

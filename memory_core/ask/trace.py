@@ -17,7 +17,7 @@ from memory_core.tables.query import Query
 from memory_core.tools.ablation import Part
 
 Method = Literal["auto", "reconstruct", "analytic", "rag", "full-context"]
-AnswerKind = Literal["quotation", "model", "computed", "not_sure", "needs_scan", "estimate", "not_found"]
+AnswerKind = Literal["quotation", "photo", "model", "computed", "not_sure", "needs_scan", "estimate", "not_found"]
 Outcome = Literal["answer", "not_sure", "nothing"]
 ChartKind = Literal["bars", "line", "columns", "ordered"]
 """Columns stand over periods or, when ordered, over such things as weekdays and ratings."""
@@ -58,6 +58,7 @@ class Quote(BaseModel):
     image_hash: str | None
     start: int
     end: int
+    """With no text between the two, it is the image itself that bears on the question."""
 
 
 class Happening(BaseModel):

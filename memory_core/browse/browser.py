@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from io import BytesIO
+from pathlib import Path
 
 from PIL import ImageOps
 from sqlalchemy import func, tuple_
@@ -155,6 +156,9 @@ class Browser:
                 scope=Scope(),
                 limit=limit,
             )
+
+    def image_path(self, image_hash: str) -> Path:
+        return self._archive.image_path(image_hash)
 
     def thumbnail(self, image_hash: str) -> bytes:
         """A square JPEG. A tall screenshot is known by its top."""

@@ -26,6 +26,7 @@ from memory_core.cli.common import (
 )
 from memory_core.language.wording import counted, dollars, shortened
 from memory_core.llm import cost_in_words
+from memory_core.memory import Memory
 from memory_core.reports import outcome
 from memory_core.text import guess_encoding
 
@@ -97,7 +98,7 @@ def ask(
             if as_json:
                 click.echo(trace.model_dump_json())
             else:
-                _print(trace)
+                _print(memory, trace)
             if trace.error:
                 warn(f"Error: {trace.error}")
                 failed = True
@@ -113,8 +114,10 @@ def _read_questions(path: Path) -> list[str]:
     return lines
 
 
-def _print(trace: Trace) -> None:
+def _print(memory: Memory, trace: Trace) -> None:
     say(f"{trace.question}\n\n{outcome.outcome_text(trace)}\n\n{trace.coverage}\n")
+    if photos := [f"[{n}] {memory.browser.image_path(image.hash or '')}" for n, image in outcome.photos(trace)]:
+        say("\n".join(["To look at:", *photos, ""]))
     if trace.scan:
         say(f"For the estimate, add --model to: {_scan_command(trace.scan)}\n")
     if trace.teachable:
@@ -140,7 +143,7 @@ def _print_evidence(trace: Trace) -> None:
     for exchange in outcome.exchanges(trace):
         for place, (number, item) in enumerate(exchange):
             origin = [f"{item.time:%Y-%m-%d}" if item.time else None, item.speaker, *item.images]
-            words = item.text_at(item.quote) if item.quote else item.text
+            words = (item.quote and item.text_at(item.quote)) or item.text
             say(f"{'    ' * bool(place)}[{number}] {', '.join(filter(None, origin))}: {shortened(words, 120)}")
     say("")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from memory_core.encoders.hub import ModelUnavailable
+from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable
 from memory_core.encoders.image import ImageEncoder, choose_image_model, load_image_encoder
 from memory_core.encoders.ocr import TextPiece, read_text
 from memory_core.encoders.reader import Reader, load_reader
@@ -14,6 +14,7 @@ from memory_core.encoders.text import Reranker, TextEncoder, load_reranker, load
 __all__ = [
     "Encoders",
     "ImageEncoder",
+    "ModelTurnedOff",
     "ModelUnavailable",
     "Reader",
     "Reranker",

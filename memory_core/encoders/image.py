@@ -26,11 +26,15 @@ _running = threading.Lock()
 
 
 class ImageEncoder(Protocol):
-    """Both methods return one unit vector per item."""
+    """Images and descriptions get one unit vector each."""
 
     def images(self, pictures: Sequence[Image]) -> NDArray[np.float32]: ...
 
     def descriptions(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+
+    @property
+    def calibration(self) -> tuple[float, float] | None:
+        """The scale and bias that turn a cosine into log-odds that a description fits. SigLIP has them; CLIP lacks."""
 
 
 def choose_image_model(recorded: str | None) -> str:
@@ -81,6 +85,11 @@ class _OpenClip:
         )
         self._model.eval()
         self._tokenize = open_clip.get_tokenizer(f"{_FOLDER}{folder}")
+
+    @property
+    def calibration(self) -> tuple[float, float] | None:
+        bias = getattr(self._model, "logit_bias", None)
+        return None if bias is None else (self._model.logit_scale.exp().item(), bias.item())
 
     def images(self, pictures: Sequence[Image]) -> NDArray[np.float32]:
         import torch

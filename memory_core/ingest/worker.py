@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 
-from memory_core.encoders import Encoders, ModelUnavailable
+from memory_core.encoders import Encoders, ModelTurnedOff, ModelUnavailable
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import jobs, queue, revisions, text_model
 from memory_core.ingest.model_build import ModelBuild
@@ -208,7 +208,8 @@ class Worker:
                 return self._images_wanted and embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
         except (ModelUnavailable, IndexUnavailable) as error:
             self._images_wanted = False
-            self._notice(f"{TEXT_ONLY} {error}")
+            if not isinstance(error, ModelTurnedOff):
+                self._notice(f"{TEXT_ONLY} {error}")
             return False
 
     def _advance(self, stage: Stage, stages: Sequence[Stage]) -> bool:

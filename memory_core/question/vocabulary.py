@@ -52,6 +52,7 @@ LEADS, KIND_VERBS, HEADINGS, THEME_WORDS = map(_patterns, ["leads", "kind_verbs"
 PERIOD_WORDS, PERIODIC, WEEKDAYS, HOURS = map(_patterns, ["periods", "periodic", "weekdays", "hours"])
 BOUNDS_BEFORE, BOUNDS_AFTER = map(_patterns, ["bounds_before", "bounds_after"])
 NUMBERS, SCALES, CURRENCIES, TIME_UNITS = map(_patterns, ["numbers", "scales", "currencies", "time_units"])
+PHOTO_WORDS = _patterns("photo_words")
 GLOSSARY = [[name, *others] for name, others in _lists("glossary").items()]
 MAY_MEAN = _lists("may_mean")
 SPELLED_OUT = {short: word for word, shorts in _lists("abbreviations").items() for short in shorts}

@@ -29,4 +29,4 @@ def export(
         return evidence_sheet(trace)
     if format == "json":
         return trace.model_dump_json(indent=1).encode()
-    return (as_markdown(trace) if format == "markdown" else as_page(trace, None if hidden else load_image)).encode()
+    return (as_markdown if format == "markdown" else as_page)(trace, None if hidden else load_image).encode()

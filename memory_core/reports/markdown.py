@@ -1,25 +1,36 @@
 """An answer as Markdown. Text from the archive is escaped or fenced, so that no viewer takes it for markup."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from memory_core.ask.trace import Statement, Trace
+from memory_core.errors import ThreadbackError
+from memory_core.pictures import as_jpeg
 from memory_core.reports import outcome, wording
 from memory_core.reports.hops import paths_in_words
+from memory_core.reports.page import LoadImage
 
 _MARKUP = re.compile(
     r"[\\`*_{}<>#|~$&!]|\](?=[(\[:])|\[(?!\d+\])|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|:(?=//)|(?<=www)\."
 )
+PHOTO_SIDE = 480
 
 
-def as_markdown(trace: Trace) -> str:
-    return "\n\n".join(filter(None, _blocks(trace))) + "\n"
+def as_markdown(trace: Trace, load_image: LoadImage = None) -> str:
+    return "\n\n".join(filter(None, _blocks(trace, load_image))) + "\n"
 
 
-def _blocks(trace: Trace) -> Iterator[str]:
+def _blocks(trace: Trace, load_image: LoadImage) -> Iterator[str]:
     yield f"# {_inline(trace.question)}"
     yield f"## {outcome.heading(trace)}"
     yield from _outcome(trace)
+    for number, image in outcome.photos(trace):
+        with suppress(ThreadbackError):  # One that is gone is still named.
+            if load_image and image.hash:
+                jpeg = as_jpeg(load_image(image.hash), PHOTO_SIDE)
+                yield f"![Photo {number}](data:image/jpeg;base64,{b64encode(jpeg).decode()})"
     yield _inline(f"{trace.coverage} {wording.provenance(trace)}. Asked {trace.asked:%d %b %Y, %H:%M %Z}.")
     yield from (f"> {_inline(warning)}" for warning in wording.warnings(trace))
     for computation in trace.computations:

@@ -7,6 +7,7 @@ from html import escape
 from memory_core.ask.trace import Evidence, Outcome, Statement, Trace
 from memory_core.language.wording import day_in_words, shortened
 from memory_core.reports.wording import highlighted
+from memory_core.store.messages import AttachedImage
 
 Cite = Callable[[int], str]
 """Gives the markup of a citation."""
@@ -21,6 +22,7 @@ PASSAGES_EXPLAINED = "They are near the question, and may not answer it."
 FEW_WORDS = 60
 """In characters. More than that is not set large."""
 BRIEF_CHARACTERS = 600
+CLOSEST_PHOTOS = 3
 _SAYS_THE_HEADING = re.compile(r"^Not (?:sure|found)\.\s*")
 
 
@@ -51,6 +53,23 @@ def statements(trace: Trace) -> tuple[list[Statement], list[Statement]]:
     """Those that answer, and those that stand under them. None may pass for an answer that was not stated."""
     stated = trace.statements if trace.found else []
     return [one for one in stated if one.role == "answer"], [one for one in stated if one.role != "answer"]
+
+
+def photos(trace: Trace) -> list[tuple[int, AttachedImage]]:
+    """Those that are the answer or, when it is not sure, the closest. Each comes with its number in the evidence."""
+    numbers = trace.citations if trace.answer_kind == "photo" else range(1, CLOSEST_PHOTOS + 1)
+    return [
+        (number, image)
+        for number, item in enumerate(trace.evidence, 1)
+        if number in numbers and trace.answer_kind in ("photo", "not_sure") and (image := photo_in(item))
+    ]
+
+
+def photo_in(item: Evidence) -> AttachedImage | None:
+    """The one for whose looks it is evidence."""
+    quote = item.quote
+    meant = quote.image_hash if quote and quote.start == quote.end else None
+    return next((image for image in item.attachments if meant and image.hash == meant), None)
 
 
 def said_by(trace: Trace, number: int) -> str:
@@ -135,6 +154,7 @@ def citation_marks(trace: Trace) -> re.Pattern[str]:
     """Matches the space before a citation in the answer, and its number."""
     # A quotation's own "[1]" is just text; its citation is the one that ends its line.
     patterns = {"quotation": r"(?m)( ?)\[(\d{1,4})\]$", "computed": r"(?m)( ?)\[(\d{1,4})\](?=(?:\[\d+\])*$)"}
+    patterns["photo"] = patterns["quotation"]
     return re.compile(patterns.get(trace.answer_kind, r"( ?)\[(\d{1,4})\]"))
 
 

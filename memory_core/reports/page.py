@@ -38,7 +38,10 @@ def _sections(trace: Trace, load_image: LoadImage) -> Iterator[str]:
     yield _tag("h1", trace.question)
     yield _picture(trace.image_hash, "The image that came with the question", load_image)
     yield f'<div class="card tb-card-{trace.outcome}">{outcome.heading_html(trace)}'
-    yield outcome.outcome_html(trace, _citation) + _tag("p", trace.coverage, "coverage")
+    yield outcome.outcome_html(trace, _citation)
+    if photos := "".join(_picture(image.hash, image.name, load_image) for _, image in outcome.photos(trace)):
+        yield f'<div class="beside photos">{photos}</div>'
+    yield _tag("p", trace.coverage, "coverage")
     yield _tag("p", wording.provenance(trace), "muted") + "</div>"
     yield from (_tag("p", warning, "warning") for warning in wording.warnings(trace))
     for computation in trace.computations:

@@ -69,6 +69,8 @@ def provenance(trace: Trace) -> str:
         author = "An estimate: no model read the archive"
     elif trace.query:
         author = f"Computed without a model{', from a changed reading' if trace.revises else ''}"
+    elif trace.answer_kind == "photo":
+        author = "Chosen by its looks and caption, without a language model"
     elif trace.found:
         author = f"Written by {trace.model}" if by_model else "A quotation, chosen without a model"
     else:

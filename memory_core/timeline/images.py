@@ -2,16 +2,16 @@
 
 import hashlib
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from PIL.Image import Image
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
-from memory_core.encoders import Encoders, ImageEncoder, ModelUnavailable, choose_image_model
+from memory_core.encoders import Encoders, ImageEncoder, ModelTurnedOff, ModelUnavailable, choose_image_model
 from memory_core.errors import ThreadbackError
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.language.wording import counted
@@ -32,10 +32,21 @@ CANDIDATES = 200
 # The keyword index holds every message, and most have no image.
 KEYWORD_DEPTH = 5000
 MOST_TERMS = 200
-TIE_BREAK = 0.01
-# The share of a score that comes from looks, beside words. An example says more by its looks than a description does.
-VISUAL_SHARE_OF_DESCRIPTION = 0.5
-VISUAL_SHARE_OF_EXAMPLE = 0.7
+TIE_BREAK = 0.001
+# `python -m benchmarks.photos` measures these.
+SURE_ODDS, NEAR_ODDS = -5.0, -8.0
+"""The model's log-odds that a description fits. They are low, since it learnt to pick one caption among thousands."""
+SAME_COSINE, NEAR_COSINE, SAME_WORDS = 0.9, 0.75, 0.9
+"""Between an example and an image."""
+WORDS_IN_A_DOCUMENT = 20
+# What all of a search's words add to looks, which give up to 1, and a half from where they are sure.
+IN_ITS_TEXT, IN_ITS_CAPTION = 0.4, 0.2
+SAME_FILE = 3
+"""More than both searches together can give."""
+
+Fit = Literal["sure", "near", "far"]
+_Looks = dict[int, tuple[float, Fit]]
+"""From 0 to 1, by attachment."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,10 @@ class ImageHit:
     image_hash: str
     score: float
     """It orders the hits of one search, and is no measure of confidence."""
+    fit: Fit | None = None
+    """By its looks alone, if they were compared. To a model with no calibration, all are near."""
+    worded: float = 0
+    """The share of the words that are in its text or its message, by their rarity."""
 
 
 @dataclass(frozen=True)
@@ -99,28 +114,30 @@ def search_images(
     if not description and example is None:
         raise ThreadbackError("There is nothing to search for. Describe the image, or give an example.")
     picture = None if example is None else open_picture(example)
-    scores: dict[int, float] = defaultdict(float)
     encoder, notice = _visual_search(archive, encoders, session)
 
-    def blend(words: str, encode: Callable[[ImageEncoder], Vectors], visual_share: float) -> None:
-        looks = {}
-        if encoder:
-            index, depth = archive.collection(IMAGES), max(CANDIDATES, limit)
-            looks = nearest_within(session, index, Attachment, encode(encoder)[0], depth, scope)
-        for found, share in ((spread(looks), visual_share), (_by_words(session, words, scope), 1 - visual_share)):
-            for attachment_id, score in found.items():
-                scores[attachment_id] += share * score
+    def nearest(vectors: Vectors) -> dict[int, float]:
+        index, depth = archive.collection(IMAGES), max(CANDIDATES, limit)
+        return nearest_within(session, index, Attachment, vectors[0], depth, scope)
 
+    searches = []
     if description:
-        blend(description, lambda model: model.descriptions([description]), VISUAL_SHARE_OF_DESCRIPTION)
+        looks = _as_described(encoder, nearest(encoder.descriptions([description]))) if encoder else {}
+        # Some of a description's words are in any number of captions by chance, so a part counts for little.
+        searches.append(_hits(session, looks, _by_words(session, description, scope), lambda share: share**2))
     if example is not None and picture is not None:
-        blend(_text_in(picture, encoders), lambda model: model.images([picture]), VISUAL_SHARE_OF_EXAMPLE)
-        same_file = select(Attachment.id).where(*scope.holds(Attachment.message_id))
-        for attachment_id in session.exec(
-            same_file.where(Attachment.image_hash == hashlib.sha256(example).hexdigest())
-        ):
-            scores[attachment_id] += 2  # More than both blends together can give.
-    return ImageResults(_hits(session, scores)[:limit], notice)
+        text = _text_in(picture, encoders)
+        words = _by_words(session, text, scope)
+        looks = _as_shown(encoder, nearest(encoder.images([picture])), words if text else None) if encoder else {}
+        most = max(words.values(), default=1)
+        searches.append(_hits(session, looks, words, lambda share: share / most))
+        searches.append(_same_file(session, example, scope))
+    hits: dict[int, ImageHit] = {}
+    for attachment_id, hit in (pair for search in searches for pair in search.items()):
+        earlier = hits.get(attachment_id)
+        hits[attachment_id] = replace(hit, score=hit.score + earlier.score) if earlier else hit
+    best = sorted(hits, key=lambda attachment_id: (-hits[attachment_id].score, attachment_id))
+    return ImageResults([hits[attachment_id] for attachment_id in best[:limit]], notice)
 
 
 def _pending(query: Any) -> Any:
@@ -149,10 +166,35 @@ def _visual_search(archive: Archive, encoders: Encoders, session: Session) -> tu
             return None, f"{TEXT_ONLY} No image here has a visual vector: the image model has not been loaded yet."
         archive.collection(IMAGES).vectors([1])  # Fails here, if it is going to.
         encoder = encoders.image(recorded)
+    except ModelTurnedOff:
+        return None, None
     except (ModelUnavailable, IndexUnavailable) as error:
         return None, f"{TEXT_ONLY} {error}"
     pending = count_pending_images(session)
     return encoder, f"For {counted(pending, 'image')}, image search is using OCR text only so far." if pending else None
+
+
+def _as_described(encoder: ImageEncoder, cosines: dict[int, float]) -> _Looks:
+    """On a fixed scale where the model has one, so that the best of several bad fits cannot outweigh words."""
+    if encoder.calibration is None:
+        return {id_: (value, "near") for id_, value in spread(cosines).items()}
+    scale, bias = encoder.calibration
+    odds = {id_: scale * cosine + bias for id_, cosine in cosines.items()}
+    return {id_: (1 / (1 + math.exp((SURE_ODDS - x) / 2)), _fit(x, SURE_ODDS, NEAR_ODDS)) for id_, x in odds.items()}
+
+
+def _as_shown(encoder: ImageEncoder, cosines: dict[int, float], words: dict[int, float] | None) -> _Looks:
+    """Two signs that differ in one figure look the same, so an example's `words`, if it has any, must be there too."""
+    looks: _Looks = {}
+    for id_, likeness in spread(cosines).items():
+        fit = _fit(cosines[id_], SAME_COSINE, NEAR_COSINE) if encoder.calibration else "near"
+        reads_otherwise = words is not None and words.get(id_, 0) < SAME_WORDS
+        looks[id_] = likeness, "near" if fit == "sure" and reads_otherwise else fit
+    return looks
+
+
+def _fit(value: float, sure: float, near: float) -> Fit:
+    return "sure" if value >= sure else "near" if value >= near else "far"
 
 
 def _text_in(picture: Image, encoders: Encoders) -> str:
@@ -160,7 +202,7 @@ def _text_in(picture: Image, encoders: Encoders) -> str:
 
 
 def _by_words(session: Session, words: str, scope: Scope) -> dict[int, float]:
-    """Up to 1 by attachment, for the words that are in the image or in its message, by their rarity among images.
+    """By attachment, the share of the words that are in the image or in its message, by their rarity among images.
 
     BM25 only proposes candidates and breaks ties: it would put a common word in a short caption above a rare one
     on a crowded screen.
@@ -184,15 +226,29 @@ def _by_words(session: Session, words: str, scope: Scope) -> dict[int, float]:
         for attachment_id, caption, text in session.exec(texts.where(col(Attachment.id).in_(candidates)))
     }
     holders = Counter(term for found in held.values() for term in found)
-    scores = {
-        id_: math.fsum(math.log(1 + len(held) / holders[term]) for term in held[id_]) + TIE_BREAK / (1 + rank)
+    rarity = {term: math.log(1 + len(held) / max(holders[term], 1)) for term in terms}
+    return {
+        id_: math.fsum(map(rarity.__getitem__, held[id_])) / math.fsum(rarity.values()) + TIE_BREAK / (1 + rank)
         for rank, id_ in enumerate(candidates)
     }
-    top = max(scores.values(), default=1.0)
-    return {attachment_id: score / top for attachment_id, score in scores.items()}
 
 
-def _hits(session: Session, scores: dict[int, float]) -> list[ImageHit]:
-    attachments = session.exec(select(Attachment).where(col(Attachment.id).in_(scores)).order_by(col(Attachment.id)))
-    hits = [ImageHit(row.message_id, row.image_hash, scores[row.id]) for row in attachments if row.image_hash]
-    return sorted(hits, key=lambda hit: -hit.score)
+def _hits(
+    session: Session, looks: _Looks, words: dict[int, float], worth: Callable[[float], float]
+) -> dict[int, ImageHit]:
+    """Looks decide for a photo. Receipts and screenshots look alike, so their words decide."""
+    hits = {}
+    shown = select(Attachment.id, Attachment.message_id, ImageRow.hash, ImageRow.text).join(ImageRow)
+    for id_, message_id, image_hash, text in session.exec(shown.where(col(Attachment.id).in_({*looks, *words}))):
+        (likeness, fit), worded = looks.get(id_, (0, None)), words.get(id_, 0)
+        if len(index_terms(text or "")) >= WORDS_IN_A_DOCUMENT:
+            likeness, fit = likeness / 2, "near" if fit == "sure" else fit
+        score = likeness + worth(worded) * (IN_ITS_TEXT if text else IN_ITS_CAPTION)
+        hits[id_] = ImageHit(message_id, image_hash, score, fit, worded)
+    return hits
+
+
+def _same_file(session: Session, example: bytes, scope: Scope) -> dict[int, ImageHit]:
+    digest = hashlib.sha256(example).hexdigest()
+    same = select(Attachment).where(Attachment.image_hash == digest, *scope.holds(Attachment.message_id))
+    return {row.id: ImageHit(row.message_id, digest, SAME_FILE, "sure") for row in session.exec(same)}

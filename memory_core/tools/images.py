@@ -6,15 +6,17 @@ from pydantic import Field
 
 from memory_core.graph import nodes
 from memory_core.language.wording import counted
+from memory_core.timeline.images import ImageHit
 from memory_core.tools.base import Tool
 from memory_core.tools.context import ToolContext
-from memory_core.tools.finding import Finding, ToolError
+from memory_core.tools.finding import Finding, Place, ToolError
 
 
 @dataclass
 class Pictured(Finding):
     likeness: dict[int, float] = field(default_factory=dict)
     """By message, from 0 to 1 for the best."""
+    hits: list[ImageHit] = field(default_factory=list)
 
 
 class FindImages(Tool[Pictured]):
@@ -35,4 +37,5 @@ class FindImages(Tool[Pictured]):
             likeness.setdefault(hit.message_id, hit.score / (results.hits[0].score or 1))
         node = nodes.search(f"Images: {description}" if description else "Images like the question's")
         summary = f"{counted(len(likeness), 'message')} with such an image"
-        return Pictured(summary, list(likeness), hops=[(node, event) for event in likeness], likeness=likeness)
+        hops: list[tuple[Place, Place]] = [(node, event) for event in likeness]
+        return Pictured(summary, list(likeness), hops=hops, likeness=likeness, hits=results.hits)

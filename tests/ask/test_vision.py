@@ -32,14 +32,16 @@ def images_in(request):
 def test_a_question_s_image_finds_its_like_and_stays_with_the_trace(shop):
     example = screenshot("the blender", colour="blue")
     trace = shop.ask("When did I save this?", image=example)
-    assert (trace.evidence[0].images, trace.outcome) == (["blender.png"], "not_sure")
+    assert (trace.evidence[0].images, trace.outcome) == (["blender.png"], "answer")
+    assert trace.answer == "blender.png, sent by Ana on 1 Mar 2025 [1]"
+    assert not shop.ask("When did I save this?", image=screenshot("the kettle", colour="blue")).found
     assert shop.image(shop.trace(trace.id).image_hash) == example
     assert shop.status().images == len(SHOTS)
 
 
 def test_an_image_is_found_by_how_it_looks(shop):
     trace = shop.ask("Which photo is green?")
-    assert (trace.outcome, trace.evidence[0].images) == ("not_sure", ["toaster.png"])
+    assert (trace.outcome, trace.evidence[0].images) == ("answer", ["toaster.png"])
 
 
 def test_a_damaged_image_is_refused_before_anything_is_saved(shop):

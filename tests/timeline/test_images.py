@@ -127,12 +127,12 @@ def test_search_falls_back_when_the_model_goes_is_turned_off_or_is_held_elsewher
     outcomes = [search(memory, BLIND, description="red kayak")]
     with Memory(memory._archive.folder, _encoders=ENCODERS) as second:
         outcomes.append(search(second, description="red kayak"))
-    monkeypatch.setenv(MODEL_VARIABLE, "off")
-    outcomes.append(search(memory, description="red kayak"))
-    for (found, notice), cause in zip(outcomes, ["could not be loaded", "in use", "turns it off"], strict=True):
+    for (found, notice), cause in zip(outcomes, ["could not be loaded", "in use"], strict=True):
         assert found == [KAYAK]
         assert "using OCR text only" in notice
         assert cause in notice
+    monkeypatch.setenv(MODEL_VARIABLE, "off")
+    assert search(memory, description="red kayak") == ([KAYAK], None)
     with pytest.raises(ModelUnavailable, match="turns it off"):
         embed(memory)
 

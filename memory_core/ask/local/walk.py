@@ -15,6 +15,7 @@ from memory_core.language.aspects import asks_about
 from memory_core.language.english import is_english_prose, may_be_english
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
+from memory_core.question.photos import PhotoRequest, read_photo_request
 from memory_core.retrieval.scores import Scores, weights_for
 from memory_core.retrieval.search import SEARCH_DEPTH
 from memory_core.retrieval.spreading import spread
@@ -22,6 +23,7 @@ from memory_core.store.messages import ids_around
 from memory_core.tools import EventsDuring, FindImages, Neighbours, PersonFacts, Search
 from memory_core.tools.episodic import MOST_REACH
 from memory_core.tools.finding import Finding, Place
+from memory_core.tools.images import Pictured
 
 MOST_FILTERS = 3
 TURNS_AROUND = 10
@@ -38,6 +40,8 @@ class Walked:
     scores: Scores
     closeness: dict[int, float]
     """The reranker's log-odds for the messages that it read."""
+    pictured: Pictured | None = None
+    """What a search among the images found, if there was one."""
 
 
 def walk(inquiry: Inquiry, among: Sequence[int] = ()) -> Walked:
@@ -45,11 +49,12 @@ def walk(inquiry: Inquiry, among: Sequence[int] = ()) -> Walked:
     scores, without = Scores(weights_for(inquiry.reading.asks)), inquiry.trace.without
     hops, facts = "loop" not in without and not among, "semantic" not in without
     _search(inquiry, scores, narrower=hops)
+    pictured = None
     if among:
         _reach(inquiry, scores, list(among))
         scores.signals = {event: scores.signals[event] for event in among if event in scores.signals}
     elif "visual" not in without:
-        _look(inquiry, scores)
+        pictured = _look(inquiry, scores)
     if hops and facts:
         _follow_people(inquiry, scores)
     if hops and scores.signals:
@@ -60,7 +65,7 @@ def walk(inquiry: Inquiry, among: Sequence[int] = ()) -> Walked:
     closeness = _read_closely(inquiry, scores)
     ranked = scores.widened(LEADING)
     ranked = _latest_first(inquiry, ranked) if hops and facts else ranked
-    return Walked(ranked, scores, closeness)
+    return Walked(ranked, scores, closeness, pictured)
 
 
 def _reach(inquiry: Inquiry, scores: Scores, events: list[int]) -> None:
@@ -97,20 +102,24 @@ def _search(inquiry: Inquiry, scores: Scores, *, narrower: bool) -> None:
         _reach(inquiry, scores, inquiry.call(during).events)
 
 
-def _look(inquiry: Inquiry, scores: Scores) -> None:
+def photo_asked(inquiry: Inquiry) -> PhotoRequest | None:
+    return read_photo_request(inquiry.reading.subject, has_example=bool(inquiry.trace.image_hash))
+
+
+def _look(inquiry: Inquiry, scores: Scores) -> Pictured | None:
     """Without image vectors, a description would only search the images' text a second time."""
+    request = photo_asked(inquiry)
     if inquiry.trace.image_hash:
         signal, tool = "like_example", FindImages(reason="The question comes with an image.")
-    elif inquiry.reading.intent.picture and inquiry.vision.has_vectors:
-        signal, tool = (
-            "looks",
-            FindImages(description=inquiry.reading.subject, reason="The question is about an image."),
-        )
+    elif (inquiry.reading.intent.picture or (request and request.is_plain)) and inquiry.vision.has_vectors:
+        description = request.description if request else inquiry.reading.subject
+        signal, tool = "looks", FindImages(description=description, reason="The question is about an image.")
     else:
-        return
+        return None
     found = inquiry.call(tool)
     _reach(inquiry, scores, found.events)
     scores.add(signal, {event: likeness**2 for event, likeness in found.likeness.items()})
+    return found
 
 
 def _spread(inquiry: Inquiry, scores: Scores) -> None:

@@ -54,7 +54,7 @@ def show_answer(memory: Memory, trace: Trace, *, in_thread: bool = False) -> Non
             st.image(open_picture(memory.image(trace.image_hash)), width=120)
         has_parts = in_thread and show_reading(memory, trace)
         show_outcome(memory, outcome.without_reading(trace) if has_parts else trace)
-        if trace.found and not trace.statements:  # A statement says itself who made it.
+        if trace.found and not trace.statements and trace.answer_kind != "photo":  # Those say whose they are.
             _show_sources(memory, trace)
         reach = plain.block(trace.coverage, "coverage " + ("whole" if trace.read_everything else "part"))
         st.html(reach + plain.block(wording.provenance(trace), "muted"))

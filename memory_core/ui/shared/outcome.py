@@ -9,8 +9,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memory_core import Memory, Trace
+from memory_core.pictures import as_jpeg
 from memory_core.reports import outcome, wording
-from memory_core.ui.shared import messages
+from memory_core.ui.shared import messages, plain, shell
+
+LONE_PHOTO, PHOTO_AMONG_OTHERS = 420, 180
 
 
 def card(trace: Trace | None, height: Literal["content", "stretch"] = "content") -> DeltaGenerator:
@@ -28,9 +31,21 @@ def show_outcome(memory: Memory, trace: Trace) -> None:
         else:
             part = trace.model_copy(update={"answer": trace.answer[start:end]})
             st.html(outcome.outcome_html(part, partial(_citation, trace)))
+    _show_photos(memory, trace)
     clicked = _clicks()(data={"answer": trace.id}, key=f"citations_{trace.id}", on_clicked_change=lambda: None).clicked
     if item := {str(number): item for number, item in enumerate(trace.evidence, 1)}.get(clicked):
         messages.open_message(memory, item.id, item.quote)
+
+
+def _show_photos(memory: Memory, trace: Trace) -> None:
+    if not (photos := outcome.photos(trace)):
+        return
+    width = LONE_PHOTO if trace.found and len(photos) == 1 else PHOTO_AMONG_OTHERS
+    with st.container(horizontal=True, gap="xsmall"):
+        for number, image in photos:
+            with shell.shown_errors():
+                jpeg = as_jpeg(memory.image(image.hash or ""), 2 * width)
+                st.image(jpeg, plain.label(f"[{number}] {outcome.said_by(trace, number)}"), width)
 
 
 def _citation(trace: Trace, number: int) -> str:
