@@ -53,6 +53,7 @@ from memory_core.store.models import ImportJob
 from memory_core.tables.builtin.roles import Role, choose_owner, choose_role
 from memory_core.tables.catalogue import load_tables
 from memory_core.tables.editor import Editor
+from memory_core.tables.review import Review
 from memory_core.tables.table import Table
 from memory_core.upkeep.forgetting import Forgetter, Forgotten, Wish
 
@@ -73,6 +74,7 @@ class Memory:
         self.browser = Browser(self._archive, self._encoders)
         self.graph = Explorer(self._archive)
         self.editor = Editor(self._archive)
+        self.review = Review(self._archive)
         self.labels = Labels(self.engine)
         self.themes = ThemesArea(self.engine)
         self.upkeep = Upkeep(self.engine)

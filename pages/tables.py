@@ -12,6 +12,7 @@ from memory_core.ui.tables.account import show_account
 from memory_core.ui.tables.cell import show_cell, show_column_forms
 from memory_core.ui.tables.chart import show_chart
 from memory_core.ui.tables.grid import PAGE_ROWS, filtered_rows, show_page, sorted_rows
+from memory_core.ui.tables.review import is_reviewing, offer_review, show_review
 
 LISTED_RECORDS = 50
 MOST_PILLS = 12
@@ -27,6 +28,9 @@ def choose(names: list[str]) -> str:
 
 
 def show_table(memory: Memory, table: Table) -> None:
+    if is_reviewing(table.name):
+        show_review(memory, table.name)
+        return
     plain.text(table.description, "muted")
     left, right = st.columns([2, 1], gap="medium")
     with left:
@@ -43,6 +47,7 @@ def show_table(memory: Memory, table: Table) -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
+            offer_review(memory, table.name)
         if not rows:
             st.info("No row passes these filters." if table.rows else "You have left out every row.")
             show_account(memory, table.name, table.name)

@@ -6,6 +6,7 @@ from typing import Any
 
 from memory_core.areas.engine import Engine
 from memory_core.ingest import jobs, queue, revisions, text_model
+from memory_core.ingest.image_task import ImageTask
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.model_plan import BuildEstimate, Task, estimate
 from memory_core.ingest.model_tasks import Target, task_for
@@ -66,6 +67,9 @@ class Work:
 
     def reading_task(self, target: Target, *, send_images: bool, conversation: str | None) -> Task[Any]:
         return task_for(self._archive, target, send_images=send_images, conversation=conversation)
+
+    def image_task(self, hashes: Sequence[str]) -> Task[Any]:
+        return ImageTask(hashes, self._archive.get_image)
 
     def estimate(self, task: Task[Any], choice: ModelChoice) -> BuildEstimate:
         with self._archive.session() as session:

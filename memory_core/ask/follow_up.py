@@ -16,6 +16,7 @@ from memory_core.language.phrases import find_phrases
 from memory_core.language.phrases.english_lexicon import singular
 from memory_core.question.crossing_out import Span, folded, name_pattern, phrase
 from memory_core.question.names import Names
+from memory_core.question.photos import read_photo_request
 from memory_core.question.vocabulary import SIGNS, SUPERLATIVE
 from memory_core.tables.query import Query
 
@@ -217,6 +218,8 @@ def _person(earlier: Trace) -> str | None:
 
 def _thing(earlier: Trace, *, is_plural: bool) -> str | None:
     question = earlier.question
+    if earlier.answer_kind == "photo" and (request := read_photo_request(question)):
+        return f"the photo{'s' * is_plural} of {request.description}"
     things = [(found.start, found.end) for found in reversed(find_phrases(question)) if found.kind != "name"]
     if not (span := next(iter([*_values(earlier), *things]), None)):
         return None

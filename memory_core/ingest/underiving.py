@@ -25,7 +25,7 @@ from memory_core.store.models import (
 from memory_core.store.table_models import ModelObserved, StoredRecord
 from memory_core.store.timeline_models import TimelineEpisode, TimelineEvent
 
-_OF_THE_WORDS: tuple[Any, ...] = (Passage, Link, EventTime, Fact, Alias, TopicEvent, StoredRecord, ModelObserved)
+_OF_THE_WORDS: tuple[Any, ...] = (Passage, Link, EventTime, Fact, Alias, TopicEvent, ModelObserved)
 _CUE_USES: tuple[Any, ...] = (Link.cue_id, Fact.cue_id, Alias.cue_id, Alias.person_id)
 _TAG_USES: tuple[Any, ...] = (Link.tag_id,)
 _TOPIC_USES: tuple[Any, ...] = (TopicEvent.topic_id,)
@@ -41,6 +41,7 @@ def drop_derived(session: Session, ids: Collection[int]) -> list[int]:
     take_off_timeline(session, ids)
     for table in _OF_THE_WORDS:
         delete_among(session, table.message_id, ids)
+    delete_among(session, StoredRecord.message_id, ids, col(StoredRecord.builder).not_in(["user", "passed"]))
     delete_among(session, ScanLabel.message_id, ids, ScanLabel.model != BY_THE_USER)
     unused = (~exists().where(col(use) == Cue.id) for use in (*_CUE_USES, NameMerge.person_id))
     delete_among(session, Cue.id, cues, *unused, Cue.kind != "person", ~col(Cue.pinned))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import regex
 
+from memory_core.language.phrases import find_phrases
 from memory_core.question.crossing_out import Span, folded, phrase
 from memory_core.question.vocabulary import PHOTO_WORDS
 
@@ -17,7 +18,7 @@ def _run_of(*names: str) -> str:
 
 
 _WORDS = {name: phrase(words) for name, words in PHOTO_WORDS.items()}
-_ASKING = regex.compile(_run_of("seeking", "sending", "when_or_who", "opening", "filler", "determiner"))
+_ASKING = regex.compile(_run_of("counting", "seeking", "sending", "when_or_who", "opening", "filler", "determiner"))
 # Fewer words may close a description than may open a request: "a dog show" and "a tin can" stay whole.
 _CLOSING = regex.compile("(?r)" + _run_of("sending", "filler", "determiner"))
 _NO_VERB = regex.compile(_run_of("determiner"))
@@ -33,6 +34,7 @@ class PhotoRequest:
     is_plain: bool = True
     """It can mean nothing but a photo. A screenshot is known by its words, and "Show me the lease" may be a message."""
     wants_all: bool = False
+    wants_a_count: bool = False
 
 
 def read_photo_request(question: str, *, has_example: bool = False) -> PhotoRequest | None:
@@ -53,7 +55,15 @@ def read_photo_request(question: str, *, has_example: bool = False) -> PhotoRequ
     if bool(description) == has_example or not _asks_for_it(lead, asking):
         return None
     is_plain = has_example or bool(noun and not _WORDS["screen"].fullmatch(noun[0]))
-    return PhotoRequest(description, is_plain, bool(_WORDS["many"].search(asking)))
+    return PhotoRequest(
+        description, is_plain, bool(_WORDS["many"].search(asking)), bool(_WORDS["counting"].search(lead))
+    )
+
+
+def scene_in(question: str) -> str:
+    """What a photo would show that a question only mentions: the dog of "What is the dog in the photo doing?"."""
+    things = (phrase.text for phrase in find_phrases(question) if not _WORDS["photo"].fullmatch(folded(phrase.text)))
+    return ", ".join(things) or question
 
 
 def _before(text: str, noun: int) -> Span | None:
@@ -82,4 +92,5 @@ def _asks_for_it(lead: str, asking: str) -> bool:
     is_sent = _WORDS["sending"].search(asking)
     if _WORDS["when_or_who"].search(asking):
         return bool(is_sent)
-    return bool(is_sent or _WORDS["seeking"].search(asking) or _NO_VERB.fullmatch(lead))
+    is_sought = _WORDS["seeking"].search(asking) or _WORDS["counting"].search(lead)
+    return bool(is_sent or is_sought or _NO_VERB.fullmatch(lead))

@@ -21,6 +21,7 @@ class StoredRecord(SQLModel, table=True):
     message_id: int = belongs_to("message")
     image_hash: str | None = None
     builder: str
+    """Who read it. A record with no observations is only a mark on its image: see `tables/storing.py`."""
     position: int
     """Among the records of its text or image."""
     kind: str | None = None

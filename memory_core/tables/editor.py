@@ -6,11 +6,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import delete
-from sqlmodel import SQLModel, col
+from sqlalchemy import delete, func
+from sqlmodel import Session, SQLModel, col, select
 
 from memory_core.errors import ThreadbackError
 from memory_core.store.archive import Archive
+from memory_core.store.models import Attachment
 from memory_core.store.table_models import CellEdit, ColumnEdit, RecordRuling
 from memory_core.tables.accounts import Account, Seen, account_of, showings_of
 from memory_core.tables.catalogue import load_catalogue
@@ -18,8 +19,9 @@ from memory_core.tables.columns import TYPE_NAMES, converted
 from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.edits import STORED_VALUE
 from memory_core.tables.observed import gist
-from memory_core.tables.records import Value
+from memory_core.tables.records import Observation, Record, Value, has_a_figure
 from memory_core.tables.rulings import APART, COUNTED, REMOVED
+from memory_core.tables.storing import drop_image_records, images_marked, local_records, mark_image, store_image_records
 from memory_core.tables.table import MEASURES, Cell, Column
 from memory_core.tables.values import ParsedValue, conventions_of, read_value
 from memory_core.tables.values.currencies import SIGN, currency_of, stands_for
@@ -29,6 +31,7 @@ from memory_core.text import clean
 
 LONGEST_NAME, LONGEST_VALUE = 60, 500
 REMEMBERED_ROWS = 100
+ENTERED = "You typed this in for an image that could not be read."
 _EXAMPLES = {"money": "14.10 or EUR 14.10", "number": "41.5 or 41.5 kg", "date": "2026-03-14", "time": "18:30"}
 
 
@@ -59,9 +62,33 @@ class Editor:
     def count_in(self, table: str, key: str) -> None:
         """Makes a row of something that was left out, given by its key in the account."""
         draft = self._draft(table)
-        sightings = (row.sightings[0] for row in (*draft.rows, *draft.removed)[:REMEMBERED_ROWS])
-        beside = [[sighting.first.message_id, sighting.position] for sighting in sightings]
-        self._write(RecordRuling, (), ruling(_seen(draft.left_out, key), COUNTED, beside))
+        self._write(RecordRuling, (), ruling(_seen(draft.left_out, key), COUNTED, _beside(draft)))
+
+    def enter(self, table: str, image_hash: str, column: str, written: str | None) -> None:
+        """Makes a row of one value for an image that gave none. None says that it needs no row."""
+        draft = self._draft(table)
+        attribute, described = _column(draft, column)
+        value = None if written is None else _typed_in(clean(written).strip(), described, None, None)
+        with self._archive.session() as session, session.begin():
+            first = select(func.min(Attachment.message_id)).where(Attachment.image_hash == image_hash)
+            if not (message_id := session.exec(first).one()):
+                raise ThreadbackError("That image is no longer in the archive. Skip it.")
+            _drop_entry(session, image_hash)
+            if value is None:
+                # Figures that were read may yet join another table, so the user's word does not replace them.
+                read = (one.value for r in local_records(session, message_id, image_hash) for one in r.observations)
+                mark_image(session, "passed" if has_a_figure(read) else "user", image_hash)
+                return
+            label = draft.labels[attribute][0]
+            store_image_records(session, "user", image_hash, [Record((Observation(label, value),), left_out=ENTERED)])
+            place = {"message_id": message_id, "image_hash": image_hash, "position": 0, "neighbours": [gist(value)]}
+            typed = STORED_VALUE.dump_python(value, mode="json")
+            session.add(RecordRuling(**place, verdict=COUNTED, beside=_beside(draft)))
+            session.add(CellEdit(**place, label=label, replaces=gist(value), value=typed))
+
+    def undo_entry(self, image_hash: str) -> None:
+        with self._archive.session() as session, session.begin():
+            _drop_entry(session, image_hash)
 
     def leave_out(self, table: str, key: str) -> None:
         """Takes a row out of its table."""
@@ -83,6 +110,16 @@ class Editor:
         value = None if written is None else _typed_in(clean(written).strip(), described, row, shown)
         if unit and value and value.number is not None:
             value = _in_unit(value, value.number, clean(unit).strip(), described)
+        self._set(draft, row, attribute, value)
+
+    def accept(self, table: str, key: str, column: str) -> None:
+        """Confirms a cell as the table has it, which ends any doubt."""
+        draft = self._draft(table)
+        row, (attribute, described) = _row(draft, key), _column(draft, column)
+        shown = row.shown(described.name)
+        self._set(draft, row, attribute, shown.value if shown else None)
+
+    def _set(self, draft: TableDraft, row: DraftRow, attribute: str, value: Value | None) -> None:
         read = ((s, label) for label in draft.labels[attribute] for s in row.sightings if label in s.cells)
         sighting, label = next(read, (row.sightings[0], draft.labels[attribute][0]))
         typed = STORED_VALUE.dump_python(value, mode="json") if value else None
@@ -145,6 +182,18 @@ def _row(draft: TableDraft, key: str) -> DraftRow:
     raise ThreadbackError("That row is no longer in the table. Select it again.")
 
 
+def _beside(draft: TableDraft) -> list[list[int]]:
+    sightings = (row.sightings[0] for row in (*draft.rows, *draft.removed)[:REMEMBERED_ROWS])
+    return [[sighting.first.message_id, sighting.position] for sighting in sightings]
+
+
+def _drop_entry(session: Session, image_hash: str) -> None:
+    """The corrections of a row that the user made go with it, or they would settle on the image's other records."""
+    for kind in (CellEdit, RecordRuling) if image_hash in images_marked(session, "user") else ():
+        session.exec(delete(kind).where(col(kind.image_hash) == image_hash))
+    drop_image_records(session, image_hash, "user", "passed")
+
+
 def _seen(rows: list[DraftRow], key: str) -> Seen:
     for row in rows:
         for seen in showings_of(row):
@@ -187,19 +236,19 @@ def _column(draft: TableDraft, name: str) -> tuple[str, Column]:
     raise ThreadbackError(f"There is no column “{name}”. Choose one of: {', '.join(c.name for c in columns.values())}.")
 
 
-def _typed_in(written: str, column: Column, row: DraftRow, cell: Cell | None) -> Value:
+def _typed_in(written: str, column: Column, row: DraftRow | None, cell: Cell | None) -> Value:
     if not 0 < len(written) <= LONGEST_VALUE:
         raise ThreadbackError(f"A value has 1 to {LONGEST_VALUE} characters. Type one, or empty the cell instead.")
     if column.type not in _EXAMPLES:
         # Read freely, so that a column which stray words had widened to text gets its type back.
         reading = read_value(written)
         return reading.value if reading else Value("text", written)
-    first, old = row.sightings[0].first, cell and (cell.value or cell.original)
+    first, old = row and row.sightings[0].first, cell and (cell.value or cell.original)
     usual = column.units[0] if len(column.units) == 1 else None
     unit = old.unit if old and old.type == column.type else usual
     if column.type in MEASURES and old and old.number is not None and not any(map(str.isdigit, written)):
         return _in_unit(old, old.number, written, column)
-    conventions = conventions_of(written, None if first.undated else first.sent.date())
+    conventions = conventions_of(written, first.sent.date() if first and not first.undated else None)
     reading = read_value(written, conventions, column.type)
     if reading is None and column.type in MEASURES and (phrase := read_phrase(written, conventions, any_words=False)):
         value = converted(phrase.value, column.type)

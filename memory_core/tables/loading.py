@@ -22,6 +22,7 @@ from memory_core.tables.synonyms import tidy_label
 from memory_core.tables.table import Cell
 
 IDS_PER_QUERY = 5000
+_STANDING = {"user": 0, "model": 1, "local": 2}
 _VALUE = [getattr(StoredObservation, name) for name in ("type", "written", "number", "unit", "day", "clock")]
 _OBSERVATION = [
     *(getattr(StoredObservation, name) for name in ("record_id", "attribute", "start", "end", "doubt")),
@@ -44,7 +45,7 @@ class _Record(NamedTuple):
     id: int
     source: str
     showing: Showing
-    is_local: bool
+    standing: int
     image_hash: str | None
     position: int
     kind: str | None
@@ -82,11 +83,20 @@ def _records(session: Session, ids: list[int]) -> Iterator[_Record]:
         showing = Showing(
             not sent, sent or datetime.min, file, line or 0, fingerprint, message_id, intern(speaker or "")
         )
-        yield _Record(id_, image_hash or fingerprint, showing, builder != "model", image_hash, position, kind, left_out)
+        yield _Record(
+            id_,
+            image_hash or fingerprint,
+            showing,
+            _STANDING.get(builder, len(_STANDING)),
+            image_hash,
+            position,
+            kind,
+            left_out,
+        )
 
 
 def _sightings(session: Session, records: list[_Record]) -> list[ObservedRecord]:
-    """Of all the readings of one text or image, a model's stands, and otherwise the earliest."""
+    """Of all the readings of one text or image, the user's stands, then a model's, and otherwise the earliest."""
     by_source: dict[str, list[_Record]] = defaultdict(list)
     for record in records:
         by_source[record.source].append(record)
@@ -96,9 +106,9 @@ def _sightings(session: Session, records: list[_Record]) -> list[ObservedRecord]
     sightings: dict[int, ObservedRecord] = {}
     for source, found in by_source.items():
         showings = sorted({record.showing for record in found})
-        reading = min((record.is_local, record.showing) for record in found)
-        for id_, _, showing, is_local, image_hash, position, kind, left_out in found:
-            if (is_local, showing) == reading:
+        reading = min((record.standing, record.showing) for record in found)
+        for id_, _, showing, standing, image_hash, position, kind, left_out in found:
+            if (standing, showing) == reading:
                 sightings[id_] = ObservedRecord(
                     source, image_hash, position, kind, showings, {}, digits.get(source, ""), left_out
                 )

@@ -1,5 +1,6 @@
 """What is observed in one message or image, before any table exists."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -44,3 +45,7 @@ class Record:
     """What the source shows itself to be, such as "receipt" or a screen's title. It helps to name the table."""
     left_out: str | None = None
     """Why it only looks like a record, in words for the user. It is in no table unless they count it."""
+
+
+def has_a_figure(values: Iterable[Value | None]) -> bool:
+    return any(value and value.number is not None for value in values)

@@ -59,6 +59,7 @@ class ImageHit:
     """By its looks alone, if they were compared. To a model with no calibration, all are near."""
     worded: float = 0
     """The share of the words that are in its text or its message, by their rarity."""
+    is_document: bool = False
 
 
 @dataclass(frozen=True)
@@ -241,10 +242,10 @@ def _hits(
     shown = select(Attachment.id, Attachment.message_id, ImageRow.hash, ImageRow.text).join(ImageRow)
     for id_, message_id, image_hash, text in session.exec(shown.where(col(Attachment.id).in_({*looks, *words}))):
         (likeness, fit), worded = looks.get(id_, (0, None)), words.get(id_, 0)
-        if len(index_terms(text or "")) >= WORDS_IN_A_DOCUMENT:
+        if is_document := len(index_terms(text or "")) >= WORDS_IN_A_DOCUMENT:
             likeness, fit = likeness / 2, "near" if fit == "sure" else fit
         score = likeness + worth(worded) * (IN_ITS_TEXT if text else IN_ITS_CAPTION)
-        hits[id_] = ImageHit(message_id, image_hash, score, fit, worded)
+        hits[id_] = ImageHit(message_id, image_hash, score, fit, worded, is_document)
     return hits
 
 

@@ -61,6 +61,7 @@ def shown(trace):
         ("Is there a photo of Pepper?", ("answer", ["c.png"])),
         ("Is there a photo of a magenta cake?", ("nothing", [])),
         ("Is there a photo of a yellow invoice?", ("not_sure", ["d.png"])),
+        ("How many photos of blue boats are there?", ("not_sure", ["b.png", "e.png"])),
         ("Find the photo of a black kayak", ("not_sure", ["b.png"])),
     ],
 )
@@ -73,6 +74,13 @@ def test_it_says_that_none_fits_and_still_quotes_what_is_told_of_a_picture(album
     assert "No photo looks like “a magenta cake”" in trace.answer
     assert TURNS[5][2] in [item.text for item in trace.evidence]
     assert "Attic" in album.ask("Where is the picture of grandma?").answer
+
+
+def test_a_follow_up_means_the_photo_and_a_filter_needs_no_looks(album):
+    earlier = album.ask("Find the photo of a red kayak")
+    assert album.ask("Who sent it?", follows=earlier.id).answer == earlier.answer
+    assert album.ask("How many photos did Marek send?").value == 2
+    assert album.ask("How many photos are in the conversation Chat?").value == 5
 
 
 def test_the_trace_credits_the_search_by_looks_and_no_model_is_paid(album):

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_core.question.photos import PhotoRequest, read_photo_request
+from memory_core.question.photos import PhotoRequest, read_photo_request, scene_in
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_only_the_description_is_left_of_a_request(question, description):
         "What's our shared photo album called?",
         "Which studio took her passport photo?",
         "How much was the school photo?",
-        "How many photos of the garden are there?",
+        "How many photos did we share?",
         "What did he share a photo of?",
         "Why did we need a photo of the meter?",
         "Show me the photos",
@@ -52,6 +52,7 @@ def test_a_question_that_mentions_a_photo_need_not_ask_for_one(question):
 
 def test_a_request_may_be_for_all_or_for_what_may_not_be_a_photo():
     assert read_photo_request("Show me all pictures of the garden") == PhotoRequest("the garden", wants_all=True)
+    assert read_photo_request("How many pics of owls are there?") == PhotoRequest("owls", True, True, True)
     assert read_photo_request("Show me the lease") == PhotoRequest("lease", is_plain=False)
     assert read_photo_request("screenshot with the error") == PhotoRequest("the error", is_plain=False)
 
@@ -61,3 +62,7 @@ def test_a_question_s_own_image_stands_for_the_description():
         assert read_photo_request(question, has_example=True) == PhotoRequest("")
     for question in ("What is this?", "Who is this?", "How much was this?", "Find the photo of this at night"):
         assert read_photo_request(question, has_example=True) is None
+
+
+def test_a_question_about_a_photo_is_searched_for_by_its_things():
+    assert scene_in("What breed is the dog in the photo?") == "breed, dog"

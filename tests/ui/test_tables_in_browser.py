@@ -2,8 +2,11 @@
 
 from playwright.sync_api import expect
 
+from memory_core import Memory
+from tests.archives import ENCODERS
 from tests.browser import close_dialog, settle
 from tests.tables.made import MUDDLED
+from tests.tables.receipts import write_receipts
 
 
 def test_what_a_figure_merged_and_left_out_is_opened_and_overruled(served, page):
@@ -66,3 +69,38 @@ def test_a_currency_cell_is_corrected_and_a_column_stays_when_more_rows_arrive(s
     settle(page)
     value = memory.tables()[0].rows[0].value("total")
     assert (value.number, value.unit) == (9, "CAD")
+
+
+def test_the_review_queue_is_worked_through_from_the_keyboard(served, page, tmp_path):
+    with Memory(served.folder, _encoders=ENCODERS) as importer:
+        importer.ingest(write_receipts(tmp_path / "export"))
+    served.choose(provider="openai", send_images=True)
+    served.visit(page, "tables")
+    page.get_by_role("button", name="Review 3").press("Enter")
+
+    def at(column, words):
+        expect(page.get_by_text(words)).to_be_visible()
+        expect(box := page.get_by_role("textbox", name=column)).to_be_editable()
+        expect(box).to_be_focused()
+
+    at("total", "The other amounts come to 36.00.")
+    expect(page.get_by_test_id("stImageContainer").first).to_be_visible()
+    page.keyboard.press("Enter")
+    at("date", "Nothing was read for this.")
+    page.keyboard.press("ArrowUp")
+    at("total", "This is settled.")
+    page.keyboard.type("36\n")
+    at("date", "Nothing was read for this.")
+    page.keyboard.type("<b>soon</b>\n")
+    at("date", "“<b>soon</b>” is not")
+    page.keyboard.press("ArrowDown")
+    at("total", "gave no row")
+    page.get_by_text("Let the model read 2 images").click()
+    page.get_by_role("button", name="Estimate the cost").press("Enter")
+    expect(page.get_by_text("2 messages will go to")).to_be_visible()
+    page.get_by_role("textbox", name="total").press("Enter")
+    expect(page.get_by_text("What you skipped is still to check.")).to_be_visible()
+    page.get_by_role("button", name="Done").press("Enter")
+    expect(page.get_by_role("button", name="Review 1")).to_be_visible()
+    with Memory(served.folder, _encoders=ENCODERS) as memory:
+        assert [row.value("total").number for row in memory.tables()[0].rows] == [12, 24, 36, 6]

@@ -24,6 +24,7 @@ MOST_SHOWN = 6
 AS_GOOD = 0.85
 """The share of the best score from which a second photo is as likely to be the one meant."""
 MOST_WORDS, ALL_WORDS = 0.55, 0.99
+_COVERAGE = "Read a selection: the images that look most like it.", False
 
 
 def photo_answer(
@@ -35,10 +36,17 @@ def photo_answer(
         return None
     if not (inquiry.vision.has_vectors or trace.image_hash) or any(map(is_exact, inquiry.reading.terms)):
         return None
-    if not request.is_plain and (inquiry.reading.figure.query or read().kind == "quotation"):
+    query = inquiry.reading.figure.query
+    if not request.is_plain and (query or read().kind == "quotation"):
+        return None
+    # "Photos from the club chat" are known exactly, by a filter.
+    is_filtered = query and query.filters and all(one.operator != "contains" for one in query.filters)
+    if is_filtered and inquiry.reading.figure.about_messages:
         return None
     everywhere = walked().pictured or _find(inquiry, request, "No message answers it, but an image may.")
     found = _within_the_question(inquiry, request) or everywhere
+    if request.wants_a_count:
+        return _instead_of_a_count(inquiry, found, limit)
     if sure := _sure(inquiry, request, found.hits):
         evidence = _evidence(inquiry, found, [*sure, *_near(found.hits)], limit)
         return _stated(evidence, len({hit.message_id for hit in sure}))
@@ -78,7 +86,8 @@ def _within_the_question(inquiry: Inquiry, request: PhotoRequest) -> Pictured | 
 
 def _sure(inquiry: Inquiry, request: PhotoRequest, hits: Sequence[ImageHit]) -> list[ImageHit]:
     """Looks cannot tell whose dog it is, or which town, so a name must be in the photo's caption or text."""
-    if any(phrase.kind == "name" for phrase in find_phrases(f"the photo of {request.description}")):
+    names = (phrase.text for phrase in find_phrases(inquiry.reading.subject) if phrase.kind == "name")
+    if any(name[0].isupper() and name in request.description for name in names):
         sure = [hit for hit in hits if hit.worded >= ALL_WORDS or (hit.fit == "sure" and hit.worded)]
     else:
         sure = [hit for hit in hits if hit.fit == "sure" or (hit.fit == "near" and hit.worded >= ALL_WORDS)]
@@ -89,9 +98,17 @@ def _near(hits: Sequence[ImageHit]) -> list[ImageHit]:
     return [hit for hit in hits if hit.fit in ("sure", "near") or hit.worded >= MOST_WORDS]
 
 
+def _instead_of_a_count(inquiry: Inquiry, found: Pictured, limit: int) -> Answer | None:
+    """A count goes by words, and would miss every photo that has none."""
+    if not any(hit.fit in ("sure", "near") and not hit.is_document and not hit.worded for hit in found.hits):
+        return None
+    reason = "Photos cannot be counted exactly by their looks. These come closest."
+    return not_sure(reason, _evidence(inquiry, found, _near(found.hits), limit))
+
+
 def _words_answer(inquiry: Inquiry, found: Pictured, read: Callable[[], Answer]) -> bool:
     """The quotation is of an image that has the words, or tells of a picture, which may be one on a wall."""
-    if inquiry.reading.asks in ("figure", "summary"):
+    if inquiry.reading.asks in ("figure", "summary") and not _near(found.hits):  # "Give me the big picture."
         return True
     if (answer := read()).kind != "quotation":
         return False
@@ -123,4 +140,6 @@ def _stated(evidence: list[Evidence], count: int) -> Answer:
         name = next(image.name for image in item.attachments if item.quote and image.hash == item.quote.image_hash)
         sent = [f"by {item.author}" if item.author else "", f"on {day_in_words(item.time)}" if item.time else ""]
         lines.append(f"{name}{', sent ' * any(sent)}{' '.join(filter(None, sent))} [{number}]")
-    return Answer("photo", "\n".join(lines), evidence, list(range(1, len(lines) + 1)), len(evidence))
+    return Answer(
+        "photo", "\n".join(lines), evidence, list(range(1, len(lines) + 1)), len(evidence), coverage=_COVERAGE
+    )

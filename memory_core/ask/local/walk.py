@@ -15,7 +15,7 @@ from memory_core.language.aspects import asks_about
 from memory_core.language.english import is_english_prose, may_be_english
 from memory_core.language.terms import query_terms
 from memory_core.language.wording import counted
-from memory_core.question.photos import PhotoRequest, read_photo_request
+from memory_core.question.photos import PhotoRequest, read_photo_request, scene_in
 from memory_core.retrieval.scores import Scores, weights_for
 from memory_core.retrieval.search import SEARCH_DEPTH
 from memory_core.retrieval.spreading import spread
@@ -112,7 +112,7 @@ def _look(inquiry: Inquiry, scores: Scores) -> Pictured | None:
     if inquiry.trace.image_hash:
         signal, tool = "like_example", FindImages(reason="The question comes with an image.")
     elif (inquiry.reading.intent.picture or (request and request.is_plain)) and inquiry.vision.has_vectors:
-        description = request.description if request else inquiry.reading.subject
+        description = request.description if request else scene_in(inquiry.reading.subject)
         signal, tool = "looks", FindImages(description=description, reason="The question is about an image.")
     else:
         return None

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
@@ -13,7 +13,8 @@ from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
 from memory_core.tables.observe.labels import narrowed
 from memory_core.tables.observe.page import Piece, as_shown, box_around, distinct, lines_of
-from memory_core.tables.records import Box, Observation, Record
+from memory_core.tables.records import Box, Observation, Record, has_a_figure
+from memory_core.tables.synonyms import meaning, tidy_label
 from memory_core.tables.values import conventions_of, read_value
 from memory_core.text import clean
 
@@ -119,6 +120,31 @@ def records_from_reply(
             )
             result.records.append((reader.source.message.id, reader.source.image_hash, record))
     return result
+
+
+def completed(earlier: Sequence[Record], read: Sequence[Record]) -> list[Record]:
+    """The rules' records of an image, with their gaps and doubts filled from a model's: a second look loses nothing.
+
+    A bill pairs with its like. The rows of a list cannot be paired, so the longer list stands.
+    """
+
+    def by_label(record: Record) -> dict[str, Observation]:
+        return {meaning(tidy_label(one.attribute)): one for one in record.observations}
+
+    def alike(record: Record, others: Sequence[Record]) -> list[Record]:
+        return [other for other in others if by_label(record).keys() & by_label(other).keys()]
+
+    # What was left out for want of any figure only says that the image had not been read.
+    earlier = [old for old in earlier if not old.left_out or has_a_figure(one.value for one in old.observations)]
+    records = []
+    for old in earlier:
+        new, own = alike(old, read), alike(old, earlier)
+        if len(new) == len(own) == 1:
+            sure = {label: one for label, one in by_label(old).items() if not one.doubt}
+            records.append(replace(old, observations=tuple((by_label(old) | by_label(new[0]) | sure).values())))
+        elif len(new) < len(own):
+            records.append(old)
+    return records + [new for new in read if not alike(new, records)]
 
 
 def _sources(messages: Sequence[Message]) -> dict[int, _Source]:

@@ -20,7 +20,9 @@ def show_cell(memory: Memory, table: Table, row: Row, column: Column) -> None:
     st.html(plain.block(column.name, "muted") + plain.block(value.written if value else "Empty", "large strong"))
     if cell and cell.doubt:
         plain.note(cell.doubt, "warning")
-    if cell and cell.corrected:
+    if cell and cell.corrected and cell.value == cell.original:
+        plain.note("You checked this.")
+    elif cell and cell.corrected:
         plain.note(
             f"You corrected this. It was read as {cell.original.written}" if cell.original else "You added this."
         )
