@@ -1,17 +1,20 @@
 """The one place that decodes images."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from io import BytesIO
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, ImageStat
+from PIL import ExifTags, Image, ImageDraw, ImageOps, ImageStat
 
 from memory_core.errors import ThreadbackError
+from memory_core.pdfs import Box, is_pdf, render_page
 
 MAX_PIXELS = 120_000_000
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".gif")
+MARKER = (245, 158, 11)
 
 _DECODERS = ("PNG", "JPEG", "WEBP", "GIF", "HEIF")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
@@ -20,6 +23,8 @@ _LONGEST_JPEG = 65_500
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# `_opened` refuses such an image in words of its own.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def is_picture(head: bytes) -> bool:
@@ -31,23 +36,40 @@ def is_picture(head: bytes) -> bool:
     )
 
 
-def open_picture(data: bytes) -> Image.Image:
-    """Decode an image (of an animation, the first frame) to upright, opaque RGB."""
+def open_picture(data: bytes, page: int = 0) -> Image.Image:
+    """Decode an image (of an animation, the first frame; of a PDF, one page) to upright, opaque RGB."""
+    if is_pdf(data):
+        return render_page(data, page)
     with _opened(data) as image:
         return _flatten(ImageOps.exif_transpose(image))
 
 
-def as_jpeg(data: bytes, longest_side: int, shortest_side: int = 0) -> bytes:
+def as_jpeg(data: bytes, longest_side: int, shortest_side: int = 0, page: int = 0) -> bytes:
     """For a browser, which cannot show HEIC. It carries none of the original's metadata, such as where it was taken.
 
     A long image exceeds `longest_side` sooner than shrink below `shortest_side`.
     """
-    picture = open_picture(data)
+    picture = open_picture(data, page)
     side = min(max(longest_side, shortest_side * max(picture.size) // min(picture.size)), _LONGEST_JPEG)
     picture.thumbnail((side, side))
     picture.info.clear()
     picture.save(written := BytesIO(), "JPEG", quality=85)
     return written.getvalue()
+
+
+def turned_box(box: Box, size: tuple[int, int], turns: int) -> Box:
+    """Where it lies once a picture of this size has had that many quarter turns anticlockwise."""
+    width, height = size
+    for _ in range(turns % 4):
+        box, width, height = (box[1], width - box[2], box[3], width - box[0]), height, width
+    return box
+
+
+def highlighted(picture: Image.Image, box: Box) -> Image.Image:
+    marked, pad = picture.copy(), max(picture.width // 200, 2)
+    around = box[0] - pad, box[1] - pad, box[2] + pad, box[3] + pad
+    ImageDraw.Draw(marked, "RGBA").rectangle(around, (*MARKER, 50), MARKER, pad)
+    return marked
 
 
 def capture_time(data: bytes) -> datetime | None:
