@@ -67,10 +67,10 @@ def scene_in(question: str) -> str:
 
 
 def _before(text: str, noun: int) -> Span | None:
-    """The "red kayak" of "Find the red kayak photo". None where those words are a clause of their own."""
+    """The "red kayak" of "Find the red kayak photo". None where those words are a clause, or put photos in order."""
     opening = _ASKING.match(text)
     start = min(opening.end(), noun) if opening else 0
-    if _WORDS["clause"].search(text, start, noun) or _ENDS_IN_A_DETERMINER.search(text, start, noun):
+    if _WORDS["not_a_scene"].search(text, start, noun) or _ENDS_IN_A_DETERMINER.search(text, start, noun):
         return None
     link = _ENDS_IN_A_LINK.search(text, start, noun)
     return start, link.start() if link else start + len(text[start:noun].rstrip(" .?!"))

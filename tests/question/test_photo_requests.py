@@ -19,6 +19,7 @@ from memory_core.question.photos import PhotoRequest, read_photo_request, scene_
         ("かめの写真を見せてください", "かめ"),
         ("赤い自転車が写っている画像はどれ?", "赤い自転車"),
         ("有没有红色自行车的照片?", "红色自行车"),
+        ("给我看花园的所有照片", "花园"),
         ("哪张照片里有发动机?", "发动机"),
     ],
 )
@@ -43,6 +44,8 @@ def test_only_the_description_is_left_of_a_request(question, description):
         "What did he share a photo of?",
         "Why did we need a photo of the meter?",
         "Show me the photos",
+        "Who posted the most photos?",
+        "Show me the latest photo",
         "Where is the dog?",
     ],
 )

@@ -62,6 +62,9 @@ def test_doubts_gaps_and_unread_images_are_settled_for_good_and_can_be_undone(bo
     assert (memory.review.pending(table), total(memory)) == (pending, 128)
     memory.review.settle(table, torn, "")
     assert memory.review.pending(table) == pending[:2]
+    memory.review.settle(table, torn, "11.75")
+    memory.forget(message=torn.message_id)
+    assert (memory.review.pending(table), total(memory)) == (pending[:2], 128)
 
 
 def test_accepting_keeps_the_reading_and_a_bare_amount_among_currencies_is_asked_about(memory, add):

@@ -51,6 +51,17 @@ def test_images_and_descriptions_become_unit_vectors_from_the_saved_weights(fold
     assert load_image_encoder(f"local-dir:{folder}").images(PICTURES) == pytest.approx(images)
 
 
+def test_only_a_model_with_a_bias_is_calibrated(folder, tmp_path):
+    import open_clip
+    from safetensors.torch import save_file
+
+    siglip = TINY | {"init_logit_scale": 2.0, "init_logit_bias": -10.0}
+    save_file(open_clip.CLIP(**siglip).state_dict(), tmp_path / "open_clip_model.safetensors")
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": siglip}))
+    assert load_image_encoder(f"local-dir:{tmp_path}").calibration == pytest.approx((np.exp(2), -10))
+    assert load_image_encoder(f"local-dir:{folder}").calibration is None
+
+
 @pytest.mark.parametrize("missing", ["open_clip_model.safetensors", "open_clip_config.json"])
 def test_an_incomplete_folder_is_refused_and_never_given_random_weights(folder, tmp_path, missing):
     shutil.copytree(folder, tmp_path / "model", ignore=shutil.ignore_patterns(missing))

@@ -40,7 +40,7 @@ def photo_answer(
     if not request.is_plain and (query or read().kind == "quotation"):
         return None
     # "Photos from the club chat" are known exactly, by a filter.
-    is_filtered = query and query.filters and all(one.operator != "contains" for one in query.filters)
+    is_filtered = query and all(one.operator != "contains" for one in query.filters)
     if is_filtered and inquiry.reading.figure.about_messages:
         return None
     everywhere = walked().pictured or _find(inquiry, request, "No message answers it, but an image may.")
@@ -49,7 +49,9 @@ def photo_answer(
         return _instead_of_a_count(inquiry, found, limit)
     if sure := _sure(inquiry, request, found.hits):
         evidence = _evidence(inquiry, found, [*sure, *_near(found.hits)], limit)
-        return _stated(evidence, len({hit.message_id for hit in sure}))
+        if (count := len({hit.message_id for hit in sure})) > min(MOST_SHOWN, limit):
+            inquiry.notice("More photos fit than are shown. Images, on the Browse page, lists them best first.")
+        return _stated(evidence, min(count, MOST_SHOWN))
     is_judged = any(hit.fit for hit in everywhere.hits)
     if not (request.is_plain and is_judged) or _words_answer(inquiry, everywhere, read):
         return None
@@ -91,7 +93,7 @@ def _sure(inquiry: Inquiry, request: PhotoRequest, hits: Sequence[ImageHit]) -> 
         sure = [hit for hit in hits if hit.worded >= ALL_WORDS or (hit.fit == "sure" and hit.worded)]
     else:
         sure = [hit for hit in hits if hit.fit == "sure" or (hit.fit == "near" and hit.worded >= ALL_WORDS)]
-    return [hit for hit in sure if request.wants_all or hit.score >= AS_GOOD * sure[0].score][:MOST_SHOWN]
+    return [hit for hit in sure if request.wants_all or hit.score >= AS_GOOD * sure[0].score]
 
 
 def _near(hits: Sequence[ImageHit]) -> list[ImageHit]:
