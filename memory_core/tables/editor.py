@@ -81,7 +81,12 @@ class Editor:
                 return
             label = draft.labels[attribute][0]
             store_image_records(session, "user", image_hash, [Record((Observation(label, value),), left_out=ENTERED)])
-            place = {"message_id": message_id, "image_hash": image_hash, "position": 0, "neighbours": [gist(value)]}
+            place: dict[str, Any] = {
+                "message_id": message_id,
+                "image_hash": image_hash,
+                "position": 0,
+                "neighbours": [gist(value)],
+            }
             typed = STORED_VALUE.dump_python(value, mode="json")
             session.add(RecordRuling(**place, verdict=COUNTED, beside=_beside(draft)))
             session.add(CellEdit(**place, label=label, replaces=gist(value), value=typed))

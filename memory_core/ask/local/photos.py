@@ -142,6 +142,5 @@ def _stated(evidence: list[Evidence], count: int) -> Answer:
         name = next(image.name for image in item.attachments if item.quote and image.hash == item.quote.image_hash)
         sent = [f"by {item.author}" if item.author else "", f"on {day_in_words(item.time)}" if item.time else ""]
         lines.append(f"{name}{', sent ' * any(sent)}{' '.join(filter(None, sent))} [{number}]")
-    return Answer(
-        "photo", "\n".join(lines), evidence, list(range(1, len(lines) + 1)), len(evidence), coverage=_COVERAGE
-    )
+    citations = list(range(1, len(lines) + 1))
+    return Answer("photo", "\n".join(lines), evidence, citations, len(evidence), coverage=_COVERAGE)
