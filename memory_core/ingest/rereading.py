@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from statistics import fmean
+from typing import Any
 
 from sqlmodel import Session, select
 
