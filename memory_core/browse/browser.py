@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from io import BytesIO
+from pathlib import Path
 
 from PIL import ImageOps
 from sqlalchemy import func, tuple_
@@ -156,6 +157,9 @@ class Browser:
                 scope=Scope(),
                 limit=limit,
             )
+
+    def image_path(self, image_hash: str) -> Path:
+        return self._archive.image_path(image_hash)
 
     def page_with_box(self, image_hash: str, box: Box | None) -> ShownPage:
         return page_with_box(self._archive, image_hash, box)
