@@ -34,7 +34,7 @@ def _finished(format: Format, source: Source, keeper: FieldKeeper) -> Iterator[R
             continue
         message = _cleaned(raw)
         if not message.text and not message.images:
-            source.skip(where, "It has no text or image.")
+            source.skip(where, "Nothing in it is recognised as text or an image.")
             continue
         if raw.time and not source.options.time_zone and "time_zone" not in source.account.guesses:
             source.guess("time_zone", raw.time.tzname() or NO_ZONE)

@@ -19,6 +19,7 @@ from memory_core.readers.parsing.assistant_chats import (
 )
 from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in
 from memory_core.readers.parsing.message_body import as_text
+from memory_core.readers.parsing.unknown_content import unknown_content
 from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key
 
@@ -92,6 +93,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
 def _turns(source: Source, assets: _Assets, conversation: Any, where: str) -> Iterator[tuple[RawMessage, bool]]:
     """What the user saw, and whether it was beside the chat, in Canvas."""
     kept = unseen = 0
+    reports: set[str] = set()  # A widget's state may be saved with several turns.
     for key, message in mapping_branch(source, conversation, "create_time", where):
         with source.record(at := f"{where}, message {key}"):
             role = as_text(message["author"]["role"])
@@ -101,8 +103,14 @@ def _turns(source: Source, assets: _Assets, conversation: Any, where: str) -> It
                 images, others = assets.attached(message, at)
                 # A tool's words are for the model, but the images that it draws are shown as the assistant's.
                 text = "" if role == "tool" else with_unread_files(source, _text(message), others, at)
+            if (report := _research_report(message)) and report not in reports:
+                reports.add(report)
+                role, text = ASSISTANT, text if report in text else paragraphs(text, report)
             if not text.strip() and not images:
-                unseen += 1
+                if role != "tool" and _is_visible(message) and (reason := unknown_content(message["content"])):
+                    source.skip(at, reason)
+                else:
+                    unseen += 1
                 continue
             speaker, turn_id = ASSISTANT if role == "tool" else role, str(message.get("id") or key)
             time = time_of(source, message.get("create_time"), at)
@@ -140,6 +148,16 @@ def _canvas(message: Any) -> str:
     if "comments" in call:
         return document("canvas comments", None, paragraphs(*(as_text(note["comment"]) for note in call["comments"])))
     return document("canvas", call.get("name"), call["content"])
+
+
+def _research_report(message: Any) -> str:
+    """Deep Research shows its report in a widget, whose state a tool's turn holds."""
+    app = _metadata(message).get("chatgpt_sdk")
+    state = app.get("widget_state") if isinstance(app, dict) else None
+    if isinstance(state, str):
+        state = json.loads(state, strict=False) if "report_message" in state else None
+    report = state.get("report_message") if isinstance(state, dict) else None
+    return _text(report) if report else ""
 
 
 def _is_visible(message: Any) -> bool:

@@ -17,9 +17,10 @@ from memory_core.readers.parsing.assistant_chats import (
     time_of,
     with_unread_files,
 )
-from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in
-from memory_core.readers.parsing.message_body import as_text
-from memory_core.readers.records import ImageRef, RawMessage
+from memory_core.readers.parsing.json_conversations import conversation_paths, conversations_in, record_paths
+from memory_core.readers.parsing.message_body import as_text, first_text
+from memory_core.readers.parsing.unknown_content import unknown_content
+from memory_core.readers.records import ImageRef, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, opening_key
 
 _SPEAKERS = {"human": USER, "user": USER, "assistant": ASSISTANT}
@@ -33,10 +34,27 @@ _WRITING_TOOLS = ("artifacts", "create_file", "str_replace")
 
 
 def _recognises(head: str) -> bool:
-    return "chat_messages" in conversation_paths(head, "chat_messages")
+    return "chat_messages" in conversation_paths(head, "chat_messages") or _is_manifest(head)
+
+
+def _is_manifest(head: str) -> bool:
+    return "data_files.export_url" in record_paths(head)
+
+
+def _what_to_download(source: Source) -> str:
+    """The links are not repeated, since they open the export to anyone."""
+    files = [file for _, file in source.json_lists("data_files")]
+    chats = [file for file in files if "conversations" in first_text(file, "category", "filename")]
+    names = excerpt(", ".join(filter(None, (first_text(file, "filename") for file in chats or files))))
+    return (
+        "This is the list of links from Claude's email, and holds no conversations. Open it in a text editor, and "
+        f"download {names or 'each zip'} from its export_url, in a browser that is signed in to Claude. Import that."
+    )
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
+    if _is_manifest(source.head()):
+        raise UnreadableFile(_what_to_download(source))
     for number, conversation in enumerate(conversations_in(source, "chat_messages"), 1):
         with source.record(where := f"conversation {number}"):
             yield from _conversation(source, conversation, where)
@@ -51,7 +69,10 @@ def _conversation(source: Source, conversation: Any, where: str) -> Iterator[Raw
             speaker = _SPEAKERS.get(turn["sender"].lower())
             text, images = _content(source, turn, at) if speaker else ("", ())
             if not text and not images:
-                unseen += 1
+                if speaker and (reason := unknown_content({"content": _other_blocks(turn)})):
+                    source.skip(at, reason)
+                else:
+                    unseen += 1
                 continue
             time, turn_id = time_of(source, turn.get("created_at"), at), as_text(turn.get("uuid"))
             chat_id, title = chat_id or opening_key(speaker, time, text), title or excerpt(text)
@@ -111,6 +132,12 @@ def _written(turn: Any) -> str:
         return paragraphs(*pieces)
     text = paragraphs(*(_NOT_SHOWN.sub("", piece) for piece in pieces)).replace("</antArtifact>", "")
     return _INLINE_ARTIFACT.sub(lambda tag: document("artifact", tag[1], None), text).strip()
+
+
+def _other_blocks(turn: Any) -> list[Any]:
+    content = turn.get("content") or []
+    blocks = content if isinstance(content, list) else [content]
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") != "text"]
 
 
 def _block(block: Any) -> str:

@@ -11,6 +11,7 @@ from memory_core.readers.parsing.chat_folders import find_by_ending
 from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, first_text, tally, time_of
 from memory_core.readers.parsing.message_lists import chat_records, key_paths, keys_under
 from memory_core.readers.parsing.reactions import reactions_of
+from memory_core.readers.parsing.unknown_content import skip_empty
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, opening_key
 
@@ -65,6 +66,9 @@ def _messages(source: Source) -> Iterator[RawMessage]:
                 _fill(body, record)
                 if kind in _NOTICES or (body.is_empty and kind not in ("", "Default", "Reply")):
                     source.notice(where, f"{speaker}: {body.text or f'event of type {kind}'}")
+                    continue
+                if body.is_empty:
+                    skip_empty(source, record, where)
                     continue
                 time = time_of(source, first_text(record, "timestamp"), where)
                 edited = time_of(source, first_text(record, "timestampEdited"), where)

@@ -14,6 +14,7 @@ from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, find_by_
 from memory_core.readers.parsing.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
 from memory_core.readers.parsing.message_lists import key_paths, keys_under
 from memory_core.readers.parsing.reactions import reactions_of
+from memory_core.readers.parsing.unknown_content import skip_empty
 from memory_core.readers.records import KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.source import HEAD_BYTES, Format, Source, opening_key
 
@@ -146,7 +147,7 @@ def _messages(key: str, thread: _Thread, left_out: Counter[str]) -> Iterator[Raw
             if notice := _notice(record, speaker, body):
                 source.notice(where, notice)
             elif body.is_empty:
-                source.skip(where, "It has no text or media.")
+                skip_empty(source, record, where)
             else:
                 stamp = _stamp(record)
                 key = key or opening_key(None, None, f"{stamp} {said}")

@@ -12,11 +12,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from memory_core.readers.files import File
-from memory_core.readers.formats.slack_text import attachment_lines, block_lines, lasting, plain
+from memory_core.readers.formats.slack_text import attachment_lines, block_lines, forward_lines, lasting, plain
 from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, beside, once, place, side_records
 from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, as_text, first_text, tally, time_of
 from memory_core.readers.parsing.message_lists import key_paths, keys_under
 from memory_core.readers.parsing.reactions import number_in, reactions_of
+from memory_core.readers.parsing.unknown_content import skip_empty
 from memory_core.readers.records import REPLIES, KnownBy, RawMessage
 from memory_core.readers.source import Format, Source
 
@@ -34,12 +35,15 @@ _NOTICE = re.compile(
     r"(channel|group|mpdm|sh_room|reminder|app_conversation|tabbed_canvas|joiner)_\w+|bot_(add|remove|enable|disable)"
     r"|(un)?pinned_item|huddle_thread|tombstone|message_(deleted|changed|replied)|ekm_access_denied"
 )
+_BUILT_IN = {"USLACKBOT": "Slackbot", "USLACK": "Slack"}
+"""No export lists them."""
+_BUILT_IN_BOT_ID = "B01"
 _STAND_INS = ("This content can't be displayed.", "This content can’t be displayed.")
 
 
 @dataclass
 class _Workspace:
-    names: dict[str, str] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=_BUILT_IN.copy)
     """Of people and channels, by id."""
     channels: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Each one's id and title, by the name of its folder."""
@@ -85,7 +89,7 @@ def _workspace(source: Source) -> _Workspace:
 
 def _zone(user: dict[str, Any]) -> tzinfo | None:
     """Slack gives every bot its own, in California."""
-    if user.get("is_bot") or user.get("id") == "USLACKBOT":
+    if user.get("is_bot") or first_text(user, "id") in _BUILT_IN:
         return None
     with suppress(LookupError, ValueError, OSError):
         return ZoneInfo(first_text(user, "tz"))
@@ -160,6 +164,11 @@ def _message(body: Body, record: Any, workspace: _Workspace, key: str, title: st
     names = workspace.names
     ts, subtype = as_text(record["ts"]), first_text(record, "subtype")
     user = first_text(record, "user") or first_text(record.get("comment"), "user")
+    bot = first_text(record, "username") or first_text(record.get("bot_profile"), "name")
+    if bot and user in _BUILT_IN:  # Apps and webhooks post through it, under their own names.
+        user = ""
+    elif not (user or bot) and record.get("bot_id") == _BUILT_IN_BOT_ID:
+        user = "USLACKBOT"
     if user not in names and (profiled := _name(record.get("user_profile"))) and user:
         names[user] = profiled  # guests are not listed, and not each of their messages has a profile
     if _NOTICE.fullmatch(subtype):
@@ -167,8 +176,10 @@ def _message(body: Body, record: Any, workspace: _Workspace, key: str, title: st
         body.source.notice(body.where, plain(text, names) or subtype.replace("_", " "))
         return None
     _fill(body, record)
+    if body.is_empty:
+        skip_empty(body.source, record, body.where)
+        return None
     said = lasting(as_text(record.get("text")))
-    bot = first_text(record, "username") or first_text(record.get("bot_profile"), "name")
     thread = first_text(record, "thread_ts")
     time = time_of(body.source, ts, body.where)
     return RawMessage(
@@ -200,8 +211,11 @@ def _fill(body: Body, record: Any) -> None:
     lines = list(block_lines([block for block in blocks if not text or block.get("type") != "rich_text"]))
     body.add(None if text in lines else text, *(line for line in lines if line == text or line not in text))
     for attachment in record.get("attachments") or []:
-        is_quote = attachment.get("is_share") or attachment.get("is_msg_unfurl")
-        if text and not is_quote and first_text(attachment, "from_url", "original_url"):
+        if attachment.get("is_share") or attachment.get("is_msg_unfurl"):
+            body.add(*forward_lines(attachment))
+            for upload in attachment.get("files") or []:
+                _upload(body, upload)
+        elif text and first_text(attachment, "from_url", "original_url"):
             body.left_out[LINK_PREVIEWS] += 1
         else:
             body.add(*attachment_lines(attachment))

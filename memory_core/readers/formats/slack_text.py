@@ -53,8 +53,15 @@ def block_lines(block: Any) -> Iterator[str]:
     elif isinstance(block, dict) and block.get("type") in _RUNS:
         yield "".join(map(_element, block.get("elements") or []))
     elif isinstance(block, dict) and block.get("type") != "actions":
-        for key in ("title", "alt_text", "text", "fields", "elements", "rows"):
+        for key in ("title", "caption", "alt_text", "text", "fields", "elements"):
             yield from block_lines(block.get(key))
+        yield from (" | ".join(map(_cell, row)) for row in block.get("rows") or [])
+
+
+def _cell(cell: Any) -> str:
+    if isinstance(cell, dict) and str(cell.get("type")).startswith("raw_"):  # Not in markup.
+        return " ".join(_element({"text": first_text(cell, "text", "value")}).split())
+    return " ".join(" ".join(block_lines(cell)).split())
 
 
 def _element(element: Any) -> str:
@@ -64,6 +71,20 @@ def _element(element: Any) -> str:
     if kind in _ELEMENTS:
         return _ELEMENTS[kind].format_map(element)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def forward_lines(attachment: Any) -> list[str]:
+    """Someone else's message, under a line that says whose."""
+    author = first_text(attachment, "author_name", "author_subname")
+    if not author and (key := first_text(attachment, "author_id")):
+        author = f"<@{key}>"
+    text = first_text(attachment, "text")
+    blocks = [block for held in attachment.get("message_blocks") or [] for block in held["message"].get("blocks") or []]
+    blocks = [block for block in blocks + (attachment.get("blocks") or []) if not text or block["type"] != "rich_text"]
+    lines = [text, *(line for line in block_lines(blocks) if line not in text)]
+    if not any(lines) and not attachment.get("files"):
+        lines = [first_text(attachment, "fallback")]
+    return [f"Forwarded from {author}:" if author else "Forwarded:", *lines]
 
 
 def attachment_lines(attachment: Any) -> list[str]:

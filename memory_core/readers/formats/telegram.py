@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory_core.readers.files import File
+from memory_core.readers.formats.telegram_rich import rich_parts
 from memory_core.readers.parsing.chat_folders import beside, set_aside
 from memory_core.readers.parsing.message_body import NO_NAME, Body, as_text, claim, first_text, tally, time_of
 from memory_core.readers.parsing.message_lists import chat_records, key_paths, keys_under
 from memory_core.readers.parsing.reactions import reactions_of
+from memory_core.readers.parsing.unknown_content import skip_empty
 from memory_core.readers.records import KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key
 
@@ -22,7 +24,7 @@ _CHAT_TYPE = re.compile(
     r'"type"\s*:\s*"(personal_chat|bot_chat|saved_messages|(private|public)_(group|supergroup|channel))"'
 )
 _ACCOUNT_FILE = re.compile(r"(photo|story|video|audio|file)_\d")
-_OWN_KEYS = {"date_unixtime", "text_entities", "actor_id"}
+_OWN_KEYS = {"date_unixtime", "text_entities", "actor_id", "rich_message"}
 _ACCOUNT_PATHS = {"personal_information.user_id", "contacts.about", "frequent_contacts.about", "chats.about"}
 _UNNAMED = {"saved_messages": "Saved Messages", "replies": "Replies", "verification_codes": "Verification Codes"}
 _MEDIA = {
@@ -75,9 +77,14 @@ def _read(source: Source) -> Iterator[RawMessage]:
                 text = record.get("text") or record.get("text_entities")
                 body = Body(source, where, left_out)
                 _fill(body, record, text)
+                if body.is_empty:
+                    skip_empty(source, record, where)
+                    continue
+                rich = (part for part in rich_parts(record.get("rich_message")) if isinstance(part, str))
+                said = _joined(text) or "".join(rich)
                 time = time_of(source, first_text(record, "date_unixtime", "date"), where)
                 if number not in keys:
-                    keys[number] = first_text(chat, "id") or opening_key(title, time, _joined(text))
+                    keys[number] = first_text(chat, "id") or opening_key(title, time, said)
                 yield RawMessage(
                     f"telegram:{keys[number]}",
                     title,
@@ -87,7 +94,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
                     source_id,
                     tuple(body.images),
                     reply_to=None if "reply_to_peer_id" in record else first_text(record, "reply_to_message_id"),
-                    identity=(source_id, _joined(text)) if source_id else None,
+                    identity=(source_id, said) if source_id else None,
                     fields=reactions_of(record),
                     known_by=KnownBy.ID if first_text(chat, "id") else KnownBy.OPENING,
                     edited=time_of(source, first_text(record, "edited_unixtime", "edited"), where),
@@ -127,6 +134,8 @@ def _fill(body: Body, record: Any, text: Any) -> None:
     for piece in _pieces(text):
         body.add(piece.get("href"))
         claim(body.source, exported_file(body.source, first_text(piece, "document_id")))  # a custom emoji
+    if not body.lines:
+        _rich(body, record.get("rich_message"))
     _media(body, record)
     for field, (label, *parts) in _CARDS.items():
         if card := record.get(field):
@@ -138,6 +147,16 @@ def _fill(body: Body, record: Any, text: Any) -> None:
         body.placeholder("paid media")
     if "forwarded_from" in record and not body.is_empty:
         body.lines.insert(0, f"Forwarded from {first_text(record, 'forwarded_from') or NO_NAME}:")
+
+
+def _rich(body: Body, message: Any) -> None:
+    for part in rich_parts(message):
+        if isinstance(part, str):
+            body.add(part)
+            continue
+        claim(body.source, exported_file(body.source, first_text(part, "thumbnail")))
+        # A file that was not exported has no path here, not even a sentence in brackets.
+        _media(body, {"photo" if part["type"] == "photo" else "file": "(not included)"} | part)
 
 
 def _media(body: Body, record: Any) -> None:
