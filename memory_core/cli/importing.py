@@ -17,6 +17,7 @@ from memory_core.language.wording import counted, shortened, time_left
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES, DateOrder
 
+_PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
 _GUESSES = [
     click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
     click.option("--encoding", help="Such as cp932, when the guess is wrong."),
@@ -31,6 +32,8 @@ _GUESSES = [
         metavar="ROLE=HEADING",
         help=f"Which column is what; repeat it for each. Roles: {', '.join(COLUMN_ROLES)}.",
     ),
+    click.option("--records", metavar="PATH", help="Where a JSON document has its messages, such as data.posts."),
+    click.option("--pattern", help="How each turn of a text opens, such as '[{time}] {speaker} > {text}'."),
     click.option(
         "--include-forgotten", is_flag=True, help="Let in again the forgotten messages that these files have."
     ),
@@ -48,7 +51,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             delimiter="\t" if delimiter in ("tab", "\\t") else delimiter,
             columns={role.strip().lower(): name.strip() for role, _, name in (c.partition("=") for c in columns)},
             include_forgotten=arguments.pop("include_forgotten"),
-            **{name: arguments.pop(name) for name in ("format", "encoding", "date_order", "time_zone", "sheet")},
+            **{name: arguments.pop(name) for name in _PASSED_ON},
         )
         command(options=options, **arguments)
 

@@ -23,6 +23,8 @@ COLUMN_ROLES = {
     "prompt": "The user's half of an exchange",
     "answer": "The assistant's half of an exchange",
     "transcript": "A whole conversation in one cell",
+    "other_text": "The message, in rows whose text is blank",
+    "other_speaker": "Who wrote it, in rows whose speaker is blank",
 }
 
 
@@ -39,6 +41,10 @@ class ReadOptions:
     sheet: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """A column's heading, or its number from 1, by role. An empty one says that no column has that role."""
+    records: str | None = None
+    """Where a JSON document has its messages, such as `data.threads.posts`; `.` is its top."""
+    pattern: str | None = None
+    """How each turn of a text opens, such as `[{time}] {speaker} > {text}`."""
     files: Mapping[str, "ReadOptions"] = field(default_factory=dict)
     """Options that replace these for single files, by their paths in the preview."""
     include_forgotten: bool = False
@@ -62,6 +68,8 @@ class ReadOptions:
 
     def for_file(self, path: str) -> "ReadOptions":
         own = self.files.get(path, self)
+        if not own.format and (own.pattern or own.records):
+            own = replace(own, format="plain" if own.pattern else "jsonl")
         return replace(own, include_forgotten=True) if self.include_forgotten else own
 
 

@@ -97,6 +97,12 @@ class Account:
     places: dict[str, int] = field(default_factory=dict)
     """The order of the other columns, by name."""
     sheets: list[str] = field(default_factory=list)
+    lists: list[str] = field(default_factory=list)
+    """The places in a JSON document that could hold its messages."""
+    patterns: list[str] = field(default_factory=list)
+    """Those that a text's turns might follow."""
+    sample: list[list[str]] = field(default_factory=list)
+    """The first rows of a table, or the first lines of a text, by which the user can map it."""
     date_order: str | None = None
     """As it was guessed or chosen, in a file whose dates need one."""
     certainty: Certainty = Certainty.PROVEN

@@ -14,9 +14,8 @@ from memory_core.readers.records import REACTIONS, REPLIES
 from memory_core.store.messages import Message
 
 _HOW_IT_IS_READ = "under “Change how it is read”"
-_CONTROLS = dict.fromkeys(["column", "date-order", "encoding", "format", "sheet", "time-zone"], _HOW_IT_IS_READ) | {
-    "max-tokens": "in Settings"
-}
+_READING_FLAGS = ("column", "date-order", "encoding", "format", "pattern", "records", "sheet", "time-zone")
+_CONTROLS = dict.fromkeys(_READING_FLAGS, _HOW_IT_IS_READ) | {"max-tokens": "in Settings"}
 _FLAG = re.compile(rf"\(--({'|'.join(_CONTROLS)})(?: [^()]*)?\)")
 
 

@@ -1,16 +1,23 @@
-"""Plain text: a "Name: text" transcript or, failing that, a document that is read paragraph by paragraph."""
+"""Plain text: a transcript, in "Name: text" lines or by a pattern, or else a document, paragraph by paragraph."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
+from memory_core.readers.parsing.line_patterns import LinePattern
+from memory_core.readers.parsing.not_talk import false_speakers, machine_written, no_document
+from memory_core.readers.parsing.pattern_guess import PatternGuess, guess_pattern
 from memory_core.readers.parsing.prose import is_code, is_other_format
-from memory_core.readers.parsing.times import CLOCK, Times
-from memory_core.readers.parsing.turns import ParsedTurn, find_speakers, split_turns, turns_of
-from memory_core.readers.records import KnownBy, RawMessage
+from memory_core.readers.parsing.speakers import is_role
+from memory_core.readers.parsing.times import CLOCK, DATE, Times
+from memory_core.readers.parsing.turns import ParsedTurn, find_speakers, split_turns, turns_of, uncoloured
+from memory_core.readers.records import KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
+from memory_core.text import clean
 
 _OPENING_TURNS = 3
+_JUDGED_LINES = 1000
+_SHOWN_LINES = 12
 _MAX_HEADER_CHARS = 1000
 _MAX_TITLE_CHARS = 80
 _PARAGRAPH_CHARS = 2000
@@ -18,6 +25,7 @@ _CLOCK_ALONE = re.compile(rf"{CLOCK}(?:[.,]\d+)?")
 
 
 def _recognises(head: str) -> bool:
+    head = uncoloured(head)
     if is_other_format(head):
         return False
     if not is_code(head):
@@ -30,20 +38,70 @@ def _recognises(head: str) -> bool:
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
-    if speakers := find_speakers(source.survey(Source.lines)):
-        return _dialogue(source, speakers)
+    top = list(islice(source.survey(_lines), _JUDGED_LINES))
+    source.account.sample = [[clean(line.rstrip()[:200])] for line in top[:_SHOWN_LINES]]
+    if source.options.pattern:
+        return _by_pattern(source, LinePattern(source.options.pattern))
+    _refuse(source, machine_written(top))
+    speakers = find_speakers(source.survey(_lines))
+    turns = [turn for turn in turns_of(top, speakers) if turn.speaker]
+    guess = guess_pattern(top)
+    if guess and guess.is_sure and _is_better(guess, turns):
+        source.account.patterns = [guess.pattern.written]
+        source.guess("pattern", guess.pattern.written)
+        return _by_pattern(source, guess.pattern)
+    if speakers:
+        _refuse(source, false_speakers({str(turn.speaker) for turn in turns}, len(turns)))
+        return _dialogue(source, lambda source: turns_of(_lines(source), speakers))
+    if guess:
+        source.account.patterns = [guess.pattern.written]
+        names = excerpt(", ".join(dict.fromkeys(str(turn.speaker) for turn in guess.turns)))
+        doubt = f"Its lines follow the pattern {guess.pattern.written}, but it is not sure that {names} are speakers."
+        # An agenda has times of day and recurring headings too.
+        _refuse(source, doubt if re.search(rf"{DATE}|\d{{4}}|:\d\d:", guess.turns[0].stamp) else None)
+    _refuse(source, no_document(top))
     return _document(source)
 
 
-def _dialogue(source: Source, speakers: set[str]) -> Iterator[RawMessage]:
-    def scan(source: Source) -> Iterator[ParsedTurn]:
-        return turns_of(source.lines(), speakers)
+def _lines(source: Source) -> Iterator[str]:
+    return map(uncoloured, source.lines())
 
+
+def _refuse(source: Source, cause: str | None) -> None:
+    """Unless the user has named the format."""
+    if cause and not source.options.format:
+        raise UnreadableFile(
+            f"{cause} If it is a chat, give the pattern of its turns (--pattern). "
+            "To read it as it is, choose the format plain (--format plain)."
+        )
+
+
+def _is_better(guess: PatternGuess, by_colon: list[ParsedTurn]) -> bool:
+    """Either kind of line may be pasted into a turn of the other kind."""
+    ours, theirs = ({str(turn.speaker) for turn in turns} for turns in (guess.turns, by_colon))
+    if not by_colon:
+        return True
+    if ours & theirs:
+        has_more_lines = len(guess.pattern.lines) > 1 and len(guess.turns) >= len(by_colon)
+        return has_more_lines or len(guess.turns) > 1.5 * len(by_colon)
+    if guess.turns[0].line <= by_colon[0].line:
+        return guess.pattern.is_timed or all(map(is_role, ours)) or len(guess.turns) > len(by_colon)
+    is_talk = sum(map(is_role, theirs)) > 1 or len(theirs) < len(by_colon)
+    return not is_talk and len(guess.turns) > len(by_colon)
+
+
+def _by_pattern(source: Source, pattern: LinePattern) -> Iterator[RawMessage]:
+    if not (speakers := pattern.speakers(source.survey(_lines))):
+        raise UnreadableFile(f"No line fits the pattern {pattern.written}. Compare them, and change it (--pattern).")
+    return _dialogue(source, lambda source: pattern.turns(_lines(source), speakers))
+
+
+def _dialogue(source: Source, scan: Callable[[Source], Iterator[ParsedTurn]]) -> Iterator[RawMessage]:
     times = Times(source, (turn.stamp for turn in source.survey(scan) if turn.stamp))
     title, key, previous, undated = source.stem, "", "", False
     for turn in scan(source):
         where = f"line {turn.line}"
-        if not turn.speaker and len(turn.text) <= _MAX_HEADER_CHARS:
+        if turn.speaker is None and len(turn.text) <= _MAX_HEADER_CHARS:
             title = _title(turn.text) or title
             source.skip(where, f"It comes before the first speaker: {excerpt(turn.text)}")
             continue
@@ -56,21 +114,29 @@ def _dialogue(source: Source, speakers: set[str]) -> Iterator[RawMessage]:
         # Without a time, what a turn answers tells it from the same words elsewhere.
         identity = (*said_at(time, turn.text), turn.speaker, None if time else turn.stamp or previous)
         previous = " ".join(turn.text[:200].split())
+        fields = dict(turn.others)
+        chat, source_id = fields.pop("conversation", ""), fields.pop("id", None)
         yield RawMessage(
-            f"plain:{key}",
-            title,
+            f"named:{chat}" if chat else f"plain:{key}",
+            chat or title,
             turn.text,
             turn.speaker,
             time,
+            source_id,
             line=turn.line,
             identity=identity,
-            known_by=KnownBy.OPENING,
+            fields=fields,
+            known_by=KnownBy.NAME if chat else KnownBy.OPENING,
         )
 
 
 def _document(source: Source) -> Iterator[RawMessage]:
-    source.note("the text", "Few lines name a speaker, so it is read as a document, one message for each paragraph.")
-    paragraphs = _paragraphs(source.lines())
+    source.note(
+        "the text",
+        "Few lines name a speaker, so it is read as a document, one message for each paragraph. "
+        "If it is a chat, give the pattern of its turns (--pattern).",
+    )
+    paragraphs = _paragraphs(_lines(source))
     opening = list(islice(paragraphs, _OPENING_TURNS))
     key = f"plain:{_key_of(opening)}"
     for paragraph in chain(opening, paragraphs):

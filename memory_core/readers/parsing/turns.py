@@ -6,20 +6,24 @@ second starts a turn at each line that one of them opens.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
+from memory_core.readers.parsing.speakers import is_label, is_ordinary, is_role, looks_like_a_name, may_be_a_name
 from memory_core.readers.parsing.times import CLOCK, DATE
 
-_MAX_NAME_CHARS = 60
-_MAX_NAME_WORDS = 6
 _MAX_OPENING_CHARS = 200
+_MAX_PREAMBLE_LINES = 100
 
 _SPELLED_DATE = r"(?:\w{2,10},\s)?(?:[^\W\d]{3,10}\.?\s\d\d?\w{0,2},?|\d\d?\.?[\s-][^\W\d]{3,10}\.?)[\s-]\d{4}"
 _ZONE = r"Z|\s?(?:UTC|GMT)?[+-]\d\d:?\d\d|\s(?:UTC|GMT|[ECMP][SD]T|[CE]ES?T|[BIJK]ST)"
-_BARE_STAMP = rf"(?:(?:{DATE}|{_SPELLED_DATE})(?:,?\s+(?:at\s)?|T))?{CLOCK}(?:[.,]\d{{1,9}})?(?:{_ZONE})?|{DATE}"
+BARE_STAMP = (
+    rf"(?:(?:{DATE}|{_SPELLED_DATE})(?:,?\s+(?:at\s|[-–—|@]\s+)?|[T_,;|]))?{CLOCK}(?:[.,]\d{{1,9}})?(?:{_ZONE})?|{DATE}"
+)
 _ENCLOSED_STAMP = rf"[\[(（【](?P<enclosed>[^\[\]()]{{0,40}}?(?:\d:\d\d|{DATE})[^\[\]()]{{0,30}}?)[\])）】]"
-_LEADING_STAMP = re.compile(rf"(?:{_ENCLOSED_STAMP}|(?P<bare>{_BARE_STAMP})(?=:?\s))\s*(?:[-–—|:]\s+)?")
+_SEPARATOR = r"[-–—:~=/·•]+>*\s+|[;,|>»]+\s*"
+_LEADING_STAMP = re.compile(rf"(?:{_ENCLOSED_STAMP}|(?P<bare>{BARE_STAMP})(?=:?\s|[;|>]|,\D))\s*(?:{_SEPARATOR})?")
 _AFTER_NAME = rf"(?:,?\s*{_ENCLOSED_STAMP})?\s?"
 _ENCLOSED_NAMES = [
     re.compile(rf"[\[【](?P<name>[^\[\]【】]+)[\]】]{_AFTER_NAME}[:：]"),
@@ -31,29 +35,14 @@ _AFTER_STAMP = [
 ]
 _BARE_NAME = re.compile(rf"(?P<name>[^:：\[\]]+?){_AFTER_NAME}(?:：|:(?![/\\:]|(?<=\d:)\d))")
 
-_NOT_IN_A_NAME = re.compile(r'[?!;=<>{}"“”「」。，、？！]|\w\(\)|\w{5}\.\s|^[-*#•+>/|]\s|^[-#(]|^\d+[.)]\s')
 _INDENTED_KEY = re.compile(r"(?:\t|  )\s*(?!user:|assistant:)[a-z_][\w.-]*:")  # in pasted code or settings
-_PHONE_NUMBER = re.compile(r"\+?\d[\d ()-]{6,}")
-_PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "van", "von", "-", "–", "&"}
-_ROLE = re.compile(
-    r"(user|assistant|human|ai|bot|chatgpt|claude|gemini|system|agent|customer|client|caller|visitor|operator|support"
-    r"|interviewer|interviewee|host|guest|speaker|doctor|patient|me|you|q|a|question|answer"
-    r"|客服|客户|客戶|顾客|用户|用戶|我|顧客|お客様|担当者|オペレーター|ユーザー|고객|상담원)[ _]?\d*",
-    re.IGNORECASE,
+_COLOUR = re.compile(r"(?:\x1b|\^\[)(?:\[[\d;:?]*[A-Za-z]|\([AB0])|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
+_DATUM = re.compile(r"\S*[\d@=_]\S*(?: [^\W\d]{1,7})?|(?:\W*\d+)+\W*|(?i:true|false|null|n/a)")
+_ATTENDEES = re.compile(
+    r"attend|participa|present\b|speakers|guests|panel|teilnehm|anwesend|asistent|参加者|出席", re.I
 )
-_FIELD = re.compile(
-    r"(notes?|nb|p\.?p?\.?s\.?|fyi|btw|todo|tl;?dr|edit|update|tip|hint|warning|warn|caution|important|reminder|error"
-    r"|info|debug|exception|traceback|examples?|e\.g\.|i\.e\.|step|option|item|part|chapter|section|figure|table|phase"
-    r"|day|week|summary|abstract|introduction|background|overview|conclusion|results?|reason|problem|solution|goals?"
-    r"|pros|cons|action( items?)?|next steps|decisions?|agenda|title|subject|topic|re|fwd?|from|to|b?cc|sent|date|time"
-    r"|duration|location|venue|place|when|where|what|why|how|who|meeting|transcript|attendees|participants|present"
-    r"|author|source|name|address|phone|tel|e-?mail|url|link|website|id|ref|order|ticket|status|priority|type|version"
-    r"|description|details|total|price|cost|amount|budget|deadline|due|input|output|usage|ingredients|https?|mailto"
-    r"|first|second|third|finally|also|monday|tuesday|wednesday|thursday|friday|saturday|sunday|today|tomorrow"
-    r"|hinweis|achtung|betreff|datum|nota|asunto|fecha|remarque|objet|примечание|тема|дата"
-    r"|注意?|备注|備註|備考|例如?|时间|時間|日期|日時|地点|地點|場所|地址|住所"
-    r"|电话|電話|主题|件名|議題|参加者|참고|날짜)( ?#?\d+| \w)?",
-    re.IGNORECASE,
+_TITLED = re.compile(
+    r"[-*•\s]*(?P<name>[^:：]{1,60}?)(?:\s[-–—]\s|(?P<colon>[:：])\s*)(?P<title>[^a-z\s][^?!。]{0,80})"
 )
 
 
@@ -66,6 +55,8 @@ class ParsedTurn:
     stamp: str
     """The timestamp as written, without its brackets; it may be a time of day alone. Empty if there is none."""
     text: str
+    others: Mapping[str, str] = field(default_factory=dict)
+    """What else a pattern found in its opening."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +82,9 @@ class _Survey:
     fields: int = 0
     """Lines that open with a familiar label, such as "Note" or "Date"."""
     first_field: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    data: Counter[str] = field(default_factory=Counter)
+    """The lines of each name that hold a number, a code or the same as its line before."""
     headings: int = 0
 
 
@@ -104,14 +98,20 @@ def find_speakers(lines: Iterable[str]) -> set[str]:
     """Those who speak in a transcript: no one, if it is not a dialogue."""
     survey = _survey(lines)
     opened = survey.opened
-    evident = {name for name in opened if _ROLE.fullmatch(name)}
+    fields = _fields_among(survey)
+    for name in fields:
+        survey.fields += opened.pop(name)
+        del survey.marked[name]
+    if fields and len(opened) < 2:
+        return set()
+    evident = {name for name in opened if is_role(name)}
     recurring = {name for name, count in opened.items() if count > 1}
     marked = set(survey.marked)
     # Where turns are marked, a name without the mark is part of a message.
     unmarked_turns = sum(opened[name] for name in (recurring | evident) - marked)
     if survey.marked.total() > unmarked_turns and _is_dialogue(survey, marked, marked):
         return marked
-    speakers = evident | {name for name in recurring if len(name.split()) <= 2 or _looks_like_a_name(name)}
+    speakers = evident | {name for name in recurring if len(name.split()) <= 2 or looks_like_a_name(name)}
     speakers |= set(_heard_once(survey, speakers))
     return speakers if _is_dialogue(survey, speakers, evident) else set()
 
@@ -120,8 +120,7 @@ def turns_of(lines: Iterable[str], speakers: Collection[str]) -> Iterator[Parsed
     """Every line that no speaker opens continues the turn before it."""
     start, opening = 0, None
     body: list[str] = []
-    for number, line in enumerate(lines, 1):
-        found = _opening(line)
+    for number, (line, found) in enumerate(_openings(lines), 1):
         if found and found.name in speakers:
             if start:
                 yield _turn(start, opening, body)
@@ -138,6 +137,66 @@ def _turn(line: int, opening: _Opening | None, body: list[str]) -> ParsedTurn:
     return ParsedTurn(line, opening.name, opening.stamp, text) if opening else ParsedTurn(line, None, "", text)
 
 
+def uncoloured(text: str) -> str:
+    """Without a terminal's control codes."""
+    return _COLOUR.sub("", text)
+
+
+def tidy_stamp(stamp: str) -> str:
+    """With a space between day and time, and without the time at which a turn ended."""
+    stamp = re.sub(r"(\d:\d\d(?:[.,]\d+)?)\s?(?:-+>|–|\s-\s|,(?=\d+:))\s?\d+:\d\d[\d:.,]*$", r"\1", stamp.strip())
+    return re.sub(r"\s*[;|@–—]\s*", " ", stamp)
+
+
+def _openings(lines: Iterable[str]) -> Iterator[tuple[str, _Opening | None]]:
+    """Each line, and the turn that it could open."""
+    rest = map(uncoloured, lines)
+    top = list(islice(rest, _MAX_PREAMBLE_LINES))
+    listed = _attendee_lines(top)
+    for number, line in enumerate(chain(top, rest)):
+        yield line, None if number < listed else _opening(line)
+
+
+def _attendee_lines(top: list[str]) -> int:
+    """How many lines there are to the end of the lists of names and job titles that stand above the talk."""
+    end, at = 0, 0
+    while at < len(top):
+        opening = _opening(top[at])
+        is_heading = not (opening and opening.text.strip()) and not _TITLED.fullmatch(top[at].strip())
+        is_announced = is_heading and bool(_ATTENDEES.search(top[at]))
+        first = at + is_heading
+        count = _attendees(top, first, is_announced)
+        if count and not (is_heading and opening and _speaks_in(opening.name, top[first:])):
+            end = at = first + count
+        elif opening and not is_label(opening.name) and _speaks_in(opening.name, top[at + 1 :]):
+            break
+        elif opening and not is_label(opening.name) and opening.text.rstrip().endswith((".", "?", "!")):
+            break
+        else:
+            at += 1
+    return end
+
+
+def _attendees(top: list[str], first: int, is_announced: bool) -> int:
+    """With a colon, an entry looks like a turn. It then needs a heading and a gap, or its name alone further down."""
+    names: list[str] = []
+    sure = 0
+    for at in range(first, len(top)):
+        entry = _TITLED.fullmatch(top[at].strip())
+        if not entry or entry["name"] in names or not may_be_a_name(entry["name"]) or is_label(entry["name"]):
+            return len(names) if is_announced and len(names) > 1 and not _opening(top[at]) else sure
+        names.append(entry["name"])
+        if not entry["colon"] and (not _opening(top[at]) or _speaks_in(entry["name"], top[at + 1 :])):
+            sure = len(names)
+        elif not is_announced or entry["title"].endswith("."):
+            break
+    return sure
+
+
+def _speaks_in(name: str, lines: list[str]) -> bool:
+    return any(opening.name == name for line in lines if name in line and (opening := _opening(line)))
+
+
 def _opening(line: str) -> _Opening | None:
     if _INDENTED_KEY.match(line):
         return None
@@ -151,45 +210,35 @@ def _opening(line: str) -> _Opening | None:
             name = " ".join(match["name"].split())
             stamp = (leading["enclosed"] or leading["bare"]) if leading else match.groupdict().get("enclosed")
             marked = bool(stamp) or pattern is _ENCLOSED_NAMES[0]
-            return _Opening(name, (stamp or "").strip(), line[match.end() :], marked) if _may_be_a_name(name) else None
+            return _Opening(name, tidy_stamp(stamp or ""), line[match.end() :], marked) if may_be_a_name(name) else None
     return None
-
-
-def _may_be_a_name(name: str) -> bool:
-    if len(name) > _MAX_NAME_CHARS or len(name.split()) > _MAX_NAME_WORDS or _NOT_IN_A_NAME.search(name):
-        return False
-    return not name.isascii() or bool(re.search("[A-Za-z]", name) or _PHONE_NUMBER.fullmatch(name))
-
-
-def _looks_like_a_name(name: str) -> bool:
-    """Capitalised throughout or, in a script without capitals, short."""
-    words = re.sub(r"\(.*\)", "", name).split()
-    if name.lower() == name.upper():
-        return bool(_PHONE_NUMBER.fullmatch(name)) or (len(words) <= 3 and all(len(word) <= 7 for word in words))
-    return len(words) <= 4 and not any(word[0].islower() and word not in _PARTICLES for word in words)
 
 
 def _survey(lines: Iterable[str]) -> _Survey:
     survey = _Survey()
     after_blank, in_list, entry = True, False, ""
-    for line in lines:
+    latest: dict[str, str] = {}
+    for line, opening in _openings(lines):
         if not line.strip():
             after_blank, in_list = True, False
             continue
         survey.lines += 1
         survey.headings += line.startswith(("# ", "## ", "### "))
-        opening = _opening(line)
         if not opening:
             in_list = False
-        elif _FIELD.fullmatch(opening.name):
+        elif is_label(opening.name):
             survey.fields += 1
+            survey.labels[opening.name] += 1
             survey.first_field = survey.first_field or survey.lines
         else:
             name = opening.name
-            in_list = in_list and name not in survey.opened and not _ROLE.fullmatch(name)
+            in_list = in_list and name not in survey.opened and not is_role(name)
             survey.first_lines.setdefault(name, survey.lines)
             survey.opened[name] += 1
             survey.after_blank[name] += after_blank
+            value = opening.text.strip()[:_MAX_OPENING_CHARS]
+            survey.data[name] += bool(value and (_DATUM.fullmatch(value) or latest.get(name) == value))
+            latest[name] = value
             if opening.marked:
                 survey.marked[name] += 1
             if in_list and entry:  # one alone may be the answer to a turn that ends in a colon
@@ -197,6 +246,16 @@ def _survey(lines: Iterable[str]) -> _Survey:
         entry = opening.name if opening and in_list else ""
         after_blank, in_list = False, in_list or line.rstrip().endswith((":", "："))
     return survey
+
+
+def _fields_among(survey: _Survey) -> set[str]:
+    """The names that label the fields of records: by what follows them, and by coming as often as other fields do."""
+    recurring = {name: count for name, count in survey.opened.items() if count > 1 and not is_role(name)}
+    recurring = {name: count for name, count in recurring.items() if name not in survey.marked}
+    of_data = {name for name, count in recurring.items() if survey.data[name] >= max(2, 0.7 * count)}
+    counts = Counter([*survey.labels.values(), *(recurring[name] for name in of_data)])
+    in_step = {name for name, count in recurring.items() if counts[count] - (name in of_data) > 1}
+    return {name for name in of_data | in_step if name in of_data & in_step or is_ordinary(name)}
 
 
 def _heard_once(survey: _Survey, regulars: set[str]) -> Iterator[str]:
@@ -211,7 +270,7 @@ def _heard_once(survey: _Survey, regulars: set[str]) -> Iterator[str]:
         if count > 1 or name in survey.listed or survey.first_lines[name] < headers_end:
             continue
         alike = (survey.after_blank[name] or not spaced) and (any_marked or name not in survey.marked)
-        if alike and (_looks_like_a_name(name) or (lower_case and " " not in name)):
+        if alike and (looks_like_a_name(name) or (lower_case and " " not in name)):
             yield name
 
 

@@ -1,0 +1,59 @@
+"""Text that is neither a transcript nor a document, and would be imported as nonsense."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from memory_core.readers.parsing.line_patterns import STAMP
+from memory_core.readers.parsing.speakers import is_an_id
+from memory_core.readers.source import excerpt
+
+_TIMING = r"\d+:\d\d(?::\d\d)?[.,:]\d+"
+_CUE = re.compile(rf"{_TIMING}\s?(?:-+>|,|-)\s?{_TIMING}(?:\s+\w+:\S+)*|[\d:.,]+ --> [\d:.,]+")
+_LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL|SEVERE)\b"
+_LOG_LINE = re.compile(
+    rf"\W?(?:{STAMP})(?:\W+(?:\S+\s+){{0,3}}?\W?{_LEVEL}|\W+(?i:{_LEVEL})[\]:]|\s\S+\s[\w./-]+\[\d+\]:)|\W?{_LEVEL}\W.{{0,30}}\d:\d\d"
+)
+_LABEL = re.compile(r"([^\W\d][\w -]{0,30}):(?:\s|$)")
+_WORD = re.compile(r"\W*(?:[^\W\d_]{1,30}(?:\W{1,2}[^\W\d_]{1,30}){0,2}|\S*[^\x00-\u02ff]\S*)\W*")
+_FEWEST_LINES = 4
+_FEWEST_CHARS = 200
+
+
+def machine_written(lines: Sequence[str]) -> str | None:
+    """Why a text is no chat, even if some of its lines open as turns do."""
+    filled = [line.strip()[:300] for line in lines if line.strip()]
+    cues = [line for line in filled if _CUE.fullmatch(line)]
+    if len(cues) >= max(2, len(filled) / 8) and any(map(_CUE.fullmatch, filled[:12])) and "-->" in cues[0]:
+        return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    logged = [line for line in filled if _LOG_LINE.match(line)]
+    if len(logged) >= max(_FEWEST_LINES, len(filled) / 3) and logged[0] == filled[0]:
+        return f"It looks like a program's log, and not a chat: {excerpt(logged[0])!r}."
+    return None
+
+
+def false_speakers(speakers: Collection[str], turns: int) -> str | None:
+    """People with ids for names speak more than once."""
+    ids = sorted(name for name in speakers if is_an_id(name))
+    if len(ids) >= max(3, 0.8 * turns):
+        return f"What stands before each colon looks like an id, and not a speaker: {excerpt(', '.join(ids))}."
+    return None
+
+
+def no_document(lines: Sequence[str]) -> str | None:
+    """Why a text without speakers is not to be read paragraph by paragraph either."""
+    filled = [line.strip() for line in lines if line.strip()]
+    if len(cues := [line for line in filled if _CUE.fullmatch(line)]) >= max(2, len(filled) / 8):
+        return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    labels = Counter(match[1] for line in filled if (match := _LABEL.match(line)))
+    recurring = {label: count for label, count in labels.items() if count > 1}
+    are_headers = sum(bool(re.fullmatch(r"[A-Z]\w*(-\w+)+", label)) for label in labels) > 1 and _LABEL.match(filled[0])
+    if (len(recurring) > 2 and 2 * sum(recurring.values()) > len(filled)) or (are_headers and len(labels) > 4):
+        names = excerpt(", ".join(list(recurring or labels)[:5]))
+        return f"Its lines open with the fields of records ({names}), and not with speakers."
+    pieces = " ".join(filled).split()
+    size, worded = sum(map(len, pieces)), sum(len(piece) for piece in pieces if _WORD.fullmatch(piece[:200]))
+    marks = sum(len(piece) for piece in pieces if not re.search(r"\w", piece))
+    if size - marks >= _FEWEST_CHARS and worded < 0.25 * (size - marks):
+        return f"It is mostly numbers or codes, with few words: {excerpt(filled[0])!r}."
+    return None
