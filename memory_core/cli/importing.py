@@ -17,6 +17,7 @@ from memory_core.language.wording import counted, shortened, time_left
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES, DateOrder
 
+_SHOWN_COLUMNS = 40
 _PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
 _GUESSES = [
     click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
@@ -91,8 +92,23 @@ def _preview(read: Callable[..., Preview], as_json: bool) -> None:
     fail_on(result.errors)
 
 
+def _print_sample(file: FilePreview) -> None:
+    """What the user needs in order to map a file that was refused."""
+    if file.sample:
+        say(f"{file.path} starts:")
+    if file.headings:
+        for at, heading in enumerate(file.headings[:_SHOWN_COLUMNS]):
+            say(f"  {heading}: {shortened(' | '.join(cell for row in file.sample for cell in row[at : at + 1]), 100)}")
+    else:
+        for [line] in file.sample:
+            say(f"  {line}")
+    if file.lists:
+        say(f"Its lists (--records): {', '.join(file.lists)}")
+
+
 def _print_preview(file: FilePreview) -> None:
     if not (file.contents.messages or file.forgotten):
+        _print_sample(file)
         return
     say(f"{file.path}: {file.format}, {file.counts()}")
     if file.format == "image":

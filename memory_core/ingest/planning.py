@@ -11,6 +11,7 @@ from memory_core.ingest.identity import Known, Origin, Outline, are_days_apart, 
 from memory_core.readers import Certainty, OpenFile, RawMessage, ReadOptions, Remark, consume
 
 _NO_GUESSES = ("files", "include_forgotten")
+_MAPPING = ("pattern", "records", "columns", "delimiter", "format")
 _OTHER_WAY = {"dmy": "mdy", "mdy": "dmy"}
 
 
@@ -42,6 +43,9 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
             remembered = {}
         else:
             outline, kin = again, _kin(again, known)
+    if given.keys().isdisjoint(_MAPPING) and remembered.keys().isdisjoint(_MAPPING):
+        mapping, outline = _mapped_before(reading, remembered, outline, known) or ({}, outline)
+        remembered, kin = remembered | mapping, _kin(outline, known) if mapping else kin
     options, certainty = replace(reading.options, **remembered), None
     if better := _better_order(outline, kin, known, is_chosen="date_order" in given):
         order, certainty = better
@@ -119,6 +123,33 @@ def _remembered(origin: Origin, kin: list[Origin], given: dict[str, Any]) -> dic
     columns = earlier.pop("columns", {}) | given.get("columns", {})
     remembered = {name: value for name, value in earlier.items() if name not in given}
     return remembered | ({"columns": columns} if columns != given.get("columns", {}) else {})
+
+
+def _mapped_before(
+    reading: OpenFile, remembered: dict[str, Any], outline: Outline, known: Known
+) -> tuple[dict[str, Any], Outline] | None:
+    """How the user mapped a file of its layout: of its series or, if it shows no speakers, of any name."""
+    for earlier in known.mapped(reading.format):
+        mapping = {name: value for name, value in earlier.corrections.items() if name in _MAPPING}
+        is_of_the_series = mapping.keys() & {"pattern", "records"} and series_of(earlier.file) == series_of(
+            reading.file
+        )
+        if reading.rehearse and (is_of_the_series or not outline.origin.contents.speakers):
+            trial = reading.rehearse(replace(reading.options, **remembered | mapping))
+            again = _rehearsed(trial, known, outline.origin.id)
+            if not again.error and _is_laid_out_alike(again.origin, earlier):
+                return mapping, again
+    return None
+
+
+def _is_laid_out_alike(ours: Origin, theirs: Origin) -> bool:
+    """A pattern without a time fits some line of many a document."""
+    our, their = ours.contents, theirs.contents
+    if pattern := theirs.corrections.get("pattern"):
+        is_timed = "{time}" in pattern or "{date}" in pattern
+        return our.messages > 1 and (is_timed or not set(our.main_speakers).isdisjoint(their.main_speakers))
+    shared, every = set(our.fields) & set(their.fields), {*our.fields, *their.fields}
+    return ours.headings == theirs.headings and 2 * len(shared) >= len(every)
 
 
 def _verdicts(outline: Outline, kin: list[Origin], known: Known) -> dict[Origin, bool]:

@@ -44,6 +44,9 @@ class FilePreview(FileSummary):
     columns: dict[str, str]
     """The heading that was taken for each role."""
     sheets: list[str]
+    lists: list[str]
+    patterns: list[str]
+    sample: list[list[str]]
 
     def counts(self) -> str:
         total = self.contents.messages

@@ -188,3 +188,14 @@ def test_a_chat_that_quotes_an_export_is_not_one(tmp_path):
     quoted = json.dumps([CHAT])
     assert read_one(tmp_path / "a.txt", f"[13/03/2025, 09:15:00] Ana: {quoted}\n").format == "whatsapp"
     assert read_one(tmp_path / "a.jsonl", json.dumps({"text": quoted})).texts == [quoted]
+
+
+@pytest.mark.parametrize("packed", [json.dumps, dict])
+def test_a_deep_research_report_is_the_assistants_answer_once(export, packed):
+    state = {"report_message": turn("assistant", "# Chains\nNine-speed.\ue200cite\ue202turn0\ue201")}
+    widget = turn("tool", "started", metadata={"chatgpt_sdk": {"widget_state": packed(state)}})
+    result = export(conversation(turn("user", "Which chain?"), widget, widget, turn("assistant", "")))
+    assert [(m.speaker, m.text) for m in result.messages] == [
+        ("user", "Which chain?"),
+        ("assistant", "# Chains\nNine-speed."),
+    ]

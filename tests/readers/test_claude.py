@@ -122,3 +122,13 @@ def test_a_whole_export(tmp_path):
     }
     result = read_one(tmp_path / "data.zip", zipped(entries))
     assert (result.format, len(result.messages), result.error) == ("claude", 2, None)
+
+
+def test_the_manifest_from_the_email_says_what_to_download(tmp_path):
+    files = [
+        {"category": kind, "filename": f"{kind}-000.zip", "export_url": "https://example.invalid/secret"}
+        for kind in ("conversations", "projects")
+    ]
+    error = read_one(tmp_path / "manifest.json", json.dumps({"data_files": files})).error
+    assert "download conversations-000.zip from" in error
+    assert "secret" not in error

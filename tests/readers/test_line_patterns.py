@@ -144,7 +144,10 @@ def test_the_fields_above_each_chat_are_not_speakers(read):
 @pytest.mark.parametrize(
     ("layout", "cause"),
     [
-        ("Received: by host{number}\nMIME-Version: 1.0\nX-Spam-Score: {number}\nContent-Type: text/plain\n", "fields"),
+        (
+            "#{number}\nReceived: by host{number}\nMIME-Version: 1.0\nX-Spam: {number}\nContent-Type: text/plain\n",
+            "fields",
+        ),
         ("Name: {name}\nPhone: 555 010{number}\nStudio: North {number}\nFavourite glaze: the blue one\n", "fields"),
         ("0:00:0{number}.000,0:00:0{number}.900\n{text}\n", "timings"),
         ("{time}:00 INFO worker: took job {number}\n{time}:01 WARN store: it is slow", "log"),

@@ -161,3 +161,30 @@ def test_other_json_is_left_alone_though_it_quotes_slack_or_is_named_for_a_day(t
     write(tmp_path / "2025-03-04.json", json.dumps([{"speaker": "Ilse", "text": json.dumps(DAY)}]))
     slack, other = read_all(tmp_path)
     assert (len(slack.messages), other.texts) == (2, [json.dumps(DAY)])
+
+
+def test_a_pasted_table_keeps_its_rows(tmp_path):
+    rows = [[{"type": "raw_text", "text": "Cone <6>"}, RICH], [None, {"type": "raw_number", "value": 4}]]
+    table = {"fallback": "[no preview available]", "blocks": [{"type": "table", "rows": rows}]}
+    assert read_day(tmp_path, post(0, "Stock", attachments=[table])).texts == ["Stock\nCone <6> | @tomo a <b>\n | 4"]
+
+
+def test_a_forward_says_whose_words_it_holds(tmp_path):
+    shared = {"is_share": True, "from_url": "https://a.org", "text": "It cracked", "footer": "Slack Conversation"}
+    posts = (
+        post(0, "See", attachments=[shared | {"author_name": "Mei"}]),
+        post(1, attachments=[shared | {"author_id": "U2"}]),
+    )
+    assert read_day(tmp_path, *posts).texts == [
+        "See\nForwarded from Mei:\nIt cracked",
+        "Forwarded from @tomo:\nIt cracked",
+    ]
+
+
+def test_the_built_in_bot_has_its_name(tmp_path):
+    posts = post(0, "Due", "USLACKBOT"), post(1, "Hi <@USLACKBOT>"), post(2, "Lit", "USLACKBOT", username="Kiln hook")
+    assert [(m.speaker, m.text) for m in read_day(tmp_path, *posts).messages] == [
+        ("Slackbot", "Due"),
+        ("Ilse Brandt", "Hi @Slackbot"),
+        ("Kiln hook", "Lit"),
+    ]

@@ -104,3 +104,32 @@ def test_pages_exported_along_with_the_json_are_not_read_again(tmp_path):
     write(tmp_path / "css/style.css", "body {}")
     [result] = read_all(tmp_path)
     assert "messages.html" in result.notes[-1].reason
+
+
+def words(text, kind="plain", **more):
+    return {"type": kind, "text": text, **more}
+
+
+RICH = [
+    words(words("Hives"), "heading"),
+    words(words([words(words("Three"), "bold"), words(" is "), words("here", "text_link", href="h:a")], "concat"), "p"),
+    {"type": "list", "kind": "ordered", "start": 2, "items": [{"task_state": "checked", "text": words("Feed")}]},
+    {"type": "table", "rows": [{"cells": [{"text": words("Frames")}, {}, {"text": words("9")}]}]},
+    {"type": "details", "title": words("More"), "blocks": [words(words("Calm"), "quote", caption=words("Noor"))]},
+    {"type": "photo", "photo_skip_reason": "file_size", "caption": {"text": words("The queen")}},
+]
+DAMAGE_DOCUMENTS["telegram rich"] = chat(sent(1, rich_message={"blocks": RICH[1:4]}))
+
+
+def test_rich_messages(tmp_path):
+    result = read_one(tmp_path / "result.json", json.dumps(chat(sent(1, rich_message={"blocks": RICH}))))
+    assert result.texts == ["Hives\nThree is here (h:a)\n2. [x] Feed\nFrames |  | 9\nMore\nCalm\nNoor\nThe queen"]
+    assert result.images == [("photo", None)]
+
+
+def test_content_in_an_unknown_shape_is_reported_as_that(tmp_path):
+    messages = sent(1, "hi"), sent(2, story={"line": "The hive swarmed"}), sent(3, sender="Noor Aziz")
+    assert [one.reason for one in read_one(tmp_path / "result.json", json.dumps(chat(*messages))).skipped] == [
+        "Its content is in a shape that is not known, under 'story.line': The hive swarmed",
+        "It has no text or image.",
+    ]

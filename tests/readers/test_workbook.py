@@ -2,7 +2,8 @@ import io
 from datetime import date, datetime, time
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
+from python_calamine import CalamineWorkbook
 
 from memory_core.readers import limits
 from tests.readers.samples import read_all, read_one, write, zipped
@@ -90,12 +91,31 @@ def test_open_document(tmp_path):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (workbook(Blank=[]), "no messages"),
         (workbook(Prices=[["sku", "price"], ["A7", 3.5]]), "--column"),
-        (workbook(Stray=[["text"], *[[]] * 20_000, {"XFD": 1}]), "too many cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_workbook_names_its_cause(tmp_path, content, cause):
     assert cause in read_one(tmp_path / "a.xlsx", content).error
+
+
+@pytest.mark.parametrize("stray", ["Z1048576", "XFD20000"])
+def test_a_stray_cell_does_not_make_a_sheet_large(tmp_path, monkeypatch, stray):
+    monkeypatch.delattr(CalamineWorkbook, "get_sheet_by_name")
+    book = load_workbook(io.BytesIO(workbook(April=APRIL)))
+    book.active[stray] = "x"
+    book.save(tmp_path / "a.xlsx")
+    [result] = read_all(tmp_path / "a.xlsx")
+    assert (result.texts, result.times, result.error) == (["0.3"], ["2025-04-01T00:05:00"], None)
+    assert [one.where for one in result.skipped] == [f"sheet April, row {stray.lstrip('XFDZ')}"]
+
+
+def test_a_streamed_workbook_reads_as_a_loaded_one(tmp_path, monkeypatch):
+    rows = [[None, "Speaker", "Text", "Paid", "Due"], [None, "Ada", "one", True, date(2025, 4, 1)], [None, None, "two"]]
+    books = [BOOK, workbook(["B2:B3"], Chat=rows)]
+    loaded = [read_one(tmp_path / "a.xlsx", book).messages for book in books]
+    monkeypatch.setattr(limits, "MAX_LOADED_CELLS", 0)
+    monkeypatch.delattr(CalamineWorkbook, "get_sheet_by_name")
+    assert [read_one(tmp_path / "a.xlsx", book).messages for book in books] == loaded
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):

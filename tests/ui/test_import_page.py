@@ -75,3 +75,18 @@ def test_a_file_with_no_messages_cannot_be_imported_and_a_wrong_choice_can_be_ta
     assert app.button(key="import").disabled
     assert "chat.txt: " in shown(app)
     assert not change(app, "chat.txt", "format", None).button(key="import").disabled
+
+
+def test_an_unknown_layout_is_mapped_in_the_preview():
+    text = b"2025-03-14 09:05 Ines Who has it?\n2025-03-14 09:06 Olu I do\n" * 2
+    records = b'{"a": [{"q": "Not this one"}, {"q": "Nor this"}], "b": [{"w": "Al", "m": "Is it lit"}, {"m": "It is"}]}'
+    app = uploaded(("chat.txt", text), ("chat.json", records))
+    assert "Ines, Olu may not be speakers" in shown(app)
+    assert "2 speakers: Ines, Olu" in shown(ran(app.button(key="use:chat.txt:{time} {speaker} {text}").click()))
+    ran(app.text_input(key="guess:chat.txt:pattern").set_value("{time} {text}"))
+    change(app, "chat.json", "column text", "q")
+    change(app, "chat.json", "records", "b")
+    change(app, "chat.json", "column speaker", "w")
+    assert "1 speaker: Al" in shown(app)
+    press(app, "Import 6 messages")
+    assert wait_until_idle(shell.open_archive(DEFAULT_ARCHIVE)).messages == 6

@@ -22,6 +22,7 @@ from memory_core.store.models import Conversation, ForgottenChat, Holding, Store
 MOST_HOLDERS = 50
 # Of many chats with one key, or files with one signature, so many are always looked at.
 LATEST = 3
+_MAPPINGS = 10
 # Of a longer chat, only the days that the file covers are loaded.
 LOADED_WHOLE = 2000
 _MARGIN = timedelta(days=2)
@@ -76,6 +77,17 @@ class Known:
             ids += self.session.exec(alike.where(is_doubtful, StoredSource.date_order != origin.date_order))
         self._meet(ids)
         return [*(self._origins[id_] for id_ in ids), *self._supposed_files[origin.signature][-LATEST:]]
+
+    def mapped(self, format: str | None) -> list[Origin]:
+        """For each of the user's latest mappings of a format, the last file that was read by it."""
+        files = select(StoredSource.id, StoredSource.corrections).where(StoredSource.format == format)
+        files = files.where(col(StoredSource.corrections).is_not(None)).order_by(col(StoredSource.id).desc())
+        latest: dict[str, Any] = {}
+        for id_, corrections in self.session.exec(files):
+            if len(latest) < _MAPPINGS and (corrections or {}).keys() & {"pattern", "records", "columns"}:
+                latest.setdefault(repr(corrections), id_)
+        self._meet(list(latest.values()))
+        return [self._origins[id_] for id_ in latest.values()]
 
     def links(self, files: list[Origin]) -> list[tuple[Origin, Origin]]:
         """Each way round, those that share a message whose day and month differ."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from memory_core.readers.parsing.turns import uncoloured
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.sheets import cells, headings
 from memory_core.readers.sheets.cells import Row
@@ -19,7 +20,7 @@ _REGULAR = 0.8
 def _recognises(head: str) -> bool:
     if head.lstrip().startswith(("{", "[{", "[\n", "<")):
         return False
-    dialect, opening = sniff_head(head)
+    dialect, opening = sniff_head(uncoloured(head))  # The codes have semicolons.
     names = cells.filled(opening.names)
     if len(names) == 1:
         return _is_one_column(opening, head)

@@ -1,35 +1,39 @@
-"""Flat JSON objects, one a line or in an array: our own format, and the same under other field names."""
+"""JSON objects, one a line or in an array: our own format, the same under other names, and lists of them further in."""
 
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from memory_core.readers.json_stream import JsonStream, WrittenFloat
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.sheets import headings
-from memory_core.readers.sheets.cells import Row
+from memory_core.readers.sheets.cells import Row, is_wording
 from memory_core.readers.sheets.header import SAMPLE_ROWS, Opening
+from memory_core.readers.sheets.json_rows import JsonRow, Path, Walk, flat, likeliest, lists_in, passed_over, path_name
 from memory_core.readers.sheets.messages import table_messages
 from memory_core.readers.sheets.records import ObjectRow, Sheet, announce
 from memory_core.readers.source import Format, Source
+from memory_core.text import clean
 
 _OPENING_RECORDS = 20
 _MAX_OTHER_FIELDS = 200
-_NESTED = "nested "
+_TEXT_FIELD = re.compile(r'"([^"\\]{1,60})"\s*:\s*\[?\s*"((?:[^"\\]|\\.)*+)"')
 _SCALAR_FIELD = re.compile(r'\s*"([^"]*)"\s*:\s*(?:"(?:[^"\\]|\\.)*+(?:"\s*,?|\\?\Z)|[\w.+-]+\s*,)', re.DOTALL)
 
-Objects = Iterator[tuple[int, dict[str, str], dict[str, Any]]]
-"""Each one's number, the values that could have a role, and all of it."""
+Objects = Iterator[tuple[int, dict[str, Any]]]
+JsonRows = Iterator[tuple[int, JsonRow]]
+"""Each with its number."""
 
 
 def _recognises(head: str) -> bool:
-    start = re.match(r"\s*\[?\s*\{", head)
+    start = re.match(r"\s*(?:\[\s*){0,2}\{", head)
     lines = _opening_lines(head)
     records: list[Any] = []
     if _is_line_by_line(lines):
@@ -39,14 +43,24 @@ def _recognises(head: str) -> bool:
     elif start:
         with suppress(UnreadableFile):
             records.extend(islice(JsonStream(io.StringIO(head)).items(), _OPENING_RECORDS))
-    names = {name for record in records if isinstance(record, dict) for name in _flat(record)}
+    names = {name for record in records if isinstance(record, dict) for name in flat(record)}
     if start and not records:
         # A long first message runs past the head; its key must then come before any nested value.
         at = start.end()
         while field := _SCALAR_FIELD.match(head, at):
             names.add(field[1])
             at = field.end()
-    return _are_a_chats_fields(names)
+    return _are_a_chats_fields(names) or (bool(start) and _repeats_a_text(head))
+
+
+def _repeats_a_text(head: str) -> bool:
+    """Then it has records with words in them, which the user can map if they are not understood."""
+    texts = (name for name, value in _TEXT_FIELD.findall(head) if headings.names_a_text(name) or _is_wordy(value))
+    return any(count > 1 for count in Counter(texts).values())
+
+
+def _is_wordy(value: str) -> bool:
+    return is_wording(value[:200]) or value.count("\\u") > 4
 
 
 def _are_a_chats_fields(names: set[str]) -> bool:
@@ -66,41 +80,63 @@ def _is_line_by_line(lines: list[str]) -> bool:
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
-    by_line = _is_line_by_line(_first_lines(source))
+    by_line = _is_line_by_line(_opening_lines(source.head()))  # An array may be one line of any length.
     objects = _lines if by_line else _items
-    fields = _fields(source.survey(objects))
-    rows = partial(_rows, objects, list(fields))
+    lists = lists_in(record for _, record in islice(source.survey(objects), SAMPLE_ROWS))
+    is_flat = _are_a_chats_fields({name for row in lists.get((), ()) for name in row})
+    path = _chosen_path(source, lists) if source.options.records else likeliest(lists, is_flat)
+    source.account.lists = [clean(path_name(one)) for one in lists] if len(lists) > 1 else []
+    if path and not source.options.records:
+        source.guess("records", path_name(path))
+    for other in passed_over(lists, path):
+        source.skip(
+            f"the list {path_name(other)}", "One list is read at a time. To read this one, name it (--records)."
+        )
+    walk = partial(_walk, objects, path, lists.get(path, []))
+    fields = _fields(source.survey(walk))
+    rows = partial(_rows, walk, list(fields))
     sample = list(islice(source.survey(rows), SAMPLE_ROWS))
-    layout = announce(source, Opening([], (0, list(fields.values())), sample))
+    layout = announce(source, Opening([], (0, list(fields.values())), sample), must_be_talk=bool(path) or not is_flat)
     for name in fields.values():  # A list's own name takes the place of its stand-in.
-        source.account.places.setdefault(name.removeprefix(_NESTED), len(source.account.places))
+        source.account.places.setdefault(name.removeprefix(headings.NESTED), len(source.account.places))
+    by_line = by_line and not path
     for message in table_messages(source, Sheet(layout, rows, source.stem, "line" if by_line else "record")):
         yield message if by_line else replace(message, line=None)
 
 
-def _first_lines(source: Source) -> list[str]:
-    """Taken from the head, since an array may be one line of any length."""
-    return _opening_lines(source.head())
+def _chosen_path(source: Source, lists: Collection[Path]) -> Path:
+    named = {path_name(path): path for path in lists}
+    if source.options.records not in named:
+        source.account.lists = list(map(clean, named))
+        raise UnreadableFile(f"There is no list {source.options.records!r}. Choose one of: {', '.join(named)}.")
+    return named[source.options.records]
 
 
 def _opening_lines(head: str) -> list[str]:
     return [line for line in map(str.strip, re.split(r"[\r\n]", head)) if line][:_OPENING_RECORDS]
 
 
-def _fields(objects: Objects) -> dict[str, str]:
+def _walk(objects: Callable[[Source], Objects], path: Path, sample: list[dict[str, str]], source: Source) -> JsonRows:
+    """Rows that lie in lists are counted through."""
+    walk, numbers = Walk(path, sample), count(1)
+    for number, record in objects(source):
+        yield from ((next(numbers) if path else number, row) for row in walk.rows(record))
+
+
+def _fields(rows: JsonRows) -> dict[str, str]:
     """Each field's name as first written, by that name in lower case."""
     fields: dict[str, str] = {}
-    for _, record, _ in objects:
-        for name in record:
+    for _, row in rows:
+        for name in row.cells:
             if name.lower() not in fields and (len(fields) < _MAX_OTHER_FIELDS or headings.is_known(name)):
                 fields[name.lower()] = name
     return fields
 
 
-def _rows(objects: Callable[[Source], Objects], fields: list[str], source: Source) -> Iterator[Row]:
-    for number, record, whole in objects(source):
-        lowered = {name.lower(): value for name, value in record.items()}
-        yield number, ObjectRow([lowered.get(field, "") for field in fields], whole)
+def _rows(walk: Callable[[Source], JsonRows], fields: list[str], source: Source) -> Iterator[Row]:
+    for number, row in walk(source):
+        lowered = {name.lower(): value for name, value in row.cells.items()}
+        yield number, ObjectRow([lowered.get(field, "") for field in fields], row.record, row.holder)
 
 
 def _lines(source: Source) -> Objects:
@@ -113,35 +149,23 @@ def _lines(source: Source) -> Objects:
                 record = json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
             except json.JSONDecodeError as error:
                 raise ValueError(f"not JSON at column {error.colno}") from error
-            yield line, _checked(record), record
+            yield line, _checked(record)
 
 
 def _items(source: Source) -> Objects:
     for number, record in enumerate(source.json_items(WrittenFloat), 1):
         with source.record(f"record {number}"):
-            yield number, _checked(record), record
+            yield number, _checked(record)
 
 
-def _checked(record: object) -> dict[str, str]:
+def _checked(record: object) -> dict[str, Any]:
+    if isinstance(record, list) and record and isinstance(record[0], dict):
+        return {"items": record}
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")
-    fields = _flat(record)
-    if not any(value.strip() for value in fields.values()):
+    if not any(value or value == 0 for value in record.values()):
         raise ValueError("it holds nothing")
-    return fields
-
-
-def _flat(record: dict[str, Any]) -> dict[str, str]:
-    """`{"author": {"name": ...}}` gives `author.name`. A list or a deeper object gets a name that no role has."""
-    fields = {}
-    for name, value in record.items():
-        inner = {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
-        for path, item in inner.items():
-            if isinstance(item, list | dict):
-                fields[f"{_NESTED}{path}"] = "…" if item else ""
-            elif item is not None:
-                fields[path.strip()] = str(item)
-    return fields
+    return record
 
 
 FORMAT = Format("jsonl", "JSON Lines", _recognises, _read, generic=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from memory_core.readers.parsing.line_patterns import LinePattern
-from memory_core.readers.parsing.not_talk import false_speakers, machine_written, no_document
+from memory_core.readers.parsing.not_talk import machine_written, no_document
 from memory_core.readers.parsing.pattern_guess import PatternGuess, guess_pattern
 from memory_core.readers.parsing.prose import is_code, is_other_format
 from memory_core.readers.parsing.speakers import is_role
@@ -51,15 +51,9 @@ def _read(source: Source) -> Iterator[RawMessage]:
         source.guess("pattern", guess.pattern.written)
         return _by_pattern(source, guess.pattern)
     if speakers:
-        _refuse(source, false_speakers({str(turn.speaker) for turn in turns}, len(turns)))
         return _dialogue(source, lambda source: turns_of(_lines(source), speakers))
-    if guess:
-        source.account.patterns = [guess.pattern.written]
-        names = excerpt(", ".join(dict.fromkeys(str(turn.speaker) for turn in guess.turns)))
-        doubt = f"Its lines follow the pattern {guess.pattern.written}, but it is not sure that {names} are speakers."
-        # An agenda has times of day and recurring headings too.
-        _refuse(source, doubt if re.search(rf"{DATE}|\d{{4}}|:\d\d:", guess.turns[0].stamp) else None)
-    _refuse(source, no_document(top))
+    source.account.patterns = [guess.pattern.written] if guess else []
+    _refuse(source, no_document(top) or (guess and _doubt_about(guess)))
     return _document(source)
 
 
@@ -74,6 +68,14 @@ def _refuse(source: Source, cause: str | None) -> None:
             f"{cause} If it is a chat, give the pattern of its turns (--pattern). "
             "To read it as it is, choose the format plain (--format plain)."
         )
+
+
+def _doubt_about(guess: PatternGuess) -> str | None:
+    """An agenda has times of day and recurring headings too, but no dates or seconds."""
+    if not re.search(rf"{DATE}|\d{{4}}|:\d\d:", guess.turns[0].stamp):
+        return None
+    names = excerpt(", ".join(dict.fromkeys(str(turn.speaker) for turn in guess.turns)))
+    return f"Its lines follow the pattern {guess.pattern.written}, but {names} may not be speakers."
 
 
 def _is_better(guess: PatternGuess, by_colon: list[ParsedTurn]) -> bool:

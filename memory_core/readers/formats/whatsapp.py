@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.parsing import whatsapp_words as words
+from memory_core.readers.parsing.not_talk import machine_written
+from memory_core.readers.parsing.speakers import looks_like_a_name
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.records import ImageRef, KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, holds_picture, opening_key, said_at
@@ -60,14 +62,23 @@ def _recognises(head: str) -> bool:
     for line in [line for line in head.split("\n") if line.strip()][:5]:
         if match := _IOS.match(line) or _ANDROID.match(line):
             # Logs and other transcripts have such stamps too: with seconds and no senders, or before [Name].
-            stamped = filter(None, map(match.re.match, head.split("\n")))
-            senders = [sender for found in stamped if (sender := _split_sender(found["rest"])[0])]
+            stamped = [found["rest"] for line in head.split("\n") if (found := match.re.match(line))]
+            senders = [sender for rest in stamped if (sender := _split_sender(rest)[0])]
+            named_otherwise = sum(not _split_sender(rest)[0] and _opens_with_a_name(rest) for rest in stamped)
+            if named_otherwise > max(1, len(senders)) or machine_written(head.split("\n", 200)[:200]):
+                return False
             if senders:
                 return not all(sender.startswith(("[", "<", "**")) for sender in senders)
             return not re.search(r":\d\d:\d\d", match["stamp"])
         if '"' in line:  # a table or JSON that quotes a chat
             break
     return False
+
+
+def _opens_with_a_name(rest: str) -> bool:
+    """And then has nothing, or some other mark than a colon. A notice is a sentence."""
+    name, *said = re.split(r"\s[-–—|>»]+\s|\t", rest.strip(), maxsplit=1)
+    return (bool(said) and " " not in name) or (name[:1].isupper() and looks_like_a_name(name))
 
 
 def _read(source: Source) -> Iterator[RawMessage]:

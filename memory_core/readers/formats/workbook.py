@@ -1,29 +1,23 @@
 """Excel and OpenDocument workbooks. Each sheet that holds a chat is read as a table."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    MergedCellsNotSupported,
-    PasswordError,
-    SheetTypeEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from memory_core.readers import limits
 from memory_core.readers.files import File
 from memory_core.readers.formats import imazing, wechat
 from memory_core.readers.records import Account, RawMessage, UnreadableFile
 from memory_core.readers.sheets.cells import Row
+from memory_core.readers.sheets.grids import Grid, loaded, streamed
 from memory_core.readers.sheets.header import Opening, find_opening
 from memory_core.readers.sheets.layout import WORDING_ROLES, Layout
 from memory_core.readers.sheets.messages import table_messages
@@ -36,6 +30,8 @@ _FIRST_ENTRY = re.compile(rb"/?(\[Content_Types\]|\[trash\]|_rels/|docProps/|doc
 _OPEN_DOCUMENT = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"
 _XLS_START = b"\x09\x08\x10\x00\x00\x06\x05\x00"
 _SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_BAD_ZIP = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGE = (*_BAD_ZIP, CalamineError, SyntaxError, ValueError, LookupError, TypeError)
 _SAVE_AS_CSV = "Save its sheets as CSV and import those."
 
 
@@ -53,17 +49,27 @@ def _recognises_file(file: File) -> bool:
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
-    book = _open(source.file)
+    with ExitStack() as cleanup:
+        yield from _messages(source, _sheets(source, cleanup))
+
+
+def _sheets(source: Source, cleanup: ExitStack) -> list[Grid]:
+    data, archive = _open(source.file)
+    with _clear_errors():
+        book = CalamineWorkbook.from_filelike(data)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     source.account.sheets = [clean(name) for name in names]
     if chosen := source.options.sheet:
         names = [name for name in names if clean(name).casefold() == chosen.casefold()]
         if not names:
             raise UnreadableFile(f"There is no sheet {chosen!r}. Choose one of: {', '.join(source.account.sheets)}.")
-    wanted = set(source.options.columns.values())
     with _clear_errors():
-        sheets = [_sheet(book, name) for name in names]
-    openings = [(sheet, opening) for sheet in sheets if (opening := find_opening(_rows(sheet), wanted)).body]
+        return (archive and streamed(data, archive, names, cleanup)) or [loaded(book, name) for name in names]
+
+
+def _messages(source: Source, sheets: list[Grid]) -> Iterator[RawMessage]:
+    wanted = set(source.options.columns.values())
+    openings = [(sheet, opening) for sheet in sheets if (opening := find_opening(sheet.rows(), wanted)).body]
     others = []
     for sheet, opening in openings:
         if app := next((app for app in (wechat, imazing) if app.is_table(opening)), None):
@@ -76,23 +82,18 @@ def _read(source: Source) -> Iterator[RawMessage]:
         yield from table_messages(source, Sheet(layout, partial(_unmerged, sheet, layout), title, _place(sheet)))
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    try:
-        return book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # As in OpenDocument.
-        return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _place(sheet: CalamineSheet) -> str:
+def _place(sheet: Grid) -> str:
     return f"sheet {sheet.name}, row"
 
 
-def _chats(source: Source, openings: list[tuple[CalamineSheet, Opening]]) -> list[tuple[CalamineSheet, Layout]]:
+def _chats(source: Source, openings: list[tuple[Grid, Opening]]) -> list[tuple[Grid, Layout]]:
     """The sheets to read. A summary or a page of notes counts only where no sheet is more like a chat."""
-    layouts = []
+    layouts, causes = [], {}
     for sheet, opening in openings:
-        with suppress(UnreadableFile):
+        try:
             layouts.append((sheet, announce(replace(source, account=Account()), opening)))
+        except UnreadableFile as error:
+            causes[sheet.name] = str(error)
     chats = [(sheet, layout) for sheet, layout in layouts if layout.is_chat] or layouts
     if openings:
         # With no sheet to read, this raises the largest one's error.
@@ -100,11 +101,12 @@ def _chats(source: Source, openings: list[tuple[CalamineSheet, Opening]]) -> lis
     read = {sheet.name for sheet, _ in chats}
     for sheet, _ in openings:
         if sheet.name not in read:
-            source.skip(f"sheet {sheet.name}", "It does not look like a chat. To read it, name it (--sheet).")
+            cause = causes.get(sheet.name, "It does not look like a chat.")
+            source.skip(f"sheet {sheet.name}", f"{cause} To read it, name it (--sheet).")
     return chats
 
 
-def _open(file: File) -> CalamineWorkbook:
+def _open(file: File) -> tuple[BytesIO, ZipFile | None]:
     most = limits.MAX_WORKBOOK_BYTES
     too_large = UnreadableFile(f"The workbook unpacks to more than {most // 10**6:,} MB. {_SAVE_AS_CSV}")
     data = BytesIO()
@@ -113,12 +115,12 @@ def _open(file: File) -> CalamineWorkbook:
             if data.write(chunk) and data.tell() > most:
                 raise too_large
     with _clear_errors():
-        if file.head(len(_ZIP)) == _ZIP:
-            entries = ZipFile(data).infolist()
-            if sum(entry.file_size for entry in entries) > most or len(entries) > limits.MAX_ZIP_ENTRIES:
-                raise too_large
-        data.seek(0)
-        return CalamineWorkbook.from_filelike(data)
+        archive = ZipFile(data) if file.head(len(_ZIP)) == _ZIP else None
+    entries = archive.infolist() if archive else []
+    if sum(entry.file_size for entry in entries) > most or len(entries) > limits.MAX_ZIP_ENTRIES:
+        raise too_large
+    data.seek(0)
+    return data, archive
 
 
 @contextmanager
@@ -127,7 +129,7 @@ def _clear_errors() -> Iterator[None]:
         yield
     except PasswordError as error:
         raise UnreadableFile("The workbook is protected by a password. Save a copy without one.") from error
-    except (CalamineError, BadZipFile, ValueError, OSError, NotImplementedError) as error:
+    except _DAMAGE as error:
         if "limit exceeded" in str(error):
             raise UnreadableFile(
                 "A sheet spans too many cells, most likely because of a stray one far from its table. "
@@ -136,48 +138,23 @@ def _clear_errors() -> Iterator[None]:
         raise UnreadableFile("The workbook is damaged or cut short. Open it and save it again.") from error
 
 
-def _rows(sheet: CalamineSheet, _source: Source | None = None) -> Iterator[Row]:
-    """From the sheet's first row, and from the first column that it uses."""
-    for number, values in enumerate(sheet.iter_rows(), 1):
-        yield number, [_text(value) for value in values]
+def _rows(sheet: Grid, _source: Source) -> Iterator[Row]:
+    return sheet.rows()
 
 
-def _unmerged(sheet: CalamineSheet, layout: Layout, _source: Source) -> Iterator[Row]:
+def _unmerged(sheet: Grid, layout: Layout, _source: Source) -> Iterator[Row]:
     """A merged cell counts for each of its rows, unless it holds what was said: that was said once."""
     said = {layout.columns.get(role) for role in (*WORDING_ROLES, "image")}
-    left = sheet.start[1] if sheet.start else 0
     starting: dict[int, dict[int, int]] = defaultdict(dict)
-    for (top, column), (bottom, _) in _merged_ranges(sheet):
-        if top + 1 >= layout.opening.first_line and 0 <= column - left < sheet.width and column - left not in said:
-            starting[top + 1][column - left] = bottom + 1
+    for column, top, bottom in sheet.merged:
+        if top >= layout.opening.first_line and column not in said:
+            starting[top][column] = bottom
     merged: dict[int, tuple[int, str]] = {}
-    for number, cells in _rows(sheet):
+    for number, cells in sheet.rows():
         merged |= {index: (last, cells[index]) for index, last in starting.get(number, {}).items()}
-        if any(cells):
-            for index, (last, value) in merged.items():
-                cells[index] = cells[index] or (value if number <= last else "")
+        for index, (last, value) in merged.items():
+            cells[index] = cells[index] or (value if number <= last else "")
         yield number, cells
-
-
-def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """There are none where they were not loaded."""
-    with suppress(CalamineError):
-        return sheet.merged_cell_ranges or []
-    return []
-
-
-def _text(value: object) -> str:
-    """A cell as it would be saved in a CSV, with dates in ISO form."""
-    if isinstance(value, str):
-        return value.replace("\r\n", "\n").replace("\r", "\n")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value)
 
 
 FORMAT = Format("xlsx", "Excel workbooks", lambda _: False, _read, recognises_file=_recognises_file, generic=True)

@@ -1,6 +1,6 @@
 """Transcripts whose turns open in some other regular way than "Name: text", as a pattern describes it.
 
-A pattern is a turn's opening with its parts in braces: `[{time}] {speaker} > {text}`, or `{speaker}\\n{time}` for two lines.
+A pattern is a turn's opening with its parts in braces: `[{time}] {speaker} > {text}`. `\\n` starts a line.
 """
 
 import re
@@ -16,7 +16,8 @@ from memory_core.readers.records import UnreadableFile
 _DAY_IN_WORDS = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun|to|yester)(?:day)?,?\s(?:at\s)?)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEARLESS = rf"(?i:{_MONTH}\s+\d\d?|\d\d?\s{_MONTH}|\d\d?/\d\d?),?\s(?:at\s)?{CLOCK}"
-STAMP = rf"(?i:{_DAY_IN_WORDS})?(?:{_YEARLESS}|{BARE_STAMP})(?:\s?(?:-+>?|–|,)\s?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?)?|1\d{{9}}(?:\d{{3}})?"
+_UNTIL = r"\s?(?:-+>?|–|,)\s?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?"
+STAMP = rf"(?i:{_DAY_IN_WORDS})?(?:{_YEARLESS}|{BARE_STAMP})(?:{_UNTIL})?|1\d{{9}}(?:\d{{3}})?"
 """Perhaps with the time at which the turn ended."""
 
 _PART = re.compile(r"\{([^{}]*)\}")

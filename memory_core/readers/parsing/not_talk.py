@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from memory_core.readers.parsing.line_patterns import STAMP
 from memory_core.readers.parsing.speakers import is_an_id
@@ -24,19 +24,11 @@ def machine_written(lines: Sequence[str]) -> str | None:
     """Why a text is no chat, even if some of its lines open as turns do."""
     filled = [line.strip()[:300] for line in lines if line.strip()]
     cues = [line for line in filled if _CUE.fullmatch(line)]
-    if len(cues) >= max(2, len(filled) / 8) and any(map(_CUE.fullmatch, filled[:12])) and "-->" in cues[0]:
+    if len(cues) >= max(2, len(filled) / 8) and cues[0] in filled[:12] and "-->" in cues[0]:
         return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
     logged = [line for line in filled if _LOG_LINE.match(line)]
     if len(logged) >= max(_FEWEST_LINES, len(filled) / 3) and logged[0] == filled[0]:
         return f"It looks like a program's log, and not a chat: {excerpt(logged[0])!r}."
-    return None
-
-
-def false_speakers(speakers: Collection[str], turns: int) -> str | None:
-    """People with ids for names speak more than once."""
-    ids = sorted(name for name in speakers if is_an_id(name))
-    if len(ids) >= max(3, 0.8 * turns):
-        return f"What stands before each colon looks like an id, and not a speaker: {excerpt(', '.join(ids))}."
     return None
 
 
@@ -45,6 +37,12 @@ def no_document(lines: Sequence[str]) -> str | None:
     filled = [line.strip() for line in lines if line.strip()]
     if len(cues := [line for line in filled if _CUE.fullmatch(line)]) >= max(2, len(filled) / 8):
         return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    # People who have ids for names speak more than once.
+    ids = {
+        head for line in filled if ": " in line and is_an_id(head := line.partition(": ")[0]) and not head.isdecimal()
+    }
+    if len(ids) >= max(_FEWEST_LINES, 0.8 * len(filled)):
+        return f"Each of its lines opens with an id of its own, such as {min(ids)}, and not with a speaker."
     labels = Counter(match[1] for line in filled if (match := _LABEL.match(line)))
     recurring = {label: count for label, count in labels.items() if count > 1}
     are_headers = sum(bool(re.fullmatch(r"[A-Z]\w*(-\w+)+", label)) for label in labels) > 1 and _LABEL.match(filled[0])

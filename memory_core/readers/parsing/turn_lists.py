@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
+from itertools import islice
 from typing import Any
 
 from memory_core.readers.fields import json_fields
@@ -24,9 +25,11 @@ from memory_core.readers.parsing.json_conversations import (
 )
 from memory_core.readers.parsing.message_body import as_text
 from memory_core.readers.parsing.turn_content import content_of, image_at
-from memory_core.readers.records import KnownBy, RawMessage, UnreadableFile
+from memory_core.readers.parsing.unknown_content import UNKNOWN_SHAPE, unknown_content
+from memory_core.readers.records import Account, KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.source import Source, excerpt
 
+_JUDGED_TURNS = 200
 _LISTS = ("messages", "conversations", "conversation", "items")
 _HOLDERS = ("conversation", "chat", "body")
 _TIMES = ("timestamp", "created_at", "create_time", "time")
@@ -50,6 +53,19 @@ def own_fields(paths: frozenset[str]) -> set[str]:
 
 
 def read_turn_lists(source: Source) -> Iterator[RawMessage]:
+    """Refused if, among its first turns, those that are not understood could be one side of the chat."""
+    trial = replace(source, account=Account(guesses=source.account.guesses))
+    read = sum(1 for _ in islice(source.survey(lambda _: _read(trial)), _JUDGED_TURNS))
+    unknown = [one for one in trial.account.skipped if one.reason.startswith(UNKNOWN_SHAPE)]
+    if len(unknown) > max(1, read / 3) and not source.options.format:
+        raise UnreadableFile(
+            f"{len(unknown):,} of its first {len(unknown) + read:,} turns cannot be read. At {unknown[0].where}: "
+            f"{unknown[0].reason} To say which field is what, choose the format jsonl (--format jsonl)."
+        )
+    yield from _read(source)
+
+
+def _read(source: Source) -> Iterator[RawMessage]:
     openings: Counter[str] = Counter()
     for number, (line, record) in enumerate(_conversations(source), 1):
         where = f"line {line}" if line else f"conversation {number}"
@@ -134,6 +150,8 @@ def _messages(source: Source, record: Any, where: str) -> list[RawMessage]:
         with source.record(at):
             if message := _message(source, turn, waiting, at):
                 messages.append(message)
+            elif not _is_unseen(turn) and (reason := unknown_content(turn)):
+                source.skip(at, reason)
             else:
                 unseen += 1
     if messages and waiting:
@@ -152,11 +170,18 @@ def _one_by_one(turns: list[Any]) -> Iterator[Any]:
             yield turn
 
 
+def _role(turn: Any) -> str:
+    return as_text(turn["from"] if "from" in turn else turn["role"]).strip()
+
+
+def _is_unseen(turn: Any) -> bool:
+    return _role(turn).lower() in _UNSEEN or turn.get("channel") == "analysis"
+
+
 def _message(source: Source, turn: Any, waiting: list[Any], where: str) -> RawMessage | None:
-    role = as_text(turn["from"] if "from" in turn else turn["role"]).strip()
-    if role.lower() in _UNSEEN or turn.get("channel") == "analysis":
+    if _is_unseen(turn):
         return None
-    speaker = _SPEAKERS.get(role.lower(), role)
+    speaker = _SPEAKERS.get(_role(turn).lower(), _role(turn))
     text, images = content_of(source, turn, speaker, waiting, where)
     if not text.strip() and not images:
         return None

@@ -168,13 +168,16 @@ def _attendee_lines(top: list[str]) -> int:
         count = _attendees(top, first, is_announced)
         if count and not (is_heading and opening and _speaks_in(opening.name, top[first:])):
             end = at = first + count
-        elif opening and not is_label(opening.name) and _speaks_in(opening.name, top[at + 1 :]):
-            break
-        elif opening and not is_label(opening.name) and opening.text.rstrip().endswith((".", "?", "!")):
+        elif opening and _starts_the_talk(opening, top[at + 1 :]):
             break
         else:
             at += 1
     return end
+
+
+def _starts_the_talk(opening: _Opening, below: list[str]) -> bool:
+    is_a_sentence = opening.text.rstrip().endswith((".", "?", "!"))
+    return not is_label(opening.name) and (is_a_sentence or _speaks_in(opening.name, below))
 
 
 def _attendees(top: list[str], first: int, is_announced: bool) -> int:

@@ -30,7 +30,11 @@ def skip_empty(source: Source, record: Any, where: str) -> None:
 
 def _wordings(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
-        if value.strip() and (_WORDS.search(value[:1000]) or _SAYS.search(path.rpartition(".")[2])):
+        if (
+            value.strip()
+            and not value.lstrip().startswith("<think>")
+            and (_WORDS.search(value[:1000]) or _SAYS.search(path.rpartition(".")[2]))
+        ):
             yield path, value
     elif isinstance(value, list) and depth < _MAX_DEPTH:
         for item in value:

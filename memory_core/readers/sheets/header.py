@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median_low
 
+from memory_core.readers.limits import MAX_COLUMNS
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import Row, are_names, column, filled, is_figure, is_label, mostly
 
@@ -40,7 +41,8 @@ class Opening:
 
 def find_opening(rows: Iterable[Row], wanted: Collection[str] = ()) -> Opening:
     """`wanted` are headings that the user has named."""
-    sample = list(islice((row for row in rows if filled(row[1])), SAMPLE_ROWS))
+    # One cell past the limit is enough to show that a table is too wide.
+    sample = list(islice(((line, cells[: MAX_COLUMNS + 1]) for line, cells in rows if filled(cells)), SAMPLE_ROWS))
     if not sample:
         return Opening([], None, [])
     if _has_row_names(sample):
@@ -75,7 +77,7 @@ def _has_row_names(sample: list[Row]) -> bool:
 
 def _score(cells: list[str], wanted: Collection[str]) -> int:
     """How many headings a row holds, if one of them is for what was said."""
-    names = set(filled(cells))
+    names = {name for name in filled(cells) if name in wanted or not name[-1].isdigit()}
     if names.isdisjoint(wanted) and not headings.name_content(names):
         return 0
     return sum(name in wanted or headings.is_known(name) for name in names)

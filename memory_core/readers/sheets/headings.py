@@ -8,10 +8,17 @@ from itertools import product
 
 OWN_FIELDS = ("id", "conversation", "speaker", "time", "text", "image", "reply_to")
 
+NESTED, OUTER = "nested ", "outer."
+"""Before the headings of a JSON record's lists, and of the fields of the object that it is listed in."""
+
 _MAX_HEADING_CHARS = 60
+_WRAPPERS = re.compile(
+    r"^(?:(?:data|payload|message|msg|event|item|record|attributes|fields|_source|node|meta)\.)+", re.I
+)
+_BETWEEN_DOTS = re.compile(r"\.(?:user|profile|person|info|details)(?=\.)", re.IGNORECASE)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**14)
 def _words(heading: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKD", heading)).replace("#", " no")
     bare = re.sub(r"(?<=.)(\(.*\)|\[.*\])|[\u0300-\u036f]|\b(utc|gmt)$", "", spaced.casefold().replace("_", " "))
@@ -20,7 +27,11 @@ def _words(heading: str) -> tuple[str, ...]:
 
 def key(heading: str) -> str:
     """The same for `Sent At (UTC)`, `sent_at` and `sentAt`. Empty for a cell that is too long to be a heading."""
-    return "".join(_words(heading)) if len(heading) <= _MAX_HEADING_CHARS else ""
+    if len(heading) > _MAX_HEADING_CHARS:
+        return ""
+    if "." in heading and " " not in heading:  # `payload.from.user.name` says what `from.name` does.
+        heading = _BETWEEN_DOTS.sub("", _WRAPPERS.sub("", heading))
+    return "".join(_words(heading))
 
 
 def _keys(*parts: str) -> list[str]:
@@ -75,6 +86,7 @@ _HEADINGS = {
         *_keys(f"text {_MESSAGES}"),
         *_keys("message msg chat comment utterance full plain body text note", "text body content message"),
         *_keys("メッセージ 発言 発話 問い合わせ お問い合わせ 消息 聊天 发言 訊息", "内容 內容 本文"),
+        *_keys("message content body text", "parts"),
         *LOOSE_TEXT,
     ],
     "transcript": [
@@ -97,7 +109,7 @@ _HEADINGS = {
     ],
     "speaker": [
         *_keys(_PEOPLE),
-        *_keys(f"{_PEOPLE} user", "name displayname username 名"),
+        *_keys(f"{_PEOPLE} user creator by", "name displayname username 名"),
         *_ROLE_HEADINGS,
         *_keys(f"{_NAMES} {_USERS}"),
         *_keys("speaker sender author from user", "id email"),
@@ -129,6 +141,11 @@ _WRITER = re.compile(
     r"|(?:(?:post|writt|enter|logg|submitt|report|rais|add|creat)e[dn]|comment|note|entry) by"
 )
 _ACCOUNTS = ("handle", "screenname", "username", "login")
+_SENDERS = tuple({*_keys(f"{_PEOPLE} {_ROLES}")} - {"person", "participant", "talker"})
+_NAME_WORDS = frozenset([*_keys(_NAMES), *_keys("nick realname screenname alias")])
+_NOT_THE_WRITER = frozenset(
+    _keys(f"to recipient receiver file attachment company organization organisation team product last outer {_CHATS}")
+)
 _NOT_A_PERSON = frozenset(_keys("category type label status tag topic subject sentiment intent priority to recipient"))
 
 
@@ -137,6 +154,10 @@ def ranked(headings: list[str], role: str) -> list[int]:
     ranks = _RANKS[role]
     named = [index for index, heading in enumerate(headings) if key(heading) in ranks]
     return sorted(named, key=lambda index: (headings[index].lower() != role, ranks[key(headings[index])]))
+
+
+def names_a_text(heading: str) -> bool:
+    return key(heading) in _RANKS["text"] and key(heading) not in LOOSE_TEXT
 
 
 def is_known(heading: str) -> bool:
@@ -176,8 +197,28 @@ def names_a_person(heading: str) -> bool:
     return bool(_WRITER.fullmatch(" ".join(words))) or key(heading).endswith(_ACCOUNTS)
 
 
+def names_a_writer(heading: str) -> bool:
+    """Unlike a bare "Name", which a product has too."""
+    return (bool(ranked([heading], "speaker")) and key(heading) != "name") or names_a_person(heading)
+
+
+def names_a_sender(heading: str) -> bool:
+    """Unlike "Name" and "Contact", which may be the other party's on every row."""
+    return bool(key(heading)) and key(heading).startswith(_SENDERS)
+
+
+def names_a_name(heading: str) -> bool:
+    """As "accountName" and "Nick" do, but not "Recipient name"."""
+    words = _words(heading) if key(heading) else ()
+    return bool(words) and words[-1] in _NAME_WORDS and _NOT_THE_WRITER.isdisjoint(words[-3:])
+
+
+def names_a_level(heading: str) -> bool:
+    return key(heading).endswith(("level", "levelname", "severity", "lvl"))
+
+
 def names_an_id(heading: str) -> bool:
-    return bool(key(heading)) and _words(heading)[-1] in (*_IDS.split(), "ref", "reference", "code")
+    return bool(key(heading)) and _words(heading)[-1] in ("uid", *_IDS.split(), "ref", "reference", "code")
 
 
 def names_a_channel(heading: str) -> bool:

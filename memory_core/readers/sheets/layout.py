@@ -4,20 +4,27 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from memory_core.language.phrases.english_lexicon import base_forms
+from memory_core.readers.parsing.speakers import is_an_id
 from memory_core.readers.records import UnreadableFile
 from memory_core.readers.sheets import cells, headings
 from memory_core.readers.sheets.cells import mostly
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.source import excerpt
 
-WORDING_ROLES = ("text", "prompt", "answer", "transcript")
+WORDING_ROLES = ("text", "prompt", "answer", "transcript", "other_text")
 
 MOST_IN_AN_EXCHANGE = 4
+OUTGOING = re.compile(r"out(going|bound)?|sent|true|yes|1", re.IGNORECASE)
+"""What marks the rows that the owner of a phone wrote."""
+_INCOMING = re.compile(r"in(coming|bound|box)?|received")
+_FROM_ME = re.compile(r"(is)?(fromme|outgoing)|is(me|mine|self|send|sender)")
+_WEIGHED_COLUMNS = 300
 _CODE = re.compile(r"(?=.*\d)[#\w][\w/#-]{1,39}")
+_ADDRESS = re.compile(r"\S+@\S+|\+[\d ()-]{6,}|[a-z]{1,8}[_:-]?\d+", re.IGNORECASE)
 _DOER = re.compile(r"(?:er|or|ian|ist|ant|ee)$", re.IGNORECASE)
 _FULL_NAME = re.compile(r"[^\W\d_][^\d,]*,? [^\W\d_a-z][^\d\s,]+")
 _FILE_NAME = re.compile(r"\w\.[a-z]\w{1,4}(\?|$)", re.IGNORECASE)
@@ -84,6 +91,10 @@ def lay_out(opening: Opening, chosen: Mapping[str, str]) -> Layout:
     if not own and not roles.has("prompt", "answer", "transcript"):
         roles.prefer_names()
         roles.prefer_tickets()
+    if not roles.has("prompt", "answer", "transcript"):
+        roles.prefer_names_to_ids(strict=own)
+        if not own:
+            roles.take_the_other_side()
     replaced = {"speaker": first} if first != roles.columns.get("speaker") else {}
     return Layout(opening, names, roles.columns, own, named, replaced)
 
@@ -112,6 +123,10 @@ class _Roles:
     def __init__(self, opening: Opening, chosen: Mapping[str, int | None]) -> None:
         self._names = opening.names or [""] * opening.width
         self._values = [cells.column(opening.body, index) for index in range(opening.width)]
+        filled = (index for index, values in enumerate(self._values) if values)
+        self._outer = [index for index, name in enumerate(self._names) if name.startswith(headings.OUTER)]
+        self._weighed = [index for index in islice(filled, _WEIGHED_COLUMNS) if index not in self._outer]
+        """The columns that may get a role by their cells. Each is compared with every other."""
         self._rows = [row for _, row in opening.body]
         self._chosen = chosen
         self.columns = {role: index for role, index in chosen.items() if index is not None}
@@ -169,7 +184,8 @@ class _Roles:
         moments = [index for index in free if mostly(cells.is_moment, self._values[index])]
         if self.has("time"):
             if mostly(cells.is_clock, self._values[self.columns["time"]]):
-                self._take("date", moments)
+                days = [index for index in self._outer if mostly(cells.is_moment, self._values[index])]
+                self._take("date", moments + days)
             return
         clocks = [
             index for index in free if mostly(lambda cell: ":" in cell and cells.is_clock(cell), self._values[index])
@@ -232,6 +248,59 @@ class _Roles:
             if one_each and _are_short(self._values[index]) and not headings.names_a_role(self._names[index]):
                 self.columns["speaker"] = index
                 return
+
+    def prefer_names_to_ids(self, strict: bool) -> None:
+        """Where each id has one name. In a table of ours, that column has to be called the speaker's."""
+        at = self.columns.get("speaker")
+        if at is None or "speaker" in self._chosen or not self._holds_ids(at):
+            return
+        called = [index for index in self._free() if headings.names_a_name(self._names[index])]
+        called = [index for index in called if not strict or headings.key(self._names[index]).startswith("speaker")]
+        for index in sorted(called, key=lambda index: -len(self._values[index])):
+            pairs = set(self._pairs(at, index))
+            ids, names = len(dict(pairs)), len({name for _, name in pairs})
+            if pairs and len(pairs) <= 1.25 * ids and names >= 0.8 * ids and not mostly(is_an_id, self._values[index]):
+                self.columns["speaker"] = index
+                return
+
+    def take_the_other_side(self) -> None:
+        """Some tables have one side's words, or its names, in a column of their own."""
+        if (text := self.columns.get("text")) is not None:
+            wordy = [*filter(self._is_wordy, self._called("answer") + self._called("prompt"))]
+            texts = [index for index in self._called("text") if headings.names_a_text(self._names[index])]
+            texts += [index for index in self._free() if self._names[index].startswith(f"{self._names[text]}.")]
+            self._take("other_text", (index for index in texts + wordy if self._fills_in(index, text)))
+        if (speaker := self.columns.get("speaker")) is not None:
+            self._take("other_speaker", (index for index in self._free() if self._names_the_rest(index, speaker)))
+
+    def _fills_in(self, index: int, other: int) -> bool:
+        return self._is_wordy(index) and not self._pairs(index, other)
+
+    def _names_the_rest(self, index: int, speaker: int) -> bool:
+        """Whether a column says who wrote the rows that have no speaker, or only the other party's name."""
+        name, pairs = self._names[index], self._pairs(index, speaker)
+        if self._is_a_direction(index):
+            sent = {person for way, person in pairs if OUTGOING.fullmatch(way)}
+            received = {person for way, person in pairs if not OUTGOING.fullmatch(way)}
+            is_the_contact = not headings.names_a_sender(self._names[speaker]) and "speaker" not in self._chosen
+            return not sent or (is_the_contact and 2 * len(sent & received) > len(sent))
+        rows = [row for row in self._rows if len(row) > max(index, speaker)]
+        theirs = [row[index].strip() for row in rows if not row[speaker].strip() and row[index].strip()]
+        if not theirs or not set(theirs).isdisjoint(value for value, _ in pairs):
+            return False
+        is_of_people = headings.names_a_writer(name) or headings.names_a_name(name)
+        return mostly(headings.is_party, theirs) or (is_of_people and not pairs)
+
+    def _is_a_direction(self, index: int) -> bool:
+        values = {value.lower() for value in self._values[index]}
+        sent = set(filter(OUTGOING.fullmatch, values))
+        if _FROM_ME.fullmatch(headings.key(self._names[index])):
+            return bool(sent) and values != sent
+        return bool(sent - {"1", "true", "yes"}) and any(map(_INCOMING.fullmatch, values))
+
+    def _holds_ids(self, index: int) -> bool:
+        is_opaque = mostly(lambda cell: is_an_id(cell) or _ADDRESS.fullmatch(cell), self._values[index])
+        return is_opaque or headings.names_an_id(self._names[index])
 
     def prefer_tickets(self) -> None:
         """Each trade has its own word for a ticket. "Channel" beside one says only how the ticket came."""
@@ -300,7 +369,13 @@ class _Roles:
             answers = [index for index in answers if self._is_wordy(index) or not (texts or self._names_a_party(index))]
             answers = [index for index in answers if not (self._names_a_party(index) and self._holds_names(index))]
         asked = said + prompts
-        return (asked[0], answers[0]) if asked and answers else None
+        if not (asked and answers):
+            return None
+        # Where each row has a writer and one of the two, it holds one message.
+        writers = self._called("speaker", _are_short)[:1]
+        if texts and writers and self._pairs(writers[0], answers[0]) and not self._pairs(asked[0], answers[0]):
+            return None
+        return asked[0], answers[0]
 
     def _take(self, role: str, candidates: Iterable[int]) -> bool:
         if role not in self.columns and role not in self._chosen:
@@ -314,7 +389,7 @@ class _Roles:
         return [index for index in ranked if index not in self.columns.values() and fit(self._values[index])]
 
     def _free(self) -> list[int]:
-        return [index for index in range(len(self._names)) if index not in self.columns.values()]
+        return [index for index in self._weighed if index not in self.columns.values()]
 
     def _names_a_party(self, index: int) -> bool:
         return headings.is_party(self._names[index])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -10,14 +11,17 @@ from itertools import islice, pairwise
 
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.fields import json_fields
+from memory_core.readers.parsing.message_body import OWNER
 from memory_core.readers.parsing.times import Times
-from memory_core.readers.records import Account, ImageRef, KnownBy, RawMessage
+from memory_core.readers.records import Account, ImageRef, KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import is_clock, turns_in
 from memory_core.readers.sheets.header import SAMPLE_ROWS
-from memory_core.readers.sheets.records import FIRST_SPEAKER, ObjectRow, Sheet, SheetRow, records
+from memory_core.readers.sheets.layout import OUTGOING
+from memory_core.readers.sheets.records import FIRST_SPEAKER, Holder, ObjectRow, Sheet, SheetRow, records
 from memory_core.readers.source import Source, holds_picture, opening_key
 
+_FEWEST_BAD_ROWS = 5
 _STOPWATCH = re.compile(r"0?0:0[0-4]\b")
 
 
@@ -25,23 +29,45 @@ def table_messages(source: Source, table: Sheet) -> Iterator[RawMessage]:
     return _Reader(source, table).messages()
 
 
+def _unheard(source: Source) -> Source:
+    return replace(source, account=Account(guesses=dict(source.account.guesses)))
+
+
+def _check_that_most_is_read(source: Source, table: Sheet) -> None:
+    """When most rows do not fit, those that do are likely to be misread."""
+    trial, read = _unheard(source), 0
+    with suppress(UnreadableFile):
+        for _ in islice(table.rows(trial), SAMPLE_ROWS):
+            read += 1
+    if len(bad := trial.account.skipped) > max(_FEWEST_BAD_ROWS, read) and not source.options.format:
+        raise UnreadableFile(
+            f"Most of it cannot be read: {len(bad):,} of the first {len(bad) + read:,} records. At {bad[0].where}: "
+            f"{bad[0].reason} Export it again or, to read the rest, choose its format (--format)."
+        )
+
+
 def _is_newest_first(source: Source, table: Sheet) -> bool:
     """Whether, in the first rows, time runs backwards in some conversation and forwards in none."""
-    unheard = replace(source, account=Account(guesses=dict(source.account.guesses)))
+    unheard = _unheard(source)
     sample = [
         record for record in islice(unheard.survey(partial(records, table)), SAMPLE_ROWS) if not record["transcript"]
     ]
     times = Times(unheard, (record["time"] for record in sample))
-    chats: dict[str, list[datetime]] = defaultdict(list)
+    chats: dict[object, list[datetime]] = defaultdict(list)
     for record in sample:
         if time := times.parse(record["time"], record.where):
-            chats[record["conversation"]].append(time.replace(tzinfo=time.tzinfo or UTC))
+            chats[record["conversation"] or _holder(record)].append(time.replace(tzinfo=time.tzinfo or UTC))
     steps = [pair for chat in chats.values() for pair in pairwise(chat) if pair[0] != pair[1]]
     return bool(steps) and all(above > below for above, below in steps)
 
 
 def _speaker(record: SheetRow) -> str:
-    return record["speaker"] or record[FIRST_SPEAKER]
+    other = record["other_speaker"]
+    return OWNER if OUTGOING.fullmatch(other) else record["speaker"] or record[FIRST_SPEAKER] or other
+
+
+def _holder(record: SheetRow) -> Holder | None:
+    return record.row.holder if isinstance(record.row, ObjectRow) else None
 
 
 class _Reader:
@@ -53,14 +79,20 @@ class _Reader:
         self._in_utc = headings.says_utc(layout.heading("time") or layout.heading("date"))
         self._unnamed_key = ""
         self._transcripts: Counter[str] = Counter()
-        self._others = {at: name for at, name in enumerate(layout.headings) if at not in layout.columns.values()}
+        self._held: tuple[Holder | None, str] = None, ""
+        taken = {at for role, at in layout.columns.items() if role != "other_speaker"}
+        self._others = {at: name for at, name in enumerate(layout.headings) if at not in taken}
         names = layout.opening.names
         self._spellings = {name.lower(): name for name in names}
-        self._with_role = {names[at].lower() for at in layout.columns.values() if at < len(names)}
+        self._with_role = {names[at].lower() for at in taken if at < len(names)}
+        self._in_texts = tuple(
+            f"{layout.heading(role).lower()}." for role in ("text", "other_text") if role in layout.columns
+        )
         for name in self._others.values():
             source.account.places.setdefault(name, len(source.account.places))
 
     def messages(self) -> Iterator[RawMessage]:
+        _check_that_most_is_read(self._source, self._table)
         rows: Iterable[SheetRow] = records(self._table, self._source)
         if not self._layout.own and _is_newest_first(self._source, self._table):
             rows = reversed(list(rows))
@@ -74,7 +106,8 @@ class _Reader:
             key, title = self._conversation(record, record["conversation"], opening, time)
             fields = self._fields(record.row)
             is_numbered = record["transcript"] and record["id"]
-            known_by = KnownBy.NAME if record["conversation"] else KnownBy.NUMBER if is_numbered else KnownBy.OPENING
+            is_named = record["conversation"] or ((holder := _holder(record)) and holder.id)
+            known_by = KnownBy.NAME if is_named else KnownBy.NUMBER if is_numbered else KnownBy.OPENING
             for speaker, when, text in said:
                 yield RawMessage(
                     key,
@@ -86,7 +119,7 @@ class _Reader:
                     images,
                     record.line,
                     record["reply_to"],
-                    known_as=record.cells.get(FIRST_SPEAKER),
+                    known_as=record.cells.get(FIRST_SPEAKER, record["speaker"] if record["other_speaker"] else None),
                     fields=fields,
                     known_by=known_by,
                 )
@@ -98,8 +131,12 @@ class _Reader:
         return {
             self._spellings.get(key, name): value
             for name, value in json_fields(self._source, row.record).items()
-            if (key := " ".join(name.lower().split())) not in self._with_role
+            if (key := " ".join(name.lower().split())) not in self._with_role and not self._is_a_piece(key)
         }
+
+    def _is_a_piece(self, key: str) -> bool:
+        """Of a text that was given as a list of blocks."""
+        return key.startswith(self._in_texts) and key not in self._spellings
 
     def _stamps(self) -> Iterator[str]:
         if self._layout.columns.keys() & {"time", "date", "transcript"}:
@@ -157,6 +194,12 @@ class _Reader:
         title = self._table.title
         if name:
             return f"named:{name}", name
+        if (holder := _holder(record)) and not record["transcript"]:
+            if holder != self._held[0]:
+                key = opening_key(holder.title, time, text)
+                self._transcripts[key] += 1
+                self._held = holder, f"named:{holder.id}" if holder.id else f"listed:{key}:{self._transcripts[key]}"
+            return self._held[1], holder.title or holder.id or title
         if record["transcript"]:
             # Many transcripts open with the same greeting.
             key = opening_key(record["id"], time, text if record["id"] else record["transcript"])

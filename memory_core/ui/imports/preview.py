@@ -19,7 +19,11 @@ from memory_core.ui.imports.report import LISTED_FILES, list_files, show_file
 from memory_core.ui.shared import plain, shell
 
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gbk", "big5", "cp949"]
-WORDS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first", "": "No column", **DELIMITERS}
+WORDS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first", "": "No column", ".": "The top", **DELIMITERS}
+_PATTERN_HELP = (
+    "Copy a turn's first line, and put {speaker}, {time} and {text} in place of its parts. There are {date}, {id} and "
+    "{conversation} too; any other name in braces is kept as a column. \\n starts another line."
+)
 _ALL_FILES = ""
 _STATE, _LET_IN = "import_preview", "let_forgotten_in"
 
@@ -75,22 +79,35 @@ class _Choices:
     def changed(self, path: str) -> bool:
         return bool(self._changes.get(path))
 
+    def choose(self, path: str, name: str, value: str | None) -> None:
+        """None goes back to the guess."""
+        changes = self._changes.setdefault(path, {})
+        changes.pop(name, None)
+        if name == "records":  # Another list has other columns.
+            for column in [key for key in changes if key.startswith("column ")]:
+                del changes[column]
+        if value is not None:
+            changes[name] = value
+
+    def pattern_box(self, path: str, guess: str | None) -> None:
+        key = f"guess:{path}:pattern"
+        st.session_state[key] = self._changes.get(path, {}).get("pattern", "")
+        st.text_input(
+            "How each turn opens",
+            key=key,
+            on_change=lambda: self.choose(path, "pattern", st.session_state[key].strip() or None),
+            placeholder=f"{guess} (guessed)" if guess else "Such as [{time}] {speaker} > {text}",
+        )
+
     def control(self, path: str, name: str, label: str, values: Iterable[str], guess: str | None, **more: Any) -> None:
         key, own = f"guess:{path}:{name}", self._changes.get(path, {})
-
-        def remember() -> None:
-            changes = self._changes.setdefault(path, {})
-            changes[name] = st.session_state[key]
-            if changes[name] is None:
-                del changes[name]
-
         st.session_state[key] = own.get(name)
         st.selectbox(
             label,
             list(dict.fromkeys([*values, *([own[name]] if name in own else [])])),
             index=None,
             key=key,
-            on_change=remember,
+            on_change=lambda: self.choose(path, name, st.session_state[key]),
             format_func=lambda value: WORDS.get(value, value),
             placeholder="Work it out" if guess is None else f"{WORDS.get(guess, guess)} (guessed)",
             width=200,
@@ -144,16 +161,32 @@ def _controls(choices: _Choices, file: FilePreview) -> None:
     with st.container(horizontal=True):
         choices.control(path, "format", "Format", [format.name for format in FORMATS], file.format)
         _common_controls(choices, path, file.guesses)
-        if file.headings and not file.sheets:
+        if "delimiter" in file.guesses:
             choices.control(path, "delimiter", "Columns are split by", DELIMITERS, file.guesses.get("delimiter"))
         if len(file.sheets) > 1:
             choices.control(path, "sheet", "Sheet", file.sheets, file.guesses.get("sheet"))
+        if file.lists:
+            choices.control(path, "records", "The messages are in", file.lists, file.guesses.get("records", "."))
+    if file.format == "plain":
+        _pattern_controls(choices, file)
     if file.headings:
         st.caption("Which column is what")
+        st.dataframe([dict(zip(file.headings, row, strict=False)) for row in file.sample], hide_index=True)
         with st.container(horizontal=True):
             for role, meaning in COLUMN_ROLES.items():
                 label, guess = role.replace("_", " ").capitalize(), file.columns.get(role, "")
                 choices.control(path, f"column {role}", label, ["", *file.headings], guess, help=meaning)
+
+
+def _pattern_controls(choices: _Choices, file: FilePreview) -> None:
+    st.caption("Its first lines")
+    st.code("\n".join(line for [line] in file.sample), language=None)
+    choices.pattern_box(file.path, file.guesses.get("pattern"))
+    plain.text(_PATTERN_HELP, "muted")
+    if "pattern" not in file.guesses:
+        for pattern in file.patterns:
+            label, key = plain.label(f"Use {pattern}"), f"use:{file.path}:{pattern}"
+            st.button(label, key=key, on_click=choices.choose, args=(file.path, "pattern", pattern))
 
 
 def _common_controls(choices: _Choices, path: str, guesses: dict[str, str]) -> None:
