@@ -55,6 +55,7 @@ def said(result):
         "### {name} ({time})\n\n{text}\n\n---\n",
         "=== {time} | {name} ===\n{text}",
         "{time}\n{name}\n{text}\n",
+        "{time} {name}(1234567)\n{text}\n",
         "{name}\nMarch 14, 2025 at {clock} AM\n{text}\n",
         "{time}\n{name}: {text}\n",
         "Sender: {name}\nSent: {time}\nChannel type: web\nMessage: {text}\n-----",
@@ -125,10 +126,22 @@ def test_a_doubtful_layout_is_put_to_the_user(read):
         "Kiln meeting\nInes Okafor - Manager: North studio\nOlu - Potter: Stoneware\n",
         "Date: 14 March\nParticipants\nInes Okafor: Studio manager\nTam Reyes: Buyer\n\n",
         "Ines Okafor - Studio manager\nOlu - Potter\nMei-Lin - Glazer\n",
+        "Olu Marsh - Potter: Stoneware\nTam Reyes - Buyer: North\n\n",
     ],
 )
 def test_a_list_of_attendees_is_no_part_of_the_talk(read, header):
     assert said(read(header + written("{name}: {text}"))) == SAID
+
+
+def test_a_job_title_after_each_name_is_a_column(read):
+    result = read("Participants\nInes Okafor - Potter\nOlu - Potter\n\n" + written("{name} - Potter\n{text}\n"))
+    assert (said(result), result.messages[0].fields) == (SAID, {"role": "Potter"})
+
+
+def test_a_heading_gives_the_day_of_the_times_below_it(read):
+    days = [f"--- Friday, March {day}, 2025 ---\n" + written("[{name}] [{clock}] {text}") for day in (14, 21)]
+    result = read("".join(days))
+    assert (said(result), result.times) == (SAID * 2, TIMES + [time.replace("-14T", "-21T") for time in TIMES])
 
 
 def test_titles_may_be_part_of_the_speakers(read):
@@ -151,6 +164,8 @@ def test_the_fields_above_each_chat_are_not_speakers(read):
         ("Name: {name}\nPhone: 555 010{number}\nStudio: North {number}\nFavourite glaze: the blue one\n", "fields"),
         ("0:00:0{number}.000,0:00:0{number}.900\n{text}\n", "timings"),
         ("{time}:00 INFO worker: took job {number}\n{time}:01 WARN store: it is slow", "log"),
+        ("[{time}:00] db.INFO: took job {number}", "log"),
+        ("{time}:00 worker: job={number} status=ok", "log"),
         ("Mar 14 {clock}:00 kiln sshd[41{number}]: session opened", "log"),
         ("9f2c{number}e77-41aa: checked and passed\n9f2c{number}e78-41ab: held back", "an id"),
         ("UEsDBBQAAAAIAGx3c1kAAAAAAAAAAAAAAAAJAAAAZGF0YS5qc29u{number}q1ZKy0xRslIyNDJW0lFKSS0", "few words"),
@@ -171,6 +186,7 @@ def test_what_is_no_chat_is_refused_with_its_cause_until_the_format_is_named(rea
         "".join(f"# Bowl {n}\n## Ingredients\nClay and water.\n## Method\nThrow it.\n" for n in range(4)),
         "Ines Okafor - Studio manager\nOlu - Potter\nMei-Lin - Glazer\n\nThey met and agreed on a rota.\n",
         "Name: Ines\nPhone: 0100\nStudio: North\n",
+        "host: db1\nport: 5432\nuser: admin\ntimeout: 30\n",
         "窯の温度は千二百度まで上げます。" * 30,
     ],
 )

@@ -166,14 +166,15 @@ def test_a_list_of_turns_that_would_lose_a_side_is_refused(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (table("sku,Product,Price", "{key},Blue glaze tub,4.50"), "names or labels"),
+        (table("sku,Product,Price", "{key},Blue glaze tub,4.50"), "ledger or a catalogue"),
+        (table("Customer,Date,Product", "{name},{time},Blue glaze tub"), "names or labels"),
         (table("Date,Description,Amount", "{time},CARD PAYMENT TO KILN SUPPLIES LTD,4.50"), "names or labels"),
         (table("From,To,Text", "00:00:01,00:00:04,{text}"), "timings"),
         ([{"time": time, "level": "info", "msg": text} for _, time, text in SAID], "log"),
         ({"products": [{"name": name, "blurb": text} for name, _, text in SAID]}, "Nothing shows"),
         (json_lines(*POSTS) + '{"body": "cut sh\n' * 9, "9 of the first 13"),
     ],
-    ids=["catalogue", "ledger", "timings", "log", "products", "mostly damaged"],
+    ids=["catalogue", "orders", "ledger", "timings", "log", "products", "mostly damaged"],
 )
 def test_what_is_no_chat_is_refused_with_its_cause_until_the_user_insists(read, content, cause):
     result = read(content)

@@ -51,6 +51,8 @@ def _rows_follow(opening: Opening) -> bool:
     """A header under other lines may be one that a chat or a document quotes."""
     if not opening.titles:
         return True
+    if 4 * sum(len(row) == opening.width for _, row in opening.body) < len(opening.body) > 10:
+        return False
     lone = [row[0] for _, row in opening.titles + opening.body if len(row) == 1]
     below = sum(len(row) == 1 for _, row in opening.body)
     return below == 0 or (3 * below <= len(opening.body) and not cells.is_dialogue("\n".join(lone)))

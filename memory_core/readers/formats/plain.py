@@ -8,7 +8,7 @@ from memory_core.readers.parsing.line_patterns import LinePattern
 from memory_core.readers.parsing.not_talk import machine_written, no_document
 from memory_core.readers.parsing.pattern_guess import PatternGuess, guess_pattern
 from memory_core.readers.parsing.prose import is_code, is_other_format
-from memory_core.readers.parsing.speakers import is_role
+from memory_core.readers.parsing.speakers import is_an_id, is_role
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.parsing.turns import ParsedTurn, find_speakers, split_turns, turns_of, uncoloured
 from memory_core.readers.records import KnownBy, RawMessage, UnreadableFile
@@ -51,6 +51,8 @@ def _read(source: Source) -> Iterator[RawMessage]:
         source.guess("pattern", guess.pattern.written)
         return _by_pattern(source, guess.pattern)
     if speakers:
+        if all(map(is_an_id, speakers)):
+            source.note("the speakers", "They look like ids, and the file gives no names for them.")
         return _dialogue(source, lambda source: turns_of(_lines(source), speakers))
     source.account.patterns = [guess.pattern.written] if guess else []
     _refuse(source, no_document(top) or (guess and _doubt_about(guess)))

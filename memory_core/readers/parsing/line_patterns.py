@@ -6,11 +6,12 @@ A pattern is a turn's opening with its parts in braces: `[{time}] {speaker} > {t
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 
 from memory_core.readers.parsing.speakers import is_label, is_ordinary, is_role, looks_like_a_name, may_be_a_name
-from memory_core.readers.parsing.times import CLOCK
-from memory_core.readers.parsing.turns import BARE_STAMP, ParsedTurn, tidy_stamp
+from memory_core.readers.parsing.times import CLOCK, is_a_day
+from memory_core.readers.parsing.turns import BARE_STAMP, MAX_PREAMBLE_LINES, ParsedTurn, attendee_lines, tidy_stamp
 from memory_core.readers.records import UnreadableFile
 
 _DAY_IN_WORDS = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun|to|yester)(?:day)?,?\s(?:at\s)?)"
@@ -22,7 +23,7 @@ STAMP = rf"(?i:{_DAY_IN_WORDS})?(?:{_YEARLESS}|{BARE_STAMP})(?:{_UNTIL})?|1\d{{9
 
 _PART = re.compile(r"\{([^{}]*)\}")
 _RULE = re.compile(r"(?:\n\s*[-=_*~─]{3,})+\Z")
-_ADDRESS = re.compile(r"\s*<[^<>\s]+@[^<>\s]+>$")
+_ADDRESS = re.compile(r"\s*<[^<>\s]+@[^<>\s]+>$|(?<=\w)\s*\(\d{5,}\)$")
 _MAX_PARTS = 20
 _EXAMPLE = "such as [{time}] {speaker}: {text}"
 
@@ -52,24 +53,27 @@ class LinePattern:
 
     def turns(self, lines: Iterable[str], speakers: Collection[str]) -> Iterator[ParsedTurn]:
         """Every line that opens no turn continues the one before it."""
-        return self._turns(lines, speakers)
+        return _under_day_headings(self._turns(lines, speakers))
 
     def _is_a_name(self, name: str, count: int) -> bool:
         if self.is_timed and not self.is_bare:
             return not is_label(name) and (count > 1 or may_be_a_name(name))
-        if is_role(name) or not may_be_a_name(name) or is_label(name):
+        if is_role(name) or not (may_be_a_name(name) and re.match(r"[\w+]", name)) or is_label(name):
             return is_role(name)
         if count > 1:
             return looks_like_a_name(name) or (" " not in name and (self.is_timed or not self.is_bare))
         return (self.is_timed or not self.is_bare) and looks_like_a_name(name) and not is_ordinary(name)
 
     def _turns(self, lines: Iterable[str], speakers: Collection[str] | None) -> Iterator[ParsedTurn]:
-        numbered = enumerate(lines, 1)
+        rest = iter(lines)
+        top = list(islice(rest, MAX_PREAMBLE_LINES))
+        listed = attendee_lines(top, only_announced=True)
+        numbered = enumerate(chain(top, rest), 1)
         ahead = deque(islice(numbered, len(self.lines)))
         start, opening = 0, None
         body: list[str] = []
         while ahead:
-            parts = self._match([line for _, line in ahead])
+            parts = self._match([line for _, line in ahead]) if ahead[0][0] > listed else None
             if parts is not None and (speakers is None or parts.get("speaker", "") in speakers):
                 if start:
                     yield _turn(start, opening, body)
@@ -96,6 +100,20 @@ class LinePattern:
         if "speaker" in parts:
             parts["speaker"] = " ".join(_ADDRESS.sub("", parts["speaker"]).split())
         return parts
+
+
+def _under_day_headings(turns: Iterable[ParsedTurn]) -> Iterator[ParsedTurn]:
+    """Where a line with a date stands above the first turn, such lines give the day of the times below them."""
+    day = ""
+    for turn in turns:
+        is_undated = bool(day and re.fullmatch(CLOCK, turn.stamp))
+        if is_undated:
+            turn = replace(turn, stamp=f"{day} {turn.stamp}")
+        above, _, last = turn.text.rpartition("\n")
+        if (turn.speaker is None or (is_undated and above)) and is_a_day(heading := last.strip("-=#*[]─—– ")):
+            day, turn = heading, replace(turn, text=above.strip())
+        if turn.text or turn.speaker is not None:
+            yield turn
 
 
 def _turn(line: int, parts: dict[str, str] | None, body: list[str]) -> ParsedTurn:

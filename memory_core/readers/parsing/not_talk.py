@@ -11,10 +11,13 @@ from memory_core.readers.source import excerpt
 _TIMING = r"\d+:\d\d(?::\d\d)?[.,:]\d+"
 _CUE = re.compile(rf"{_TIMING}\s?(?:-+>|,|-)\s?{_TIMING}(?:\s+\w+:\S+)*|[\d:.,]+ --> [\d:.,]+")
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL|SEVERE)\b"
-_LOG_LINE = re.compile(
-    rf"\W?(?:{STAMP})(?:\W+(?:\S+\s+){{0,3}}?\W?{_LEVEL}|\W+(?i:{_LEVEL})[\]:]|\s\S+\s[\w./-]+\[\d+\]:)|\W?{_LEVEL}\W.{{0,30}}\d:\d\d"
+_AFTER_A_LOGS_TIME = (
+    rf"\W+(?:\S+\s+){{0,3}}?\S*?\b{_LEVEL}|\W+(?i:{_LEVEL})[\]:]"
+    r"|\s\S+\s[\w./-]+\[\d+\]:|.*\s\w+=\S+\s\w+=\S"
 )
-_LABEL = re.compile(r"([^\W\d][\w -]{0,30}):(?:\s|$)")
+_SYSLOG = r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ [a-z][\w./-]*: "
+_LOG_LINE = re.compile(rf"{_SYSLOG}|\W?(?:{STAMP})(?:{_AFTER_A_LOGS_TIME})|\W?{_LEVEL}\W.{{0,30}}\d:\d\d")
+_LABEL = re.compile(r"([^\W\d][\w -]{0,30}):(?!//)")
 _WORD = re.compile(r"\W*(?:[^\W\d_]{1,30}(?:\W{1,2}[^\W\d_]{1,30}){0,2}|\S*[^\x00-\u02ff]\S*)\W*")
 _FEWEST_LINES = 4
 _FEWEST_CHARS = 200
@@ -44,10 +47,11 @@ def no_document(lines: Sequence[str]) -> str | None:
     if len(ids) >= max(_FEWEST_LINES, 0.8 * len(filled)):
         return f"Each of its lines opens with an id of its own, such as {min(ids)}, and not with a speaker."
     labels = Counter(match[1] for line in filled if (match := _LABEL.match(line)))
-    recurring = {label: count for label, count in labels.items() if count > 1}
-    are_headers = sum(bool(re.fullmatch(r"[A-Z]\w*(-\w+)+", label)) for label in labels) > 1 and _LABEL.match(filled[0])
-    if (len(recurring) > 2 and 2 * sum(recurring.values()) > len(filled)) or (are_headers and len(labels) > 4):
-        names = excerpt(", ".join(list(recurring or labels)[:5]))
+    recurring = Counter({label: count for label, count in labels.items() if count > 1})
+    are_headers = sum(bool(re.fullmatch(r"[A-Z]\w*(-\w+)+", label)) for label in labels) > 1
+    fields = labels if are_headers else recurring
+    if len(fields) > 2 and 2 * fields.total() > len(filled):
+        names = excerpt(", ".join(list(fields)[:5]))
         return f"Its lines open with the fields of records ({names}), and not with speakers."
     pieces = " ".join(filled).split()
     size, worded = sum(map(len, pieces)), sum(len(piece) for piece in pieces if _WORD.fullmatch(piece[:200]))

@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from memory_core.readers.parsing.line_patterns import STAMP, LinePattern
 from memory_core.readers.parsing.speakers import is_an_id, is_ordinary, is_role
 from memory_core.readers.parsing.turns import ParsedTurn
-from memory_core.readers.sheets import headings
+from memory_core.readers.sheets import cells, headings
 
 _TRIED = 6
 _MAX_HEADER_LINES = 30
 _MARKS = r"(?:[-–—|:;,>»<\[\]()*#=~@·•/：【】（）\s]|\b(?:[Oo]n|[Aa]t|said|says|wrote)\b)*+"
-_NAME = r"\+?\w[\w.'’@-]*+(?<!-)(?: (?!(?:on|at|said|says|wrote)\b)\w[\w.'’-]*+){0,4}"
+_NAME = r"\+?\w[\w.'’@-]*+(?<!-)(?: (?!(?:on|at|said|says|wrote)\b)\w[\w.'’-]*+){0,4}(?: ?\([^():]{1,30}\))?"
 _TIME = rf"(?:{STAMP})(?!\w)"
 _SHAPES = [
     re.compile(rf"{_MARKS}(?P<time>{_TIME}){_MARKS}(?P<speaker>{_NAME}){_MARKS}(?P<text>.+)?"),
@@ -97,25 +97,45 @@ def _block(heads: list[str]) -> str | None:
 def _tried(pattern: LinePattern, lines: Sequence[str]) -> PatternGuess | None:
     turns = [turn for turn in pattern.turns(lines, pattern.speakers(lines)) if turn.speaker]
     heard = Counter(str(turn.speaker) for turn in turns)
+    titles = {(turn.speaker, turn.text.partition("\n")[0]) for turn in turns}
+    if len(titles) == len(heard) < len(turns) - 1 and re.search(r"(?<!speaker\} )\{text\}$", pattern.written):
+        # What always follows someone's name is their job, and their words are below it.
+        return _tried(LinePattern(pattern.written.replace("{text}", "{role}")), lines)
     regulars = [name for name, count in heard.items() if count > 1 or is_role(name)]
     if len(heard) < 2 or 2 * sum(heard[name] for name in regulars) < len(turns):
         return None
-    if not pattern.is_timed and (len(regulars) < 2 or (len(turns) < 4 and not all(map(is_role, heard)))):
+    if not pattern.is_timed and not _take_turns(turns, heard, is_bare=pattern.is_bare):
         return None
     before = sum(bool(line.strip()) for line in lines[: turns[0].line - 1])
     spoken = sum(bool(re.search(r"[^\W\d_]", turn.text)) for turn in turns)
     if before > _MAX_HEADER_LINES or spoken < 0.7 * len(turns):
         return None
     people = sum(heard[name] for name in heard if is_role(name) or not (is_ordinary(name) or is_an_id(name)))
-    is_plain = not pattern.written.endswith("{speaker} {text}") and _explains_its_kind(pattern, lines, len(turns))
+    is_plain = not pattern.written.endswith("{speaker} {text}") and _explains_its_kind(
+        pattern, lines[turns[0].line - 1 :], len(turns)
+    )
     return PatternGuess(pattern, turns, is_plain and people >= len(turns) / (3 if pattern.is_timed else 1.25))
+
+
+def _take_turns(turns: list[ParsedTurn], heard: Counter[str], is_bare: bool) -> bool:
+    """Without times, only this tells speakers from the entries of a list or the headings of a manual."""
+    if not all(re.fullmatch(r"[^\W\d][\w .'’-]*", name) for name in heard):
+        return False
+    if not cells.mostly(cells.is_wording, [turn.text[:200] for turn in turns]) or (is_bare and turns[0].line > 10):
+        return False
+    if len(heard) == 2 and all(map(is_role, heard)):
+        return True
+    changes = sum(one.speaker != other.speaker for one, other in pairwise(turns))
+    regulars = [name for name, count in heard.items() if count > 1 and not (is_bare and len(name.split()) > 3)]
+    return len(regulars) > 1 and 3 * changes >= len(turns)
 
 
 def _explains_its_kind(pattern: LinePattern, lines: Sequence[str], turns: int) -> bool:
     """Lines that start as an opening does, and are none, would run on in the turn before them."""
     if len(pattern.lines) == 1:
         return pattern.is_bare or turns >= 0.7 * sum(bool(pattern.lines[0].match(line.strip())) for line in lines)
-    return turns >= 0.95 * min(sum(bool(one.match(line.strip())) for line in lines) for one in _anchors(pattern))
+    share = 0.7 if pattern.is_bare else 0.95
+    return turns >= share * min(sum(bool(one.match(line.strip())) for line in lines) for one in _anchors(pattern))
 
 
 def _anchors(pattern: LinePattern) -> list[re.Pattern[str]]:

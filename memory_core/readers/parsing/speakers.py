@@ -31,7 +31,8 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _HEADER = re.compile(
-    r"(?:X|Content|MIME|Message|Return|Reply|In|Delivered|DKIM|ARC|List|Thread|User|Accept)(?:-\w+)+", re.I
+    r"(?:X|Content|MIME|Message|Return|Reply|In|Delivered|DKIM|ARC|List|Thread|User|Accept|Cache|Set|Transfer|Last)(?:-\w+)+",
+    re.I,
 )
 _ID = re.compile(r"(?=\S*\d\S*\d)[\w:/#.=-]{3,}|\d+|wxid_\w+|[UWB](?=\w*\d)[0-9A-Z]{6,}", re.ASCII)
 

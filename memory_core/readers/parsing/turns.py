@@ -14,7 +14,7 @@ from memory_core.readers.parsing.speakers import is_label, is_ordinary, is_role,
 from memory_core.readers.parsing.times import CLOCK, DATE
 
 _MAX_OPENING_CHARS = 200
-_MAX_PREAMBLE_LINES = 100
+MAX_PREAMBLE_LINES = 100
 
 _SPELLED_DATE = r"(?:\w{2,10},\s)?(?:[^\W\d]{3,10}\.?\s\d\d?\w{0,2},?|\d\d?\.?[\s-][^\W\d]{3,10}\.?)[\s-]\d{4}"
 _ZONE = r"Z|\s?(?:UTC|GMT)?[+-]\d\d:?\d\d|\s(?:UTC|GMT|[ECMP][SD]T|[CE]ES?T|[BIJK]ST)"
@@ -102,7 +102,10 @@ def find_speakers(lines: Iterable[str]) -> set[str]:
     for name in fields:
         survey.fields += opened.pop(name)
         del survey.marked[name]
-    if fields and len(opened) < 2:
+    has_headers = sum("-" in label and " " not in label for label in survey.labels) > 1
+    is_a_form = len(opened) == opened.total() and (has_headers or 2 * survey.data.total() > max(3, len(opened)))
+    talking = sum(is_role(name) and not survey.data[name] for name in opened)
+    if (fields and len(opened) < 2) or (is_a_form and talking < 2 and not survey.marked):
         return set()
     evident = {name for name in opened if is_role(name)}
     recurring = {name for name, count in opened.items() if count > 1}
@@ -151,13 +154,13 @@ def tidy_stamp(stamp: str) -> str:
 def _openings(lines: Iterable[str]) -> Iterator[tuple[str, _Opening | None]]:
     """Each line, and the turn that it could open."""
     rest = map(uncoloured, lines)
-    top = list(islice(rest, _MAX_PREAMBLE_LINES))
-    listed = _attendee_lines(top)
+    top = list(islice(rest, MAX_PREAMBLE_LINES))
+    listed = attendee_lines(top)
     for number, line in enumerate(chain(top, rest)):
         yield line, None if number < listed else _opening(line)
 
 
-def _attendee_lines(top: list[str]) -> int:
+def attendee_lines(top: list[str], only_announced: bool = False) -> int:
     """How many lines there are to the end of the lists of names and job titles that stand above the talk."""
     end, at = 0, 0
     while at < len(top):
@@ -165,7 +168,7 @@ def _attendee_lines(top: list[str]) -> int:
         is_heading = not (opening and opening.text.strip()) and not _TITLED.fullmatch(top[at].strip())
         is_announced = is_heading and bool(_ATTENDEES.search(top[at]))
         first = at + is_heading
-        count = _attendees(top, first, is_announced)
+        count = _attendees(top, first, is_announced) if is_announced or not only_announced else 0
         if count and not (is_heading and opening and _speaks_in(opening.name, top[first:])):
             end = at = first + count
         elif opening and _starts_the_talk(opening, top[at + 1 :]):
@@ -189,11 +192,17 @@ def _attendees(top: list[str], first: int, is_announced: bool) -> int:
         if not entry or entry["name"] in names or not may_be_a_name(entry["name"]) or is_label(entry["name"]):
             return len(names) if is_announced and len(names) > 1 and not _opening(top[at]) else sure
         names.append(entry["name"])
-        if not entry["colon"] and (not _opening(top[at]) or _speaks_in(entry["name"], top[at + 1 :])):
+        speaks = any(_speaks_in(name, top[at + 1 :]) for name in (entry["name"], *entry["name"].split()))
+        if not entry["colon"] and (speaks or not _opening(top[at]) or (sure and not _speaks_again(top, at))):
             sure = len(names)
         elif not is_announced or entry["title"].endswith("."):
             break
     return sure
+
+
+def _speaks_again(top: list[str], at: int) -> bool:
+    opening = _opening(top[at])
+    return opening is not None and _speaks_in(opening.name, top[at + 1 :])
 
 
 def _speaks_in(name: str, lines: list[str]) -> bool:

@@ -45,10 +45,14 @@ def _not_messages(layout: Layout, rows: Cells, must_be_talk: bool) -> str | None
             return None if has_writers else f"It looks like a program's log: {name!r} holds levels such as {levels[0]}."
     are_people = cells.mostly(lambda name: may_be_a_name(name) and name[0].isupper() and not is_ordinary(name), names)
     is_talk = has_writers or sum([are_people, is_timed, not layout.opening.header]) > 1
-    if must_be_talk and not ((is_called_text and is_talk) or (has_writers and is_timed)):
+    if must_be_talk and not ((is_called_text and is_talk) or (has_writers and "time" in layout.columns)):
         return f"Nothing shows that its records are messages. The most words are under {heading!r}."
-    labels = sum(map(_is_an_entry, texts))
-    if not is_called_text and not is_talk and len(texts) >= _FEWEST_ROWS and labels >= 0.8 * len(texts):
+    if is_called_text or headings.names_a_sender(writer) or cells.mostly(headings.is_party, names):
+        return None
+    if not has_writers and (figure := next(filter(headings.names_a_sum, layout.headings), None)):
+        return f"It looks like a ledger or a catalogue: it has {figure!r}, and no column of writers."
+    are_entries = len(texts) >= _FEWEST_ROWS and sum(map(_is_an_entry, texts)) >= 0.8 * len(texts)
+    if are_entries and (layout.opening.header or not writer):
         return f"No column seems to hold messages: {heading!r} has names or labels, such as {excerpt(texts[0])!r}."
     return None
 

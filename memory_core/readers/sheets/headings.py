@@ -213,6 +213,10 @@ def names_a_name(heading: str) -> bool:
     return bool(words) and words[-1] in _NAME_WORDS and _NOT_THE_WRITER.isdisjoint(words[-3:])
 
 
+def names_a_sum(heading: str) -> bool:
+    return key(heading) in ("price", "unitprice", "debit", "credit", "balance", "qty", "quantity", "sku", "stock")
+
+
 def names_a_level(heading: str) -> bool:
     return key(heading).endswith(("level", "levelname", "severity", "lvl"))
 
