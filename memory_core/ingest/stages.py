@@ -5,6 +5,7 @@ A stage does its slow work before its first write, so that it never holds the da
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sqlalchemy import insert
@@ -20,9 +21,12 @@ from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
+from memory_core.ingest.pdf_records import records_in_pdf
+from memory_core.ingest.pdf_text import read_pdf
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.text_model import recorded_encoder
 from memory_core.language.terms import index_terms
+from memory_core.pdfs import is_pdf
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, Archive
@@ -85,7 +89,9 @@ def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list
         for image_hash, text in message.texts().items():
             if image_hash:
                 image = session.get_one(Image, image_hash)
-                records = observe_image(text, image.pieces, (image.width, image.height), said)
+                observe = partial(observe_image, said=said)
+                size = image.width, image.height
+                records = records_in_pdf(image, observe) if image.pages else observe(text, image.pieces, size)
             else:
                 records = observe_text(text, said)
             found += [(message.id, image_hash, record) for record in records]
@@ -117,11 +123,23 @@ def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: li
         if image.text is not None:
             continue
         try:
-            image.text, image.pieces = lay_out(encoders.ocr(open_picture(archive.get_image(image.hash))))
+            fault = _read_image(image, archive.get_image(image.hash), encoders)
         except ThreadbackError as error:
-            image.text = ""
-            note_on_source(session, attachment.message_id, str(error), attachment.name)
+            image.text, fault = "", str(error)
+        if fault:
+            note_on_source(session, attachment.message_id, fault, attachment.name)
     queue.enqueue(session, queue.TEXT_STAGES, ids)
+
+
+def _read_image(image: Image, data: bytes, encoders: Encoders) -> str | None:
+    """Fills in its text. Returns what the user should know of a part that could not be read."""
+    if not is_pdf(data):
+        image.text, image.pieces = lay_out(encoders.ocr(open_picture(data)))
+        return None
+    read = read_pdf(data, encoders.ocr)
+    image.text, image.pieces, image.pages, (image.width, image.height) = read.text, read.pieces, read.pages, read.size
+    damaged = ", ".join(map(str, read.damaged))
+    return damaged and f"These pages are damaged, and were not read: {damaged}. Download or save the PDF again."
 
 
 KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.00015)

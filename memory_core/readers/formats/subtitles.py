@@ -67,7 +67,7 @@ def _cues(source: Source) -> Iterator[_Speech]:
     lines: list[str] = []
     for number, line in enumerate(source.lines(), 1):
         if not (timing := _TIMING.match(line)):
-            lines.append(line.strip())
+            lines.append(" ".join(line.split()))
             continue
         has_id = lines and (lines[-1].isdecimal() or (lines[-1] and lines[-2:-1] == [""]))
         named = _WEBEX_ID.fullmatch(lines.pop()) if has_id else None
@@ -98,21 +98,22 @@ def _voiced(cue: _Speech) -> Iterator[_Speech]:
     """Its lines, without markup. A cue may have several voices."""
     pieces = [cue.speaker, *_VOICE.split(cue.text)]
     for voice, words in zip(pieces[::2], pieces[1::2], strict=True):
-        for line in _MARKUP.sub("", words).split("\n"):
+        for line in _MARKUP.sub("", words or "").split("\n"):
             if text := html.unescape(line).strip():
                 yield replace(cue, speaker=html.unescape(voice or "").strip() or None, text=text)
 
 
 def _labelled(lines: list[_Speech]) -> Iterator[_Speech]:
-    """For "Name: words". Zoom opens every cue so, whatever people call themselves; others only when the voice changes."""
+    """For "Name: words". Zoom opens every cue so, whatever people call themselves; others only a new voice."""
     bare = [_LEAD.sub("", line.text) for line in lines]
     labels = list(map(_LABEL.match, bare))
     names = [label and (label[1] or label[2]) for label in labels]
     openers = {line.line: name for line, name in zip(lines[::-1], names[::-1], strict=True)}
     if sum(map(bool, openers.values())) >= _LABELLED * len(openers):
-        speakers = set(filter(None, openers.values()))
+        led = (name for line, name in zip(lines, names, strict=True) if _LEAD.match(line.text))
+        speakers = set(filter(None, [*openers.values(), *led]))
     else:
-        speakers = find_speakers(f"{name}: …" if name else text for name, text in zip(names, bare, strict=True))
+        speakers = find_speakers(bare)
     speaker = None
     for line, text, label, name in zip(lines, bare, labels, names, strict=True):
         if label and name in speakers:
