@@ -45,7 +45,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
     _refuse(source, machine_written(top))
     speakers = find_speakers(source.survey(_lines))
     turns = [turn for turn in turns_of(top, speakers) if turn.speaker]
-    guess = guess_pattern(top)
+    guess = guess_pattern(top) if 3 * len(turns) <= 2 * sum(bool(line.strip()) for line in top) else None
     if guess and guess.is_sure and _is_better(guess, turns):
         source.account.patterns = [guess.pattern.written]
         source.guess("pattern", guess.pattern.written)

@@ -162,6 +162,8 @@ def _openings(lines: Iterable[str]) -> Iterator[tuple[str, _Opening | None]]:
 
 def attendee_lines(top: list[str], only_announced: bool = False) -> int:
     """How many lines there are to the end of the lists of names and job titles that stand above the talk."""
+    if not (_ATTENDEES.search(whole := "\n".join(top)) or re.search(r"\s[-–—]\s", whole)):
+        return 0
     end, at = 0, 0
     while at < len(top):
         opening = _opening(top[at])

@@ -43,9 +43,10 @@ def _not_messages(layout: Layout, rows: Cells, must_be_talk: bool) -> str | None
         levels = [row[at] for row in rows if at in row] if headings.names_a_level(name) else []
         if cells.mostly(_LEVELS.fullmatch, levels) and {"info", "debug"} & set(map(str.lower, levels)):
             return None if has_writers else f"It looks like a program's log: {name!r} holds levels such as {levels[0]}."
-    are_people = cells.mostly(lambda name: may_be_a_name(name) and name[0].isupper() and not is_ordinary(name), names)
-    is_talk = has_writers or sum([are_people, is_timed, not layout.opening.header]) > 1
-    if must_be_talk and not ((is_called_text and is_talk) or (has_writers and "time" in layout.columns)):
+    if must_be_talk and not (
+        (is_called_text and (has_writers or (is_timed and cells.mostly(_is_a_persons_name, names))))
+        or (has_writers and "time" in layout.columns)
+    ):
         return f"Nothing shows that its records are messages. The most words are under {heading!r}."
     if is_called_text or headings.names_a_sender(writer) or cells.mostly(headings.is_party, names):
         return None
@@ -55,6 +56,10 @@ def _not_messages(layout: Layout, rows: Cells, must_be_talk: bool) -> str | None
     if are_entries and (layout.opening.header or not writer):
         return f"No column seems to hold messages: {heading!r} has names or labels, such as {excerpt(texts[0])!r}."
     return None
+
+
+def _is_a_persons_name(name: str) -> bool:
+    return may_be_a_name(name) and name[0].isupper() and not is_ordinary(name)
 
 
 def _is_an_entry(text: str) -> bool:
