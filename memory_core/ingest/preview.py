@@ -162,7 +162,7 @@ class _Previewer:
             first_messages=first,
             missing_images=missing,
             error=error,
-            **vars(reading.account),
+            **vars(reading.account) | ({"sample": []} if outline.forgotten else {}),
         )
 
     def _message(self, reading: OpenFile, raw: RawMessage) -> PreviewedMessage:

@@ -166,6 +166,10 @@ def test_the_fields_above_each_chat_are_not_speakers(read):
         ("{time}:00 INFO worker: took job {number}\n{time}:01 WARN store: it is slow", "log"),
         ("[{time}:00] db.INFO: took job {number}", "log"),
         ("{time}:00 worker: job={number} status=ok", "log"),
+        (
+            "java.io.IOException: no disk\n at kiln.Log.write(Log.java:{number})\n at kiln.Main.run(Main.java:9)",
+            "trace",
+        ),
         ("Mar 14 {clock}:00 kiln sshd[41{number}]: session opened", "log"),
         ("9f2c{number}e77-41aa: checked and passed\n9f2c{number}e78-41ab: held back", "an id"),
         ("UEsDBBQAAAAIAGx3c1kAAAAAAAAAAAAAAAAJAAAAZGF0YS5qc29u{number}q1ZKy0xRslIyNDJW0lFKSS0", "few words"),

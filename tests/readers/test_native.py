@@ -106,7 +106,7 @@ def test_no_time_is_invented(tmp_path, written):
 
 
 def test_a_bad_json_line_costs_only_itself(tmp_path):
-    content = '{"text": "cut\n{"text": "one"}\n[1]\n{"text": [{"x": 1}]}\n{"id": 4}\n{"text": "two"}\n'
+    content = '{"text": "cut\n{"text": "one"}\n[1]\n{"text": [{"x": 1, "y": 2}]}\n{"id": 4}\n{"text": "two"}\n'
     result = read_one(tmp_path / "chat.jsonl", content)
     assert [(m.line, m.text) for m in result.messages] == [(2, "one"), (6, "two")]
     assert [skipped.where for skipped in result.skipped] == ["line 1", "line 3", "line 4", "line 5"]

@@ -55,6 +55,10 @@ def table(header, row):
         {"log": {f"m{number}": post for number, post in enumerate(POSTS)}},
         {"users": [{"id": key, "name": name} for key, name in PEOPLE.items()], "entries": BY_ID},
         {"entries": BY_ID, "members": PEOPLE},
+        {
+            "people": {key: {"label": name} for key, name in PEOPLE.items()},
+            "entries": [{"author": k, "at": t, "payload": {"runs": [{"v": x}]}} for k, _, t, x in TALK],
+        },
         [{"payload": {"from": {"user": {"id": k, "displayName": n}}, "ts": t, "text": x}} for k, n, t, x in TALK],
         [
             post | {"body": [{"type": "thinking", "text": "hm"}, {"type": "text", "text": post["body"]}]}
@@ -68,7 +72,7 @@ def table(header, row):
         [{"sender": key, "accountName": name, "timestamp": time, "content": text} for key, name, time, text in TALK],
         [{"from": name, "at": time, "text" if key == "u17" else "reply": text} for key, name, time, text in TALK],
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_messages_are_found_wherever_they_lie(read, document):
     assert said(read(document)) == SAID
@@ -195,6 +199,14 @@ def test_what_is_no_chat_is_refused_with_its_cause_until_the_user_insists(read, 
 )
 def test_tables_with_gaps_are_read(read, content, count):
     assert len(said(read(content))) == count
+
+
+def test_a_rare_delimiter_and_blank_columns_without_end(read):
+    tildes = "".join(
+        f"{time.replace('-', '').replace(':', '')}~{key}~{name}~{text}\n" for key, name, time, text in TALK
+    )
+    assert said(read(tildes)) == SAID
+    assert said(read(table("From,Time,Text", "{name},{time},{text}").replace("\n", "," * 6000 + "\n"))) == SAID
 
 
 def test_too_many_columns_are_refused(read):

@@ -17,6 +17,7 @@ _AFTER_A_LOGS_TIME = (
 )
 _SYSLOG = r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ [a-z][\w./-]*: "
 _LOG_LINE = re.compile(rf"{_SYSLOG}|\W?(?:{STAMP})(?:{_AFTER_A_LOGS_TIME})|\W?{_LEVEL}\W.{{0,30}}\d:\d\d")
+_FRAME = re.compile(r'File ".+", line \d+|at \S.*[:(].*\d+\)?$|at [\w.$<>]+\(.*\)$|#\d+\s+(?:0x|/)|Traceback \(')
 _LABEL = re.compile(r"([^\W\d][\w -]{0,30}):(?!//)")
 _WORD = re.compile(r"\W*(?:[^\W\d_]{1,30}(?:\W{1,2}[^\W\d_]{1,30}){0,2}|\S*[^\x00-\u02ff]\S*)\W*")
 _FEWEST_LINES = 4
@@ -40,6 +41,9 @@ def no_document(lines: Sequence[str]) -> str | None:
     filled = [line.strip() for line in lines if line.strip()]
     if len(cues := [line for line in filled if _CUE.fullmatch(line)]) >= max(2, len(filled) / 8):
         return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    frames = [line for line in filled if _FRAME.match(line[:300])]
+    if len(frames) >= max(2, len(filled) / 4) and frames[0] in filled[:3]:
+        return f"It looks like a program's stack trace, and not a chat: {excerpt(filled[0])!r}."
     # People who have ids for names speak more than once.
     ids = {
         head for line in filled if ": " in line and is_an_id(head := line.partition(": ")[0]) and not head.isdecimal()

@@ -34,6 +34,7 @@ _HEADER = re.compile(
     r"(?:X|Content|MIME|Message|Return|Reply|In|Delivered|DKIM|ARC|List|Thread|User|Accept|Cache|Set|Transfer|Last)(?:-\w+)+",
     re.I,
 )
+_FAILURE = re.compile(r"[\w.]*[a-z.](?:Error|Exception|Warning)|Traceback .*|Caused by")
 _ID = re.compile(r"(?=\S*\d\S*\d)[\w:/#.=-]{3,}|\d+|wxid_\w+|[UWB](?=\w*\d)[0-9A-Z]{6,}", re.ASCII)
 
 
@@ -57,7 +58,7 @@ def is_role(name: str) -> bool:
 
 def is_label(name: str) -> bool:
     """A familiar one, such as "Note", "Date" or "Content-Type"."""
-    return bool(_FIELD.fullmatch(name) or _HEADER.fullmatch(name))
+    return bool(_FIELD.fullmatch(name) or _HEADER.fullmatch(name) or _FAILURE.fullmatch(name))
 
 
 def is_an_id(name: str) -> bool:

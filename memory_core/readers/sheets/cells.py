@@ -16,7 +16,8 @@ _SPELLED_DATE = (
     r"(?:\w+,? )?(?:\d\d?\w{0,2}\.?[ -](?:de )?[^\W\d]{3,}\.?|[^\W\d]{3,}\.? \d\d?\w{0,2}),?[ -](?:de )?\d{4}"
     r"|\d\d?[/-][^\W\d]{3}[/-]\d\d(?:\d\d)?"
 )
-_MOMENT = re.compile(rf"(?:{DATE}|{_SPELLED_DATE})(?:[,T\s]+(?:\w{{1,2}} )?{CLOCK}{_ZONE})?|1\d{{9}}(?:\d{{3}}|\.\d+)?")
+_COMPACT = r"1\d{9}(?:\d{3}|\.\d+)?|\d{8}T\d{6}Z?"
+_MOMENT = re.compile(rf"(?:{DATE}|{_SPELLED_DATE})(?:[,T\s]+(?:\w{{1,2}} )?{CLOCK}{_ZONE})?|{_COMPACT}")
 _CLOCK = re.compile(CLOCK + _ZONE)
 _NUMBER = re.compile(r"[-+$€£¥]?\d[\d.,\s]*%?")
 _ONE_LINE_BREAK = re.compile(r"<br ?/?>|\\n| \|\|? ")

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from memory_core.readers.limits import MAX_RECORD_CHARS
+from memory_core.readers.limits import MAX_COLUMNS, MAX_RECORD_CHARS
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import Row, filled
 from memory_core.readers.sheets.header import Opening, find_opening
 from memory_core.readers.source import Source, excerpt
 
 _DELIMITERS = ",;\t|"
+_RARE_DELIMITERS = "~^¦§\x01\x1f"
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
 _SAMPLE_LINES = 200
 
@@ -49,6 +50,8 @@ class Dialect:
             if not taken:
                 return
             if cells is not None:
+                if len(cells) > MAX_COLUMNS:  # A spreadsheet may save all of its columns, used or not.
+                    del cells[max((at for at, cell in enumerate(cells) if cell), default=0) + 1 :]
                 yield taken[0][0], cells
             elif on_bad_line:
                 on_bad_line(*taken[0])
@@ -93,7 +96,7 @@ def sniff_head(head: str) -> tuple[Dialect, Opening]:
 
 def _best(lines: list[str], delimiter: str | None, wanted: Collection[str]) -> tuple[Dialect, Opening]:
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
-    marks = delimiter or (declared and declared[1]) or [m for m in _DELIMITERS if any(m in line for line in lines)]
+    marks = delimiter or (declared and declared[1]) or _possible_delimiters(lines)
     tried = [(Dialect(mark), find_opening(Dialect(mark).split(lines), wanted)) for mark in marks or ","]
     dialect, opening = max(tried, key=lambda pair: _fit(pair[1], wanted))
     if opening.width == 1 and not (delimiter or declared):
@@ -103,6 +106,13 @@ def _best(lines: list[str], delimiter: str | None, wanted: Collection[str]) -> t
     else:
         return dialect, opening
     return dialect, find_opening(dialect.split(lines), wanted)
+
+
+def _possible_delimiters(lines: list[str]) -> list[str]:
+    """A rare one has to divide every line alike. The last may be cut short."""
+    whole = filled(lines)[:-1]
+    rare = [mark for mark in _RARE_DELIMITERS if len({line.count(mark) for line in whole}) == 1 < whole[0].count(mark)]
+    return [mark for mark in _DELIMITERS if any(mark in line for line in lines)] + (rare if len(whole) > 1 else [])
 
 
 def _fit(opening: Opening, wanted: Collection[str]) -> tuple[int, float, int]:

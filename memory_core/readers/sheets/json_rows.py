@@ -60,9 +60,10 @@ def _joined(piece: Any, depth: int = 0) -> str:
         are_runs = any(text[0] == " " or text[-1] == " " for text in texts)
         return ("" if are_runs else "\n").join(texts)
     if isinstance(piece, dict) and not is_unseen(piece) and not _heading(piece, "speaker"):
-        return _joined(
-            next((piece[key] for key in ("text", "content", "value", *_PIECES) if key in piece), ""), depth + 1
+        keys = [key for key in ("text", "content", "value", *_PIECES) if key in piece] or (
+            list(piece) if len(piece) == 1 else []
         )
+        return _joined(piece[keys[0]], depth + 1) if keys else ""
     return piece if isinstance(piece, str) else ""
 
 
@@ -250,6 +251,7 @@ def _people_in(record: Record) -> dict[str, str]:
             cells = flat(person) if isinstance(person, dict) else {"name": first_text({"name": person}, "name")}
             ids = [key] if key else [cell for name, cell in cells.items() if headings.names_an_id(name)][:1]
             called = sorted(filter(headings.names_a_name, cells), key=lambda name: " " not in cells[name])
+            called = called or [name for name in cells if name.lower() == "label"]
             if ids and called:
                 names[ids[0]] = cells[called[0]]
     return names

@@ -171,7 +171,8 @@ def _controls(choices: _Choices, file: FilePreview) -> None:
         _pattern_controls(choices, file)
     if file.headings:
         st.caption("Which column is what")
-        st.dataframe([dict(zip(file.headings, row, strict=False)) for row in file.sample], hide_index=True)
+        if file.sample:
+            st.dataframe([dict(zip(file.headings, row, strict=False)) for row in file.sample], hide_index=True)
         with st.container(horizontal=True):
             for role, meaning in COLUMN_ROLES.items():
                 label, guess = role.replace("_", " ").capitalize(), file.columns.get(role, "")
@@ -179,8 +180,9 @@ def _controls(choices: _Choices, file: FilePreview) -> None:
 
 
 def _pattern_controls(choices: _Choices, file: FilePreview) -> None:
-    st.caption("Its first lines")
-    st.code("\n".join(line for [line] in file.sample), language=None)
+    if file.sample:
+        st.caption("Its first lines")
+        st.code("\n".join(line for [line] in file.sample), language=None)
     choices.pattern_box(file.path, file.guesses.get("pattern"))
     plain.text(_PATTERN_HELP, "muted")
     if "pattern" not in file.guesses:
