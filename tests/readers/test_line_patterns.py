@@ -170,6 +170,7 @@ def test_the_fields_above_each_chat_are_not_speakers(read):
             "java.io.IOException: no disk\n at kiln.Log.write(Log.java:{number})\n at kiln.Main.run(Main.java:9)",
             "trace",
         ),
+        ("```json\n[{number}]\n```", "fence"),
         ("Mar 14 {clock}:00 kiln sshd[41{number}]: session opened", "log"),
         ("9f2c{number}e77-41aa: checked and passed\n9f2c{number}e78-41ab: held back", "an id"),
         ("UEsDBBQAAAAIAGx3c1kAAAAAAAAAAAAAAAAJAAAAZGF0YS5qc29u{number}q1ZKy0xRslIyNDJW0lFKSS0", "few words"),

@@ -136,6 +136,7 @@ def test_the_side_without_a_speaker_is_named_by_another_column(read, heading, ou
 def test_a_contact_is_not_taken_to_have_written_what_was_sent_to_them(read):
     rows = "Olu,Sent,Who has the key?\nOlu,Received,I do.\nMei,Sent,Is it lit?\nMei,Received,Not yet.\n"
     assert [m.speaker for m in read(f"Name,Type,Message\n{rows}").messages] == ["me", "Olu", "me", "Mei"]
+    assert read(f"Name,Type,Message\n{rows},Received,Wrong number\n").messages[-1].speaker is None
     assert [m.speaker for m in read(f"Sender,Status,Message\n{rows}").messages] == ["Olu", "Olu", "Mei", "Mei"]
 
 
@@ -206,6 +207,7 @@ def test_a_rare_delimiter_and_blank_columns_without_end(read):
         f"{time.replace('-', '').replace(':', '')}~{key}~{name}~{text}\n" for key, name, time, text in TALK
     )
     assert said(read(tildes)) == SAID
+    assert {message.conversation_title for message in read(tildes).messages} == {"chat"}
     assert said(read(table("From,Time,Text", "{name},{time},{text}").replace("\n", "," * 6000 + "\n"))) == SAID
 
 

@@ -41,6 +41,8 @@ def no_document(lines: Sequence[str]) -> str | None:
     filled = [line.strip() for line in lines if line.strip()]
     if len(cues := [line for line in filled if _CUE.fullmatch(line)]) >= max(2, len(filled) / 8):
         return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    if len(filled) > 2 and filled[0].startswith("```") and filled[1][0] in "[{" and filled[-1] == "```":
+        return "It is JSON inside a Markdown fence. Remove its first and last lines to have it read as JSON."
     frames = [line for line in filled if _FRAME.match(line[:300])]
     if len(frames) >= max(2, len(filled) / 4) and frames[0] in filled[:3]:
         return f"It looks like a program's stack trace, and not a chat: {excerpt(filled[0])!r}."

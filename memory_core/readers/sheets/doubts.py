@@ -48,7 +48,8 @@ def _not_messages(layout: Layout, rows: Cells, must_be_talk: bool) -> str | None
         or (has_writers and "time" in layout.columns)
     ):
         return f"Nothing shows that its records are messages. The most words are under {heading!r}."
-    if is_called_text or headings.names_a_sender(writer) or cells.mostly(headings.is_party, names):
+    has_senders = headings.names_a_sender(writer) or cells.mostly(headings.is_party, names)
+    if is_called_text or (has_senders and not headings.names_a_name(heading)):
         return None
     if not has_writers and (figure := next(filter(headings.names_a_sum, layout.headings), None)):
         return f"It looks like a ledger or a catalogue: it has {figure!r}, and no column of writers."

@@ -18,9 +18,9 @@ from memory_core.readers.source import excerpt
 WORDING_ROLES = ("text", "prompt", "answer", "transcript", "other_text")
 
 MOST_IN_AN_EXCHANGE = 4
-OUTGOING = re.compile(r"out(going|bound)?|sent|true|yes|1", re.IGNORECASE)
+OUTGOING = re.compile(r"(out(going|bound)?|sent|true|yes|1)\W*", re.IGNORECASE)
 """What marks the rows that the owner of a phone wrote."""
-_INCOMING = re.compile(r"in(coming|bound|box)?|received")
+INCOMING = re.compile(r"(in(coming|bound|box)?|received|false|no|0)\W*", re.IGNORECASE)
 _FROM_ME = re.compile(r"(is)?(fromme|outgoing)|is(me|mine|self|send|sender)")
 _WEIGHED_COLUMNS = 300
 _CODE = re.compile(r"(?=.*\d)[#\w][\w/#-]{1,39}")
@@ -208,7 +208,7 @@ class _Roles:
         coded = [index for index in named if all(map(_has_digit, self._values[index]))]
         people = [index for index in named if index not in coded] or coded[-1:]
         self._take("speaker", (index for index in reversed(people) if headings.may_be_speaker(self._names[index])))
-        self._take("conversation", (index for index in coded if not self._names[index]))
+        self._take("conversation", (index for index in coded if not (self._names[index] or self._is_a_user_id(index))))
 
     def settle_transcript(self) -> None:
         guessed = self.has("text") and not self._chosen.keys() & {"text", "transcript"}
@@ -296,7 +296,13 @@ class _Roles:
         sent = set(filter(OUTGOING.fullmatch, values))
         if _FROM_ME.fullmatch(headings.key(self._names[index])):
             return bool(sent) and values != sent
-        return bool(sent - {"1", "true", "yes"}) and any(map(_INCOMING.fullmatch, values))
+        return bool(sent - {"1", "true", "yes"}) and any(map(INCOMING.fullmatch, values))
+
+    def _is_a_user_id(self, index: int) -> bool:
+        """It changes back and forth with the speaker."""
+        pairs = self._pairs(index, self.columns["speaker"]) if self.has("speaker") else []
+        people = {len(set(pairs)), len(dict(pairs)), len({name for _, name in pairs})}
+        return len(people) == 1 and sum(one != other for one, other in pairwise(pairs)) >= len(set(pairs)) > 1
 
     def _holds_ids(self, index: int) -> bool:
         is_opaque = mostly(lambda cell: is_an_id(cell) or _ADDRESS.fullmatch(cell), self._values[index])

@@ -17,7 +17,7 @@ from memory_core.readers.records import Account, ImageRef, KnownBy, RawMessage, 
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import is_clock, turns_in
 from memory_core.readers.sheets.header import SAMPLE_ROWS
-from memory_core.readers.sheets.layout import OUTGOING
+from memory_core.readers.sheets.layout import INCOMING, OUTGOING
 from memory_core.readers.sheets.records import FIRST_SPEAKER, Holder, ObjectRow, Sheet, SheetRow, records
 from memory_core.readers.source import Source, holds_picture, opening_key
 
@@ -62,7 +62,7 @@ def _is_newest_first(source: Source, table: Sheet) -> bool:
 
 
 def _speaker(record: SheetRow) -> str:
-    other = record["other_speaker"]
+    other = "" if INCOMING.fullmatch(record["other_speaker"]) else record["other_speaker"]
     return OWNER if OUTGOING.fullmatch(other) else record["speaker"] or record[FIRST_SPEAKER] or other
 
 
