@@ -129,7 +129,8 @@ def _mapped_before(
     reading: OpenFile, remembered: dict[str, Any], outline: Outline, known: Known
 ) -> tuple[dict[str, Any], Outline] | None:
     """How the user mapped a file of its layout: of its series or, if it shows no speakers, of any name."""
-    for earlier in known.mapped(reading.format):
+    is_generic = outline.origin.traits and outline.origin.traits.generic
+    for earlier in known.mapped(reading.format) if is_generic else []:
         mapping = {name: value for name, value in earlier.corrections.items() if name in _MAPPING}
         is_of_the_series = mapping.keys() & {"pattern", "records"} and series_of(earlier.file) == series_of(
             reading.file

@@ -47,7 +47,7 @@ def table(header, row):
 @pytest.mark.parametrize(
     "document",
     [
-        {"result": {"entries": POSTS}},
+        {"result": {"name": "Kiln", "description": "All about the kiln", "entries": POSTS}},
         THREADS,
         [POSTS[:2], POSTS[2:]],
         {"version": 2, "general": POSTS[:2], "random": POSTS[2:]},
@@ -85,6 +85,11 @@ def test_the_object_around_a_list_is_its_conversation(read):
         ("named:2", "Kiln"),
     ]
     assert (result.messages[0].fields["status"], result.guesses["records"]) == ("open", "data.threads.posts")
+
+
+def test_a_post_is_a_message_though_it_has_no_writer_and_no_comments(read):
+    result = read([{"text": "The rota is up", "comments": POSTS}, {"text": "We shut on Friday", "comments": []}])
+    assert result.texts == ["The rota is up", *(text for _, _, text in SAID), "We shut on Friday"]
 
 
 def test_a_second_list_of_messages_is_reported(read):

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
 
-from sqlalchemy import exists, extract, func, or_
+from sqlalchemy import String, cast, exists, extract, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
@@ -80,14 +80,13 @@ class Known:
 
     def mapped(self, format: str | None) -> list[Origin]:
         """For each of the user's latest mappings of a format, the last file that was read by it."""
-        files = select(StoredSource.id, StoredSource.corrections).where(StoredSource.format == format)
-        files = files.where(col(StoredSource.corrections).is_not(None)).order_by(col(StoredSource.id).desc())
-        latest: dict[str, Any] = {}
-        for id_, corrections in self.session.exec(files):
-            if len(latest) < _MAPPINGS and (corrections or {}).keys() & {"pattern", "records", "columns"}:
-                latest.setdefault(repr(corrections), id_)
-        self._meet(list(latest.values()))
-        return [self._origins[id_] for id_ in latest.values()]
+        chosen = cast(col(StoredSource.corrections), String)
+        is_mapped = or_(*(chosen.contains(f'"{name}":') for name in ("pattern", "records", "columns")))
+        last = func.max(StoredSource.id)
+        files = select(last).where(StoredSource.format == format, is_mapped).group_by(chosen)
+        ids = [id_ for id_ in self.session.exec(files.order_by(last.desc()).limit(_MAPPINGS)) if id_]
+        self._meet(ids)
+        return [self._origins[id_] for id_ in ids]
 
     def links(self, files: list[Origin]) -> list[tuple[Origin, Origin]]:
         """Each way round, those that share a message whose day and month differ."""

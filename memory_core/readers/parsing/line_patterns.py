@@ -22,7 +22,7 @@ STAMP = rf"(?i:{_DAY_IN_WORDS})?(?:{_YEARLESS}|{BARE_STAMP})(?:{_UNTIL})?|1\d{{9
 """Perhaps with the time at which the turn ended."""
 
 _PART = re.compile(r"\{([^{}]*)\}")
-_RULE = re.compile(r"(?:\n\s*[-=_*~─]{3,})+\Z")
+_RULE = re.compile(r"\s*+(?:[-=_*~─]{3,}\s*)?")
 _ADDRESS = re.compile(r"\s*<[^<>\s]+@[^<>\s]+>$|(?<=\w)\s*\(\d{5,}\)$")
 _MAX_PARTS = 20
 _EXAMPLE = "such as [{time}] {speaker}: {text}"
@@ -117,7 +117,9 @@ def _under_day_headings(turns: Iterable[ParsedTurn]) -> Iterator[ParsedTurn]:
 
 
 def _turn(line: int, parts: dict[str, str] | None, body: list[str]) -> ParsedTurn:
-    text = _RULE.sub("", "\n".join(part.rstrip() for part in body).strip()).strip()
+    while len(body) > 1 and _RULE.fullmatch(body[-1]):
+        body.pop()
+    text = "\n".join(part.rstrip() for part in body).strip()
     if parts is None:
         return ParsedTurn(line, None, "", text)
     stamp = tidy_stamp(f"{parts.pop('date', '')} {parts.pop('time', '')}")

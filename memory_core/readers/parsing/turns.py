@@ -37,7 +37,7 @@ _BARE_NAME = re.compile(rf"(?P<name>[^:：\[\]]+?){_AFTER_NAME}(?:：|:(?![/\\:]
 
 _INDENTED_KEY = re.compile(r"(?:\t|  )\s*(?!user:|assistant:)[a-z_][\w.-]*:")  # in pasted code or settings
 _COLOUR = re.compile(r"(?:\x1b|\^\[)(?:\[[\d;:?]*[A-Za-z]|\([AB0])|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
-_DATUM = re.compile(r"\S*[\d@=_]\S*(?: [^\W\d]{1,7})?|(?:\W*\d+)+\W*|(?i:true|false|null|n/a)")
+_DATUM = re.compile(r"\S*[\d@=_]\S*(?: [^\W\d]{1,7})?|(?:\W*+\d++)++\W*|(?i:true|false|null|n/a)")
 _ATTENDEES = re.compile(
     r"attend|participa|present\b|speakers|guests|panel|teilnehm|anwesend|asistent|参加者|出席", re.I
 )

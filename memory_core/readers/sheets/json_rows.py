@@ -30,6 +30,7 @@ _PEOPLE = re.compile(
     r"user|member|participant|people|person|author|contact|speaker|agent|customer|requester|assignee|staff|actor",
     re.IGNORECASE,
 )
+_REPEATED = re.compile(r"last|latest|pin|quot", re.IGNORECASE)
 _HTML = re.compile(r"\s*<(?:p|div)[\s>].*>\s*", re.DOTALL)
 _IDS = ("id", "uuid", "uid", "_id", "key")
 _TITLES = ("title", "subject", "name", "topic")
@@ -182,6 +183,7 @@ class Walk:
         self._people |= _people_in(record)
         passed = dict | list if path[0] == _ANY else list
         own = {name: value for name, value in record.items() if name != path[0] and not isinstance(value, passed)}
+        own = {name: value for name, value in own.items() if not self._lists_people(value)}
         chat_id, title = _id_of(own), first_text(own, *_TITLES) or key
         if chat_id or title or (len(path) == 1 and not (holder and (holder.id or holder.title))):
             holder, outer = Holder(next(self._holders), chat_id, title), own
@@ -197,20 +199,22 @@ class Walk:
             for inner in _objects(value):
                 yield from self._below(inner, path[1:], holder, outer, name)
 
+    def _lists_people(self, value: Any) -> bool:
+        return isinstance(value, dict) and bool(value) and value.keys() <= self._people.keys()
+
     def _opener(self, own: Record, listed: list[Record], holder: Holder | None, outer: Record) -> Iterator[JsonRow]:
         """A ticket or a post has its first message beside the list of the others, which may repeat it."""
-        if not (self._headings["text"] and self._headings["speaker"]):
-            return
-        for key, post in [(None, own), *((key, value) for key, value in own.items() if isinstance(value, dict))]:
+        inner = [(key, value) for key, value in own.items() if isinstance(value, dict) and not _REPEATED.search(key)]
+        for key, post in [("", own), *inner] if self._headings["text"] else []:
             cells = self._named(flat(post))
-            found = {role: name for role in self._headings if (name := _heading(cells, role))}
-            if {"text", "speaker"} <= found.keys() and not (key and re.search("last|latest|pin", key, re.IGNORECASE)):
-                said = {str(self._headings[role]): cells[name] for role, name in found.items() if self._headings[role]}
-                if self._headings["time"] and (time := _heading(own, "time")):
-                    said.setdefault(self._headings["time"], first_text(own, time))
-                outer.pop(key or found["text"], None)
-                if cells[found["text"]].strip() not in ("", *(flat(listed[0]).values() if listed else ())):
-                    yield self._row(said, holder, outer)
+            text, writer = _heading(cells, "text"), _heading(filter(headings.names_a_writer, cells), "speaker")
+            # A channel has a name and a description too, which no one said.
+            if text and (writer or (headings.names_a_text(text) and not key)):
+                time = cells.get(_heading(cells, "time") or "") or first_text(own, _heading(own, "time") or "")
+                said = {"text": cells[text], "speaker": cells.get(writer or "", ""), "time": time}
+                outer.pop(key or text, None)
+                if _wording(cells[text]) not in ("", *map(_wording, flat(listed[0]).values() if listed else ())):
+                    yield self._row({name: said[role] for role, name in self._headings.items() if name}, holder, outer)
                 return
 
     def _thread(
@@ -226,8 +230,8 @@ class Walk:
     def _row(self, record: Record, holder: Holder | None, outer: Record) -> JsonRow:
         kept = {name: value for name, value in outer.items() if name not in record}
         cells, text = self._named(flat(record)), self._headings["text"] or ""
-        if self._path and _HTML.fullmatch(cells.get(text, "")):
-            cells[text] = html_text(cells[text])
+        if self._path and text in cells:
+            cells[text] = _wording(cells[text])
         return JsonRow(cells | flat(outer, OUTER), record | kept if kept else record, holder)
 
     def _named(self, cells: dict[str, str]) -> dict[str, str]:
@@ -235,6 +239,10 @@ class Walk:
         if self._people and (heading := _heading(cells, "speaker")):
             cells.setdefault(f"{heading} name", self._people.get(cells[heading], ""))
         return cells
+
+
+def _wording(text: str) -> str:
+    return html_text(text) if _HTML.fullmatch(text) else text.strip()
 
 
 def _id_of(record: Record) -> str:
