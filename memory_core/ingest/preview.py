@@ -153,6 +153,8 @@ class _Previewer:
 
         error = consume(reading, take)
         contents = tally.contents()
+        if outline.forgotten:
+            reading.account.sample = []
         return FilePreview(
             path=reading.path,
             format=reading.format,
@@ -162,7 +164,7 @@ class _Previewer:
             first_messages=first,
             missing_images=missing,
             error=error,
-            **vars(reading.account) | ({"sample": []} if outline.forgotten else {}),
+            **vars(reading.account),
         )
 
     def _message(self, reading: OpenFile, raw: RawMessage) -> PreviewedMessage:

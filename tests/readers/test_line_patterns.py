@@ -191,6 +191,8 @@ def test_what_is_no_chat_is_refused_with_its_cause_until_the_format_is_named(rea
         "".join(f"# Bowl {n}\n## Ingredients\nClay and water.\n## Method\nThrow it.\n" for n in range(4)),
         "Ines Okafor - Studio manager\nOlu - Potter\nMei-Lin - Glazer\n\nThey met and agreed on a rota.\n",
         "Name: Ines\nPhone: 0100\nStudio: North\n",
+        "Name: kiln\nHome-Page: none yet\nLicense-File: see below\nBuild-Tool: make it\nTag: a b\nTag: c d\n\n"
+        + "It fires pots.\n" * 9,
         "host: db1\nport: 5432\nuser: admin\ntimeout: 30\n",
         "窯の温度は千二百度まで上げます。" * 30,
     ],
@@ -202,6 +204,10 @@ def test_documents_stay_documents(read, content):
 @pytest.mark.parametrize(
     ("content", "speakers"),
     [
+        (
+            "Date: 1 May\nMei-Lin: Hi\nJean-Luc: Yes\nAnne-Marie: No\nMei-Lin: Oh\n",
+            {"Mei-Lin", "Jean-Luc", "Anne-Marie"},
+        ),
         ("Ines: 12\nOlu: 14\nInes: 15\nOlu: 20\n", {"Ines", "Olu"}),
         ("Teacher: Who knows?\nPupil: I do\nTeacher: Go on\nPupil: Twelve\n", {"Teacher", "Pupil"}),
         ("P01: It was fine\nP02: Not for me\nP01: Why not?\nP03: Too hot\n", {"P01", "P02", "P03"}),

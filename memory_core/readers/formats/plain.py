@@ -55,7 +55,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
             source.note("the speakers", "They look like ids, and the file gives no names for them.")
         return _dialogue(source, lambda source: turns_of(_lines(source), speakers))
     source.account.patterns = [guess.pattern.written] if guess else []
-    _refuse(source, no_document(top) or (guess and _doubt_about(guess)))
+    _refuse(source, no_document(top) or (_doubt_about(guess) if guess else None))
     return _document(source)
 
 

@@ -82,6 +82,8 @@ class _Survey:
     fields: int = 0
     """Lines that open with a familiar label, such as "Note" or "Date"."""
     first_field: int = 0
+    first_block: int = 0
+    """The lines that names open before the first blank one."""
     labels: Counter[str] = field(default_factory=Counter)
     data: Counter[str] = field(default_factory=Counter)
     """The lines of each name that hold a number, a code or the same as its line before."""
@@ -98,6 +100,8 @@ def find_speakers(lines: Iterable[str]) -> set[str]:
     """Those who speak in a transcript: no one, if it is not a dialogue."""
     survey = _survey(lines)
     opened = survey.opened
+    if _are_headers(survey):
+        return set()
     fields = _fields_among(survey)
     for name in fields:
         survey.fields += opened.pop(name)
@@ -232,9 +236,10 @@ def _survey(lines: Iterable[str]) -> _Survey:
     survey = _Survey()
     after_blank, in_list, entry = True, False, ""
     latest: dict[str, str] = {}
+    is_first_block = True
     for line, opening in _openings(lines):
         if not line.strip():
-            after_blank, in_list = True, False
+            after_blank, in_list, is_first_block = True, False, not survey.lines
             continue
         survey.lines += 1
         survey.headings += line.startswith(("# ", "## ", "### "))
@@ -249,6 +254,7 @@ def _survey(lines: Iterable[str]) -> _Survey:
             in_list = in_list and name not in survey.opened and not is_role(name)
             survey.first_lines.setdefault(name, survey.lines)
             survey.opened[name] += 1
+            survey.first_block += is_first_block
             survey.after_blank[name] += after_blank
             value = opening.text.strip()[:_MAX_OPENING_CHARS]
             survey.data[name] += bool(value and (_DATUM.fullmatch(value) or latest.get(name) == value))
@@ -260,6 +266,15 @@ def _survey(lines: Iterable[str]) -> _Survey:
         entry = opening.name if opening and in_list else ""
         after_blank, in_list = False, in_list or line.rstrip().endswith((":", "："))
     return survey
+
+
+def _are_headers(survey: _Survey) -> bool:
+    """Whether the text opens with fields such as "License-File", and most of its names open lines in that one block."""
+    hyphenated = [name for name in (*survey.opened, *survey.labels) if re.fullmatch(r"[A-Z]\w*(-\w+)+", name)]
+    if len(hyphenated) < 3 or survey.marked or sum(map(is_role, survey.opened)) > 1 or not 0 < survey.first_field < 4:
+        return False
+    is_one_block = 2 * survey.first_block > survey.opened.total()
+    return is_one_block and sum(is_label(name) or is_ordinary(name) for name in hyphenated) > 2
 
 
 def _fields_among(survey: _Survey) -> set[str]:

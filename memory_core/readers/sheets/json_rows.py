@@ -38,7 +38,7 @@ _TITLES = ("title", "subject", "name", "topic")
 
 def flat(record: Record, above: str = "", depth: int = 1) -> dict[str, str]:
     """`{"author": {"name": ...}}` gives `author.name`. A list gets a name that no role has, unless it holds a text."""
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in record.items():
         path = f"{above}{name}".strip()
         if isinstance(value, dict) and depth < limits.MAX_FIELD_DEPTH and not (len(value) > 2 and _is_keyed(value)):
