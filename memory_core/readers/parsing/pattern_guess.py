@@ -23,6 +23,8 @@ _SHAPES = [
     re.compile(rf"{_MARKS}(?P<speaker>{_NAME}){_MARKS}(?P<text>.+)?"),
     re.compile(rf"{_MARKS}(?P<time>{_TIME}){_MARKS}(?P<speaker>\w+) (?P<text>.+)"),
 ]
+_BY_COLON = re.compile(r"\W*\{speaker\}[\s*]*[:：][\s*]*(?:\{text\})?")
+"""`turns` has judged those lines already."""
 _LABELLED = re.compile(r"([^\W\d][\w -]{0,30}?)(\s*[:：=])\s*\S?")
 
 
@@ -57,7 +59,7 @@ def guess_pattern(lines: Sequence[str]) -> PatternGuess | None:
 
 def _candidates(heads: list[str], at: int) -> Iterator[str]:
     own = _shapes(heads[at])
-    yield from (shape for shape in own if "{speaker}" in shape)
+    yield from (shape for shape in own if "{speaker}" in shape and not _BY_COLON.fullmatch(shape))
     if alone := next((shape for shape in own if "{speaker}" not in shape), None):
         above, below = (_shapes(heads[near]) if 0 <= near < len(heads) else [] for near in (at - 1, at + 1))
         yield from (f"{shape}\\n{alone}" for shape in above if "{time}" not in shape and "{text}" not in shape)
