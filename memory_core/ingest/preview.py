@@ -47,6 +47,9 @@ class FilePreview(FileSummary):
     columns: dict[str, str]
     """The heading that was taken for each role."""
     sheets: list[str]
+    lists: list[str]
+    patterns: list[str]
+    sample: list[list[str]]
 
     def counts(self) -> str:
         total = self.contents.messages
@@ -150,6 +153,8 @@ class _Previewer:
 
         error = consume(reading, take)
         contents = tally.contents()
+        if outline.forgotten:
+            reading.account.sample = []
         return FilePreview(
             path=reading.path,
             format=reading.format,

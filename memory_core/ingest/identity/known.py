@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
 
-from sqlalchemy import exists, extract, func, or_
+from sqlalchemy import String, cast, exists, extract, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
@@ -22,6 +22,7 @@ from memory_core.store.models import Conversation, ForgottenChat, Holding, Store
 MOST_HOLDERS = 50
 # Of many chats with one key, or files with one signature, so many are always looked at.
 LATEST = 3
+_MAPPINGS = 10
 # Of a longer chat, only the days that the file covers are loaded.
 LOADED_WHOLE = 2000
 _MARGIN = timedelta(days=2)
@@ -76,6 +77,16 @@ class Known:
             ids += self.session.exec(alike.where(is_doubtful, StoredSource.date_order != origin.date_order))
         self._meet(ids)
         return [*(self._origins[id_] for id_ in ids), *self._supposed_files[origin.signature][-LATEST:]]
+
+    def mapped(self, format: str | None) -> list[Origin]:
+        """For each of the user's latest mappings of a format, the last file that was read by it."""
+        chosen = cast(col(StoredSource.corrections), String)
+        is_mapped = or_(*(chosen.contains(f'"{name}":') for name in ("pattern", "records", "columns")))
+        last = func.max(StoredSource.id)
+        files = select(last).where(StoredSource.format == format, is_mapped).group_by(chosen)
+        ids = [id_ for id_ in self.session.exec(files.order_by(last.desc()).limit(_MAPPINGS)) if id_]
+        self._meet(ids)
+        return [self._origins[id_] for id_ in ids]
 
     def links(self, files: list[Origin]) -> list[tuple[Origin, Origin]]:
         """Each way round, those that share a message whose day and month differ."""

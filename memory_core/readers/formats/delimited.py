@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from memory_core.readers.parsing.turns import uncoloured
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.sheets import cells, headings
 from memory_core.readers.sheets.cells import Row
@@ -19,7 +20,7 @@ _REGULAR = 0.8
 def _recognises(head: str) -> bool:
     if head.lstrip().startswith(("{", "[{", "[\n", "<")):
         return False
-    dialect, opening = sniff_head(head)
+    dialect, opening = sniff_head(uncoloured(head))  # The codes have semicolons.
     names = cells.filled(opening.names)
     if len(names) == 1:
         return _is_one_column(opening, head)
@@ -50,6 +51,8 @@ def _rows_follow(opening: Opening) -> bool:
     """A header under other lines may be one that a chat or a document quotes."""
     if not opening.titles:
         return True
+    if 4 * sum(len(row) == opening.width for _, row in opening.body) < len(opening.body) > 10:
+        return False
     lone = [row[0] for _, row in opening.titles + opening.body if len(row) == 1]
     below = sum(len(row) == 1 for _, row in opening.body)
     return below == 0 or (3 * below <= len(opening.body) and not cells.is_dialogue("\n".join(lone)))
