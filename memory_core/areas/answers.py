@@ -22,12 +22,12 @@ from memory_core.store.messages import all_speakers, count_messages, load_messag
 from memory_core.store.models import Setting
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin.roles import OWNER
-from memory_core.tables.catalogue import load_tables
+from memory_core.tables.catalogue import load_catalogue
 from memory_core.tables.operations import Result
 from memory_core.tables.people import main_name
 from memory_core.tables.query import Query
 from memory_core.tables.rows import Rows, rows_of
-from memory_core.tables.spending import payer_column, with_spending
+from memory_core.tables.spending import payer_column
 from memory_core.tables.table import SENDER, Table
 from memory_core.tools.open_tables import OpenTables
 
@@ -82,7 +82,7 @@ class Answers:
         """The induced tables, and the outlines of the built-in ones."""
         with self._archive.session() as session:
             built_in = BuiltInTables(self._archive, session, Scope()).outlines
-        return {table.name: with_spending(table) for table in load_tables(self._archive)} | built_in
+        return {table.name: table for table in load_catalogue(self._archive).queryable} | built_in
 
     def table(self, name: str) -> Table:
         """With all its rows, for the values to choose from."""

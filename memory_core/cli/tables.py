@@ -27,7 +27,10 @@ def tables(archive: Path, name: str | None, accounted: str | None, as_json: bool
         raise click.UsageError("Choose one of --json, --csv and --account.")
     with open_existing(archive) as memory:
         found = memory.tables()
-        account = None if accounted is None else memory.editor.account(_named(found, accounted).name)
+        account = None
+        if accounted is not None:
+            induced = tuple(table for table in memory.answers.queryable_tables().values() if not table.is_built_in)
+            account = memory.editor.account(_named(induced, accounted).name)
     if account:
         say("\n".join(_entries(account)) or "Nothing was merged or left out.")
     elif as_json:
@@ -50,6 +53,7 @@ def _entries(account: Account) -> Iterator[str]:
     yield from (f"Merged: {_placed(again)}, with {_placed(first)}." for first, again in account.repeats)
     unread = ((one.seen, one.reason) for one in account.unread)
     yield from (f"Left out: {_placed(seen)}. {reason}" for seen, reason in (*unread, *account.left_out))
+    yield from (f"Not read: {_placed(seen)}. {reason}" for seen, reason in account.images)
     yield from (f"Overruled: {_placed(one.seen)}. {one.summary}" for one in account.overruled)
 
 

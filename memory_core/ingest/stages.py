@@ -30,6 +30,7 @@ from memory_core.store.messages import load_messages
 from memory_core.store.models import Attachment, Image, Passage, StoredMessage
 from memory_core.store.vectors import Origin
 from memory_core.tables.observe import observe_image, observe_text
+from memory_core.tables.observe.unread import unread_images
 from memory_core.tables.records import Record
 from memory_core.tables.storing import store_records
 from memory_core.timeline.building import update_timeline
@@ -82,6 +83,7 @@ def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list
     found: list[tuple[int, str | None, Record]] = []
     for message in load_messages(session, ids).values():
         said = message.time.date() if message.time else None
+        first = len(found)
         for image_hash, text in message.texts().items():
             if image_hash:
                 image = session.get_one(Image, image_hash)
@@ -89,6 +91,7 @@ def _observe(_archive: Archive, _encoders: Encoders, session: Session, ids: list
             else:
                 records = observe_text(text, said)
             found += [(message.id, image_hash, record) for record in records]
+        found += [(message.id, *one) for one in unread_images(message, [one[1] for one in found[first:]])]
     store_records(session, "local", ids, found)
 
 

@@ -26,6 +26,7 @@ from memory_core.question.figures.conditions import Conditions, Test
 from memory_core.question.figures.lexicon import Lexicon
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.payers import check_people, for_whom
+from memory_core.question.figures.payments import PaymentsLexicon, asks_of_payments
 from memory_core.question.figures.pieces import NotCovered, Unclear
 from memory_core.question.figures.proposals import propose_label, propose_scan
 from memory_core.question.kinds import kind_asked
@@ -72,6 +73,10 @@ class Interpretation:
     """It speaks of the messages or conversations themselves, so the built-in tables may serve it."""
 
 
+_Read = tuple[Binding, Interpretation, bool]
+"""With whether any row passes its filters."""
+
+
 def read_figure(session: Session, question: str, tables: Tables | None, as_of: date | None) -> Interpretation:
     if tables is None:
         return Interpretation(problem=NO_TABLES)
@@ -91,7 +96,7 @@ def interpret(
     today = today or max(ends, default=date.today())
     parts = Parts(question, min(first or min(ends, default=today), today), today)
     whole = _built_in_bindings(parts, built_in) if built_in and (built_in.fields or _may_be_a_figure(parts)) else []
-    bindings = [Binding(Lexicon(table, parts, built_in.session if built_in else None)) for table in induced]
+    bindings = _induced_bindings(parts, induced, built_in.session if built_in else None)
     firmest = max((one.anchors for one in (*bindings, *whole) if one.anchors and not one.unread), default=-1)
     for binding in (binding for binding in bindings if binding.anchors > firmest):
         binding.take_from_sources()
@@ -117,19 +122,29 @@ def _may_be_a_figure(parts: Parts) -> bool:
     )
 
 
+def _induced_bindings(parts: Parts, induced: Sequence[Table], session: Session | None) -> list[Binding]:
+    told = [PaymentsLexicon(table, parts) for table in induced if table.is_told and asks_of_payments(parts)]
+    return list(map(Binding, [*(Lexicon(table, parts, session) for table in induced if not table.is_told), *told]))
+
+
 def _built_in_bindings(parts: Parts, built_in: BuiltInTables) -> list[Binding]:
     names, ways = Names(built_in.session), [False, True] if parts.has("kind") and built_in.fields else [True]
     lexicons = [BuiltInLexicon(parts, built_in, names, by_meaning=way) for way in ways]
     return [binding for binding, lexicon in zip(map(Binding, lexicons), lexicons, strict=True) if lexicon.is_meant]
 
 
-def _comes_late(binding: Binding) -> bool:
-    """ "The top five orders" is about an induced table's rows, unless the imported file's own rows are orders."""
-    return binding.table.is_built_in and not any(column.kept for link in binding.links for column in link.columns)
+def _comes_late(binding: Binding) -> int:
+    """ "The top five orders" is about an induced table's rows, unless the imported file's own rows are orders.
+
+    A file's own column of amounts also says more than what its messages tell of payments.
+    """
+    if binding.table.is_built_in:
+        return 0 if any(column.kept for link in binding.links for column in link.columns) else 2
+    return int(binding.table.is_told and not binding.rows)
 
 
 def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpretation:
-    read: list[tuple[Binding, Interpretation, bool]] = []
+    read: list[_Read] = []
     problems = []
     for binding in (binding for binding in bindings if not binding.unread):
         try:
@@ -153,10 +168,22 @@ def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpre
         is_whole = records_whole_purchases(table)
         return _comes_late(binding), not found.query, -binding.anchors, not is_held, not is_whole, -len(table.rows)
 
-    (best, found, _), *rest = sorted(read, key=lambda item: place(*item))
+    (best, found, _), *rest = _all_spending_first(sorted(read, key=lambda item: place(*item)))
     # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
-    rivals = [binding.table for binding, _, is_held in rest if is_held and binding.anchors == best.anchors]
+    rivals = [one.table for one, _, is_held in rest if is_held and one.anchors == best.anchors and not one.table.joins]
     return replace(found, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
+
+
+def _all_spending_first(read: list[_Read]) -> list[_Read]:
+    """It answers in place of either table that it joins, unless the rows were named or no told payment is meant."""
+    whole = next((one for one in read if one[0].table.joins and one[1].query), None)
+    best = read[0][0]
+    if not whole or best.table.name not in whole[0].table.joins or best.rows:
+        return read
+    binding, found, _ = whole
+    rows = binding.lexicon.rows_passing(found.query.filters if found.query else ())
+    is_wider = best.table.is_told or not read[0][2] or any(row.is_told or row.is_also_told for row in rows)
+    return [whole, *(one for one in read if one is not whole)] if is_wider else read
 
 
 def _interpret(binding: Binding, built_in: BuiltInTables | None) -> Interpretation:

@@ -18,14 +18,17 @@ from sqlmodel import Session, col, select
 from memory_core.store.archive import Archive
 from memory_core.store.models import Work
 from memory_core.store.table_models import CellEdit, ColumnEdit, RecordRuling, StoredRecord
-from memory_core.tables.accounts import claim
+from memory_core.tables.accounts import claim, claim_for_spending, left_out_in_words
+from memory_core.tables.all_spending import AllSpending, join_spending
 from memory_core.tables.drafting import Drafter
 from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.edits import apply_edits
 from memory_core.tables.loading import SightingLoader
 from memory_core.tables.naming import unused_name
+from memory_core.tables.payments import name_payers
 from memory_core.tables.people import main_names
 from memory_core.tables.rulings import Rulings
+from memory_core.tables.spending import with_spending
 from memory_core.tables.table import Table
 
 ALWAYS_CURRENT_RECORDS = 5000
@@ -42,6 +45,11 @@ class Catalogue:
     loose: list[DraftRow]
     """Records that are like no other yet."""
     rulings: Rulings
+    spending: AllSpending | None = None
+
+    @property
+    def queryable(self) -> tuple[Table, ...]:
+        return (*map(with_spending, self.tables), *([self.spending.table] if self.spending else []))
 
 
 class _Extent(NamedTuple):
@@ -66,7 +74,9 @@ class _Induced:
         """Merging two names changes no row, so nothing is induced again."""
         if any(table.main_names != names for table in self.catalogue.tables[:1]):
             tables = tuple(replace(table, main_names=names) for table in self.catalogue.tables)
-            self.catalogue = replace(self.catalogue, tables=tables)
+            if spending := self.catalogue.spending:
+                spending = replace(spending, table=replace(spending.table, main_names=names))
+            self.catalogue = replace(self.catalogue, tables=tables, spending=spending)
         return self.catalogue
 
 
@@ -132,6 +142,8 @@ def _induce(session: Session, loader: SightingLoader, drafter: Drafter) -> Catal
     rulings = Rulings(session.exec(select(RecordRuling).order_by(col(RecordRuling.id))).all(), sightings)
     drafts, outside = drafter.draft(sightings, rulings)
     outside = rulings.apply(drafts, outside)
+    for draft in (draft for draft in drafts if draft.is_told):
+        name_payers(draft)
     apply_edits(session, drafts)
     claim(drafts, outside)
     tables = []
@@ -141,4 +153,13 @@ def _induce(session: Session, loader: SightingLoader, drafter: Drafter) -> Catal
         name = unused_name(table.name, named)
         named[name] = draft
         tables.append(replace(table, name=name))
-    return Catalogue(tuple(tables), named, [row for row in outside if not row.sightings[0].left_out], rulings)
+    claim_for_spending(tables, named, outside)
+    if spending := join_spending(tables, named, rulings):
+        left_out = left_out_in_words(spending.table, [named[name] for name in spending.table.joins])
+        spending = replace(spending, table=replace(spending.table, left_out=left_out))
+    for place, table in enumerate(tables):
+        is_joined = spending and table.name in spending.table.joins and not table.is_told
+        told = [row for row in spending.table.rows if row.is_told] if spending and is_joined else []
+        tables[place] = replace(table, left_out=left_out_in_words(table, [named[table.name]], told))
+    loose = [row for row in outside if not row.sightings[0].left_out]
+    return Catalogue(tuple(tables), named, loose, rulings, spending)

@@ -15,6 +15,8 @@ from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.duplicates import group_sightings
 from memory_core.tables.induction import Shape, sort_into_tables
 from memory_core.tables.observed import ObservedRecord
+from memory_core.tables.payments import draft_payments
+from memory_core.tables.records import TOLD
 from memory_core.tables.rulings import Rulings
 from memory_core.tables.styles import is_refund
 from memory_core.tables.synonyms import group_labels, tidy_label
@@ -34,12 +36,15 @@ class Drafter:
     def draft(
         self, sightings: list[ObservedRecord], rulings: Rulings | None = None
     ) -> tuple[list[TableDraft], list[DraftRow]]:
-        """The tables, those with most sources first, and the records that are in none."""
+        """The tables, those with most sources first and the told payments last, and the records that are in none."""
         for sighting in sightings:
-            if not sighting.values:
+            if not sighting.values and sighting.kind != TOLD:
                 _mark_refunds(sighting)
+        # An AI pays for nothing, and its amounts are examples or the user's own.
+        sightings = [s for s in sightings if s.kind != TOLD or s.first.speaker.casefold() != "assistant"]
         held = [DraftRow([s], dict(s.cells), Shape(frozenset(), "")) for s in sightings if s.left_out]
-        sightings = [sighting for sighting in sightings if not sighting.left_out]
+        told = [sighting for sighting in sightings if sighting.kind == TOLD and not sighting.left_out]
+        sightings = [sighting for sighting in sightings if sighting.kind != TOLD and not sighting.left_out]
         self._settle_attributes(sightings)
         groups = group_sightings(sightings)
         self._rows = {group[0]: self._row(group) for group in (rulings.parted(groups) if rulings else groups)}
@@ -51,7 +56,8 @@ class Drafter:
             members[table_of.get(shape)].append(row)
         loose = members.pop(None, [])
         drafts = [TableDraft(rows, _labels(rows, self._attributes)) for rows in members.values()]
-        return sorted(drafts, key=_reach, reverse=True), [*loose, *held]
+        drafts.sort(key=_reach, reverse=True)
+        return [*drafts, *([draft_payments(told, rulings)] if told else [])], [*loose, *held]
 
     def _settle_attributes(self, sightings: list[ObservedRecord]) -> None:
         layouts = _layouts(sightings)

@@ -10,7 +10,7 @@ from memory_core.tables.columns import column_type, fitted
 from memory_core.tables.induction import Shape, is_stable
 from memory_core.tables.naming import describe, row_kinds, table_name, unused_name
 from memory_core.tables.observed import ObservedRecord
-from memory_core.tables.records import ValueType
+from memory_core.tables.records import AMOUNT, DAY, DETAILS, PAYEE, PAYER, PURPOSE, TOLD, ValueType
 from memory_core.tables.styles import Style, style_of, styled
 from memory_core.tables.synonyms import meaning
 from memory_core.tables.table import MEASURES, Cell, Column, Row, Table
@@ -18,6 +18,9 @@ from memory_core.tables.table import MEASURES, Cell, Column, Row, Table
 _NOT_ITS_OWN_DATE = regex.compile(
     r"due|expir|valid|until|next|birth|born|deadline|estimat|expect|before|since|期限|予定"
 )
+_TOLD_TYPES: dict[str, ValueType] = {
+    AMOUNT: "money", PAYER: "category", PAYEE: "text", PURPOSE: "text", DAY: "date", DETAILS: "text",
+}  # fmt: skip
 
 
 class _Layout(NamedTuple):
@@ -57,7 +60,8 @@ class DraftRow:
         showings = sorted({showing for seen in self.sightings for showing in seen.showings})
         is_merged = len(self.sightings) > 1 or len(showings) > 1
         message_ids = tuple([showing.message_id for showing in showings])
-        row = Row(sighting.key, 0, when, first.file, message_ids, cells, showings[0].speaker, is_merged)
+        is_told = sighting.kind == TOLD
+        row = Row(sighting.key, 0, when, first.file, message_ids, cells, showings[0].speaker, is_merged, is_told)
         self._finished = layout, row
         return row
 
@@ -75,6 +79,8 @@ class TableDraft:
     """Records outside it that look like its own."""
     removed: list[DraftRow] = field(default_factory=list)
     """By the user."""
+    is_told: bool = False
+    """Its rows are payments that were told in sentences, so its columns are known beforehand."""
 
     def attribute(self, labels: list[str]) -> str | None:
         """The attribute that goes by one of these labels or, failing that, by a synonym."""
@@ -95,9 +101,13 @@ class TableDraft:
             taken.add(name)
             values = [value for cell in cells if (value := cell.value or cell.original)]
             wanted = column_type(values, is_sum=meaning(labels[0]) in ("total", "amount"))
-            units = _units(cells, wanted) if wanted in MEASURES else ()
+            if self.is_told:
+                wanted = _TOLD_TYPES.get(attribute, wanted)
+            units = units_of(cells, wanted) if wanted in MEASURES else ()
             rare = not (is_stable(len(cells), len(self.rows)) or chosen or any(cell.corrected for cell in cells))
-            columns[attribute] = Column(name, wanted, tuple(x for x in labels if x != name), units, rare=rare)
+            column = Column(name, wanted, tuple(x for x in labels if x != name), units, rare=rare)
+            is_known = self.is_told and attribute in _TOLD_TYPES
+            columns[attribute] = replace(column, rare=False, worded=wanted == "text") if is_known else column
         return dict(sorted(columns.items(), key=lambda entry: entry[1].rare))
 
     def _cells(self) -> dict[str, list[Cell]]:
@@ -120,7 +130,7 @@ class TableDraft:
         listed, layout = tuple(columns.values()), self._layout(columns)
         timed = sorted([row.finish(layout) for row in self.rows], key=lambda row: row.time or datetime.max)
         rows = tuple(
-            Row(r.key, order, r.time, r.file, r.message_ids, r.cells, r.sender, r.is_merged)
+            Row(r.key, order, r.time, r.file, r.message_ids, r.cells, r.sender, r.is_merged, r.is_told)
             for order, r in enumerate(timed, 1)
         )
         # Named by the labels as they were read, so that renaming a column does not rename its table.
@@ -129,12 +139,11 @@ class TableDraft:
         ]
         from_images = all(row.sightings[0].image_hash for row in self.rows)
         kinds = row_kinds([row.shape.kind for row in self.rows], unedited, from_images=from_images)
-        return Table(
-            table_name(kinds, unedited), describe(listed, rows), listed, rows, kinds, left_out=len(self.left_out)
-        )
+        kinds = ("payment",) if self.is_told else kinds
+        return Table(table_name(kinds, unedited), describe(listed, rows), listed, rows, kinds, is_told=self.is_told)
 
 
-def _units(cells: list[Cell], wanted: ValueType) -> tuple[str | None, ...]:
+def units_of(cells: list[Cell], wanted: ValueType) -> tuple[str | None, ...]:
     units = {value.unit for cell in cells if (value := fitted(cell, wanted).value)}
     return tuple(sorted(units, key=lambda unit: (unit is None, unit)))
 

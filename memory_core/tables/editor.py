@@ -1,7 +1,7 @@
 """Checks and stores the user's edits. What was read is never changed, so every edit can be undone."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -19,8 +19,8 @@ from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.edits import STORED_VALUE
 from memory_core.tables.observed import gist
 from memory_core.tables.records import Value
-from memory_core.tables.rulings import APART, COUNTED, REMOVED
-from memory_core.tables.table import MEASURES, Cell, Column
+from memory_core.tables.rulings import APART, COUNTED, REMOVED, price_attribute
+from memory_core.tables.table import MEASURES, Cell, Column, Tested
 from memory_core.tables.values import ParsedValue, conventions_of, read_value
 from memory_core.tables.values.currencies import SIGN, currency_of, stands_for
 from memory_core.tables.values.phrases import read_phrase, says_refund
@@ -29,6 +29,7 @@ from memory_core.text import clean
 
 LONGEST_NAME, LONGEST_VALUE = 60, 500
 REMEMBERED_ROWS = 100
+_CHANGED = "That record has changed since it was listed. Open the list again."
 _EXAMPLES = {"money": "14.10 or EUR 14.10", "number": "41.5 or 41.5 kg", "date": "2026-03-14", "time": "18:30"}
 
 
@@ -46,19 +47,26 @@ class Editor:
         """Renames and merges, in words, by the id that `undo_column_change` takes."""
         return self._draft(table).changes
 
-    def account(self, table: str, message_ids: Collection[int] | None = None) -> Account:
-        """What was merged and left out. With `message_ids`, only the repeats of the rows that these show."""
+    def account(
+        self, table: str, message_ids: Collection[int] | None = None, conditions: Sequence[Tested] = ()
+    ) -> Account:
+        """What was merged and left out. A figure's rows and conditions narrow that to what concerns it."""
         catalogue = load_catalogue(self._archive)
-        found = next((one for one in catalogue.tables if one.name == table), None)
-        return account_of(found, catalogue.drafts[table], catalogue.rulings, message_ids) if found else Account()
+        found, repeats = next((one for one in catalogue.tables if one.name == table), None), {}
+        if catalogue.spending and catalogue.spending.table.name == table:
+            found, repeats = catalogue.spending.table, catalogue.spending.repeats
+        if not found:
+            return Account()
+        drafts = [catalogue.drafts[name] for name in found.joins or [table]]
+        return account_of(found, drafts, catalogue.rulings, message_ids, conditions, repeats)
 
     def count_apart(self, table: str, key: str) -> None:
         """Makes a repeat, given by its key in the account, a row of its own."""
-        self._write(RecordRuling, (), ruling(_seen(self._draft(table).rows, key), APART))
+        self._write(RecordRuling, (), ruling(_seen(self._draft(table, key).rows, key), APART))
 
     def count_in(self, table: str, key: str) -> None:
         """Makes a row of something that was left out, given by its key in the account."""
-        draft = self._draft(table)
+        draft = self._draft(table, key)
         sightings = (row.sightings[0] for row in (*draft.rows, *draft.removed)[:REMEMBERED_ROWS])
         beside = [[sighting.first.message_id, sighting.position] for sighting in sightings]
         self._write(RecordRuling, (), ruling(_seen(draft.left_out, key), COUNTED, beside))
@@ -77,7 +85,9 @@ class Editor:
 
     def correct(self, table: str, key: str, column: str, written: str | None, *, unit: str | None = None) -> None:
         """Sets a cell, read or not. None empties it. A currency or unit alone keeps the figure."""
-        draft = self._draft(table)
+        draft = self._draft(table, key)
+        if table not in load_catalogue(self._archive).drafts and (price := price_attribute(draft.columns())):
+            column = draft.columns()[price].name  # All spending has a name of its own for what a row cost.
         row, (attribute, described) = _row(draft, key), _column(draft, column)
         shown = row.shown(described.name)
         value = None if written is None else _typed_in(clean(written).strip(), described, row, shown)
@@ -120,9 +130,18 @@ class Editor:
     def undo_column_change(self, change_id: int) -> None:
         self._write(ColumnEdit, [change_id])
 
-    def _draft(self, table: str) -> TableDraft:
-        if draft := load_catalogue(self._archive).drafts.get(table):
-            return draft
+    def _draft(self, table: str, key: str = "") -> TableDraft:
+        """Of a table that joins others, it is the one that has this row or entry."""
+        catalogue = load_catalogue(self._archive)
+        if catalogue.spending and catalogue.spending.table.name == table:
+            joined = (catalogue.drafts[name] for name in catalogue.spending.table.joins)
+            for draft in joined:
+                seen = (one for row in (*draft.rows, *draft.left_out) for one in showings_of(row))
+                if any(key in (one.key, one.sighting.key) for one in seen):
+                    return draft
+            raise ThreadbackError(_CHANGED)
+        if table in catalogue.drafts:
+            return catalogue.drafts[table]
         raise ThreadbackError(f"There is no table “{table}”. An import may have renamed it: choose it again.")
 
     def _change_columns(self, draft: TableDraft, attributes: list[str], name: str, summary: str) -> None:
@@ -150,7 +169,7 @@ def _seen(rows: list[DraftRow], key: str) -> Seen:
         for seen in showings_of(row):
             if seen.key == key:
                 return seen
-    raise ThreadbackError("That record has changed since it was listed. Open the list again.")
+    raise ThreadbackError(_CHANGED)
 
 
 def cell_edit(seen: Seen, label: str, value: dict[str, Any] | None) -> CellEdit:

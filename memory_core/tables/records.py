@@ -8,6 +8,12 @@ from typing import Literal
 ValueType = Literal["money", "number", "date", "time", "category", "text"]
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels of the upright image."""
+TOLD = "told in a sentence"
+"""The kind of a record that was read from prose."""
+AMOUNT, PAYER, PAYEE, PURPOSE, DAY, DETAILS = "amount", "payer", "payee", "purpose", "date", "details"
+"""Its attributes. The details are its own words."""
+UNREAD = "unread image"
+"""The kind of the record that stands for an image which may be a bill, and gave no other."""
 
 
 @dataclass(frozen=True, slots=True)

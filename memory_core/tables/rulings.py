@@ -11,6 +11,7 @@ from memory_core.store.table_models import RecordRuling
 from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.observed import ObservedRecord, Showing, likest
 from memory_core.tables.spending import price_column
+from memory_core.tables.synonyms import meaning
 from memory_core.tables.table import Cell, Column, Table
 from memory_core.tables.values.phrases import says_refund
 
@@ -90,9 +91,10 @@ def _shown_in(sighting: ObservedRecord, showings: list[Showing]) -> ObservedReco
 
 
 def _join(draft: TableDraft, row: DraftRow) -> None:
-    """Its only amount, under a label that the table lacks, goes where the table keeps what a row cost."""
+    """Its total or its only amount, under a label that the table lacks, goes where the table keeps what a row cost."""
     cells: dict[str, Cell] = {}
     amounts = [label for label, cell in row.cells.items() if cell.value and cell.value.type == "money"]
+    amounts = [label for label in amounts if meaning(label) == "total"] or amounts
     for label, cell in row.cells.items():
         attribute = draft.attribute([label])
         if not attribute and amounts == [label] and (attribute := price_attribute(draft.columns())):

@@ -1,6 +1,7 @@
 """Which tables record spending, and which of their rows are money that came in."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from memory_core.language.wording import counted
@@ -24,7 +25,8 @@ _PURCHASE = re.compile(
     r"|订单|訂單|收据|收據|发票|發票|账单|付款|交易"
 )
 _PAYERS = ("payer", "paid by", "buyer", "customer", "from", "sender")
-_PARTIES = "paid to|paid by|payee|merchant|支払先|收款方|商户"
+_PAYEES = "paid to|payee|merchant|支払先|收款方|商户"
+_PARTIES = f"{_PAYEES}|paid by"
 _INCOMING = re.compile(
     r"\b(?:salary|payroll|wages|income|refund(?:ed)?|cashback|reimbursement|money in|payment received|received from"
     r"|transfer from|interest earned)\b|^(?:credit|incoming|in)$|入金|返金|給与|退款|工资|收入"
@@ -55,6 +57,10 @@ def payer_column(table: Table) -> Column | None:
     return next((c for c in table.columns if c.name.casefold() in _PAYERS and not c.rare), None)
 
 
+def payee_column(table: Table) -> Column | None:
+    return next((column for column in table.columns if _is_called(column, _PAYEES)), None)
+
+
 def records_spending(table: Table) -> bool:
     """Sales and balances are money too, but no answer to "How much did I spend?"."""
     price, is_purchase = price_column(table), any(_PURCHASE.search(n.casefold()) for n in (table.name, *table.kinds))
@@ -77,9 +83,15 @@ def records_whole_purchases(table: Table) -> bool:
     return records_spending(table) and total_column(table) is not None
 
 
+def chief_purchases(tables: Iterable[Table]) -> Table | None:
+    """The one that answers for what was spent, apart from the payments that were told in sentences."""
+    spending = (table for table in tables if records_spending(table) and not table.is_told)
+    return max(spending, key=lambda table: (records_whole_purchases(table), len(table.rows)), default=None)
+
+
 def with_spending(table: Table) -> Table:
     """A statement holds wages and refunds among its payments, so it gets a column of what went out alone."""
-    return _with_spending(table) or table
+    return table if table.is_told else _with_spending(table) or table
 
 
 @view

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import lru_cache
+from typing import Protocol
 
 from memory_core.language.dates.period import WEEKDAY_NAMES
 from memory_core.tables.records import Box, Value, ValueType
@@ -50,6 +51,8 @@ class Column:
     """All the messages of a conversation have the same value in it."""
     rare: bool = False
     """Few rows have it, so it says nothing of what kind of table this is."""
+    worded: bool = False
+    """It holds people's own words, so a filter on it goes by whole words in any form."""
 
 
 WHEN = "when"
@@ -82,6 +85,10 @@ class Row:
     """Of its first message."""
     is_merged: bool = False
     """It was seen more than once, if only in an image and in its caption."""
+    is_told: bool = False
+    """It was read from a sentence."""
+    is_also_told: bool = False
+    """A sentence repeats it."""
 
     def value(self, column: str) -> Value | None:
         cell = self.cells.get(column)
@@ -94,6 +101,17 @@ class Mentions:
     forms: list[str]
     """How the words were written there."""
     by_bots: Collection[int] = ()
+
+
+class Tested(Protocol):
+    """A condition that a result's rows have passed."""
+
+    @property
+    def column(self) -> str: ...
+    @property
+    def operator(self) -> str: ...
+    @property
+    def value(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -110,8 +128,12 @@ class Table:
     """Searches a column for words. Only the tables of all messages and all conversations have it."""
     main_names: Mapping[str, str] = field(default_factory=dict)
     """The person whom each other name stands for, by that name's key. Cells keep the name that was written."""
-    left_out: int = 0
-    """How many things look like its records, but are not among its rows."""
+    left_out: Callable[[Sequence[Tested]], list[str]] | None = field(default=None, compare=False)
+    """Counts, in words, what looks like its records and might pass these conditions, but is not among its rows."""
+    is_told: bool = False
+    """It has the columns of payments that were told in sentences."""
+    joins: tuple[str, ...] = ()
+    """The tables whose rows it puts together."""
 
     @property
     def is_built_in(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whose rows a question is about. A row knows who wrote or paid it, and not to whom."""
+"""Whose rows a question is about: who wrote or paid them."""
 
 import numpy as np
 
@@ -7,12 +7,13 @@ from memory_core.question.figures.binding import Binding
 from memory_core.question.figures.combining import Combined
 from memory_core.question.figures.pieces import Unclear
 from memory_core.question.vocabulary import WORDS
+from memory_core.tables.observe.payments.grammar import says_anywhere
 from memory_core.tables.operations import Condition, Result, column_of, filter_rows
 from memory_core.tables.people import main_name
 from memory_core.tables.query import Query
 from memory_core.tables.rows import rows_of
 from memory_core.tables.spending import payer_column
-from memory_core.tables.table import SENDER
+from memory_core.tables.table import SENDER, Column
 
 MOST_SHARING = 30
 BY_PAYER = "Several people paid for these, and none of them is known to be you, so it is given for each."
@@ -23,7 +24,8 @@ def check_people(binding: Binding, combined: Combined) -> None:
     tests = [(link.span, one) for link in binding.links for one in link.values]
     for span, test in tests if binding.of("spend", "sending") and not table.is_built_in else ():
         is_payer = test.column == (payer_column(table) or SENDER).name
-        if binding.of("spend") and binding.of("asker") if is_payer else words.follows(WORDS["before_a_subject"], span):
+        is_subject = words.follows(WORDS["before_a_payer" if table.is_told else "before_a_subject"], span)
+        if binding.of("spend") and binding.of("asker") if is_payer else is_subject:
             raise Unclear(f"“{table.name}” does not say what “{words.written(span)}” paid or sent.")
     if table.noun == "conversation":
         return
@@ -46,23 +48,38 @@ def check_people(binding: Binding, combined: Combined) -> None:
 def for_whom(binding: Binding, query: Query, built_in: BuiltInTables | None) -> tuple[Query, str]:
     """The query with those whom it concerns, and a notice if it is given for each since "I" is not known."""
     table = binding.table
+    payer = payer_column(table) or SENDER
+    if table.is_told and built_in and (others := _outsiders(binding, query, payer, built_in)):
+        query = query.model_copy(update={"filters": (*query.filters, _except(payer, others))})
     if query.operation == "split" and built_in:
         return query.model_copy(update={"among": _in_the_chat(binding, query, built_in)}), ""
-    payer = payer_column(table) or SENDER
-    if not (binding.of("asker") and binding.of("spend")) or payer.name in (query.group_by or "").split(", "):
+    if not (binding.of("asker") and (binding.of("spend") or table.is_told)) or payer.name in (query.group_by or "").split(", "):
         return query, ""
     payers = {main_name(value.written, table.main_names) for value, _ in rows_of(table).counts(payer.name)}
     owner = built_in.owner if built_in and payers else None
-    if owner and payers != {owner} and (payer is SENDER or owner in payers):
+    if owner and payers != {owner} and (payer is SENDER or table.is_told or owner in payers):
         # A loose screenshot has no sender, and is the owner's.
-        others = Condition(column=payer.name, operator="except", value=" | ".join(sorted(payers - {owner})))
-        return query.model_copy(update={"filters": (*query.filters, others)}), ""
+        return query.model_copy(update={"filters": (*query.filters, _except(payer, payers - {owner}))}), ""
     if len(payers) < 2:
         return query, ""
     if "," in (query.group_by or "") or query.pick or query.operation not in ("sum", "mean", "median", "count"):
         raise Unclear("Several people paid for these, and it is not known which of them you are. Name the person.")
     group_by = ", ".join(filter(None, [query.group_by, column_of(table, payer.name).name]))
     return query.model_copy(update={"group_by": group_by}), BY_PAYER
+
+
+def _except(payer: Column, names: set[str]) -> Condition:
+    return Condition(column=payer.name, operator="except", value=" | ".join(sorted(names)))
+
+
+def _outsiders(binding: Binding, query: Query, payer: Column, built_in: BuiltInTables) -> set[str]:
+    """What "my boss paid" is not what we did. We are those who write in the archive, and their close family."""
+    if any(one.column == payer.name for one in (*query.filters, *query.either, *query.sides, *(query.part or ()))):
+        return set()
+    known = {word for name in built_in.turns.names for word in (name.casefold(), *name.casefold().split()[:1])}
+    paid = binding.lexicon.rows_passing(query.filters).counts(payer.name)
+    names = {main_name(value.written, binding.table.main_names) for value, _ in paid}
+    return {name for name in names if name.casefold() not in known and not says_anywhere("kin", name)}
 
 
 def _in_the_chat(binding: Binding, query: Query, built_in: BuiltInTables) -> tuple[str, ...]:

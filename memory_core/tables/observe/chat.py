@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memory_core.tables.observe.labels import CJK, is_label, is_sum_label, length_in_words, narrowed, read_labelled
-from memory_core.tables.observe.prose import told_payments
+from memory_core.tables.observe.prose import told_amounts
 from memory_core.tables.records import Observation, Record, Value
 from memory_core.tables.values import UNKNOWN, Conventions, ParsedValue, conventions_of, read_value
 from memory_core.tables.values.phrases import amounts_in, is_void, may_be_refund, names_refund, read_phrase, says_refund
@@ -60,7 +60,7 @@ def observe_text(text: str, said: date | None) -> list[Record]:
     if kept and length_in_words(plain) - labelled > max(_MOST_PROSE, labelled):
         records = [r if _is_an_entry(r) else replace(r, left_out=r.left_out or _AMID_PROSE) for r in records]
     taken = [o.span for record in records for o in record.observations if o.span]
-    return sorted([*records, *told_payments(text, plain, said, taken)], key=lambda record: bool(record.left_out))
+    return sorted([*records, *told_amounts(text, plain, said, taken)], key=lambda record: bool(record.left_out))
 
 
 def _under_heading(records: list[Record], text: str, plain: str) -> list[Record]:

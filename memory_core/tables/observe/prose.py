@@ -1,32 +1,67 @@
-"""Payments that are told in a sentence: "paid the plumber £180".
-
-Rules cannot tell these from a price that is only mentioned, so they are left out, and offered to the user to count.
-"""
+"""Amounts that are told in a sentence. A payment is a record, and any other is left out with its reason."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from memory_core.language.sentences import sentence_spans
-from memory_core.tables.records import Observation, Record
+from memory_core.tables.observe.payments.amounts import may_have_money
+from memory_core.tables.observe.payments.judging import Kind, kind_of
+from memory_core.tables.observe.payments.mentions import Mention, find_mentions
+from memory_core.tables.observe.payments.roles import Roles, details
+from memory_core.tables.records import AMOUNT, TOLD, Observation, Record
 from memory_core.tables.values import conventions_of
-from memory_core.tables.values.phrases import amounts_in, says_refund
-from memory_core.tables.vocabulary import says
 
-IN_PROSE = "It is told in a sentence, with no labels."
-_LONGEST_MESSAGE = 600
+REASONS: dict[Kind, str] = {
+    "received": "It reads as a refund, or as money that came in.",
+    "price": "It reads as a price or a quote.",
+    "plan": "It reads as a plan, a request or a wish.",
+    "question": "It is asked about, and not stated.",
+    "debt": "It reads as money that is owed.",
+    "unpaid": "It reads as a payment that was not made, or was undone.",
+    "other": "Nothing says clearly that it was paid.",
+}
+UNKNOWN_PAYER = "It is not known who paid it, or whether it was money that came in."
+IN_A_TOTAL = "It is part of a total in the same message."
+A_RANGE = "It is a range, and no one amount."
+MOST_AMOUNTS = 20
+"""A message with more is a listing, and tells of no payment."""
+_GOES_ON = re.compile(r" ?[-–~〜] ?[^\w\s]?[\d¤]")
+_ENDS_A_RANGE = re.compile(r"[\d¤][-–~〜]\Z")
 
 
-def told_payments(text: str, plain: str, said: date | None, taken: list[tuple[int, int]]) -> Iterator[Record]:
+def told_amounts(text: str, plain: str, said: date | None, taken: list[tuple[int, int]]) -> Iterator[Record]:
     """`plain` is the text narrowed, and `taken` holds the spans that other records have."""
-    if len(plain) > _LONGEST_MESSAGE or not re.search(r"\d", plain) or not says("paying", plain):
+    if not may_have_money(plain):
         return
-    conventions = conventions_of(plain, said)
-    sentences = [(start, end) for start, end in sentence_spans(plain) if says("paying", plain[start:end])]
-    for start, end, reading in amounts_in(plain, conventions):
-        sentence = next(((a, b) for a, b in sentences if a <= start < b), None)
-        if sentence and not any(a <= start < b for a, b in taken):
-            span = sentence if says_refund(plain[slice(*sentence)]) else (start, end)  # Its words give it its sign.
-            value = replace(reading.value, written=text[slice(*span)])
-            yield Record((Observation("amount", value, span, doubt=reading.doubt),), left_out=IN_PROSE)
+    mentions = find_mentions(plain, conventions_of(plain, said))
+    mentions = [one for one in mentions if not any(a < one.amount.end and one.amount.start < b for a, b in taken)]
+    reasons = [_why_not(mention) if len(mentions) <= MOST_AMOUNTS else REASONS["other"] for mention in mentions]
+    paid = [one.amount.reading.value for one, reason in zip(mentions, reasons, strict=True) if not reason]
+    sizes = sorted(abs(value.number or 0) for value in paid)
+    total = sizes[-1] if len(sizes) > 2 and sum(sizes[:-1]) == sizes[-1] else 0
+    for mention, reason in zip(mentions, reasons, strict=True):
+        start, end, (value, doubt) = mention.amount
+        size = abs(value.number or 0)
+        amount = Observation(AMOUNT, replace(value, written=text[start:end], number=size), (start, end), doubt=doubt)
+        if reason := reason or (IN_A_TOTAL if size < total else None):
+            yield Record((amount, details(text, *mention.sentence)), TOLD, reason)
+        else:
+            roles = Roles(mention, text, said)
+            amount = replace(amount, doubt=doubt or _doubt(mention, roles))
+            yield Record((amount, *roles.observations()), TOLD, UNKNOWN_PAYER if roles.has_unknown_payer else None)
+
+
+def _why_not(mention: Mention) -> str | None:
+    start, end, _ = mention.amount
+    reason = REASONS.get(kind_of(mention))
+    is_a_range = _GOES_ON.match(mention.text, end) or _ENDS_A_RANGE.search(mention.text, max(0, start - 2), start)
+    return reason or (A_RANGE if is_a_range else None)
+
+
+def _doubt(mention: Mention, roles: Roles) -> str | None:
+    if "rate" in mention.clause.names:
+        return "It may be for each of several, and not the whole amount."
+    if roles.says("running_total"):
+        return "It may add up payments that are also told one by one."
+    return "It is approximate." if roles.says("approximate") else None

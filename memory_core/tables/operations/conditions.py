@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from pydantic import BaseModel
 
 from memory_core.errors import ThreadbackError
 from memory_core.language.dates.period import WEEKDAY_NAMES, Period, Unit, around, days
+from memory_core.language.terms import index_terms, query_terms
 from memory_core.language.wording import counted, shortened
 from memory_core.tables.operations.result import (
     QueryError,
@@ -212,6 +214,8 @@ def _test(table: Table, column: Column, scale: Scale, condition: Condition) -> T
     allowed = ("=", "!=", "contains") if textual else tuple(_COMPARE)
     if condition.operator not in allowed:
         raise QueryError(f"“{column.name}” holds {column.type} values. Compare it with one of: {', '.join(allowed)}.")
+    if column.worded:
+        return _words_test(condition)
     if textual:
         return _text_test(condition, merged(table, column.name))
     tests = [
@@ -256,6 +260,17 @@ def _text_test(condition: Condition, merge: Callable[[Value], Value]) -> Test:
         return lambda value: any(choice in str(comparable(value)) for choice in choices)
     chosen = {comparable(merge(value)) for value in values}
     return lambda value: comparable(merge(value)) in chosen
+
+
+def _words_test(condition: Condition) -> Test:
+    """A choice passes if a text has all its words: "car" is not in "card", but is in "cars"."""
+    choices = [set(query_terms(choice)) for choice in condition.value.split(" | ")]
+    return lambda value: any(choice and choice <= _terms(value.written) for choice in choices)
+
+
+@lru_cache(maxsize=50_000)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(index_terms(text))
 
 
 def _date_test(test: Operator, text: str) -> Test:

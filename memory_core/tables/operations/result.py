@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
-from typing import Literal, Protocol, Self, overload
+from typing import Literal, Self, overload
 
 import numpy as np
 
@@ -15,24 +15,13 @@ from memory_core.language.wording import counted, day_in_words, shortened
 from memory_core.tables.people import merging
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Ints, Mask, Rows, rows_of
-from memory_core.tables.table import SENDER, WEEKDAY, WHEN, Column, Table
+from memory_core.tables.table import SENDER, WEEKDAY, WHEN, Column, Table, Tested
 
 _MOST_DECIMALS = 3
 
 
 class QueryError(ThreadbackError):
     """An operation that does not suit its table."""
-
-
-class Tested(Protocol):
-    """A condition that a result's rows have passed."""
-
-    @property
-    def column(self) -> str: ...
-    @property
-    def operator(self) -> str: ...
-    @property
-    def value(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +98,11 @@ class Result:
     def is_grouped(self) -> bool:
         return bool(self.group_by or self.sides)
 
+    @property
+    def narrowing(self) -> tuple[Tested, ...]:
+        """The conditions that every row has passed. With a whole, some may be alternatives."""
+        return self.conditions if self.whole is None else ()
+
     def selection(self) -> "Result":
         """The rows that a next step works on. After a ranking, those are the ones that it picked."""
         kept = Result(self.table, self.rows, self.filters, self.notes, conditions=self.conditions, whole=self.whole)
@@ -146,6 +140,8 @@ class Result:
         table, rows = self.table, self.rows if self.covered is None else self.covered
         some_of = f"{len(rows):,} of " if table.is_built_in and len(rows) < len(table.rows) else ""
         parts = [some_of + counted(len(table.rows if some_of else rows), table.noun)]
+        if not table.is_built_in and (told := sum(row.is_told for row in rows)):
+            parts.append(f"{told:,} read from sentences" if told > 1 else "1 read from a sentence")
         if self.column:
             noun = "date" if self.column == WHEN else self.column
             if missing := int((~rows.have(self.column)).sum()):
@@ -157,8 +153,7 @@ class Result:
                 parts.append(f"{doubtful:,} with a doubtful {column.name}")
         if not table.is_built_in and (repeated := sum(len(row.message_ids) > 1 for row in rows)):
             parts.append(f"{repeated:,} seen more than once and counted once")
-        if table.left_out:
-            parts.append(f"{counted(table.left_out, 'possible record')} left out")
+        parts += table.left_out(self.narrowing) if table.left_out else ()
         definitions = dict.fromkeys(column.note for column in self.columns_used() if column.note)
         return " ".join([f"{', '.join(parts)}.", *self.notes, *definitions])
 

@@ -21,7 +21,8 @@ def show_computations(memory: Memory, trace: Trace) -> None:
         for place, chart in enumerate(computation.charts):
             show_chart(chart, f"{key}_{place}")
         if table := computation.table or (trace.query and trace.query.table):
-            show_account(memory, table, key, computation.repeated, partial(_compute_again, memory, trace))
+            filters = trace.query.filters if trace.query else ()
+            show_account(memory, table, key, computation.repeated, partial(_compute_again, memory, trace), filters)
         if computation.rows:
             _show_rows(memory, computation, key)
 

@@ -51,7 +51,7 @@ def show_results(memory: Memory, view: View, found: Exploration) -> None:
             show_chart(plot.chart, f"plot {number} {key}", height=CHART_HEIGHT, on_click=partial(click, number))
         plain.text(f"Covers {found.result.coverage()}", "muted")
         if (repeated := repeated_in(found.result)) is not None:
-            show_account(memory, found.result.table.name, "explored", repeated)
+            show_account(memory, found.result.table.name, "explored", repeated, conditions=found.result.narrowing)
         _show_sharing(view, found.result)
         if len(found.result.figures) > MOST_STATED:
             _show_figures(found.result, f"figures {key}", partial(click, None))

@@ -11,6 +11,7 @@ from memory_core import Memory
 from memory_core.ask.trace import Quote
 from memory_core.language.wording import counted, shortened
 from memory_core.tables.accounts import Account, Seen, Unread
+from memory_core.tables.table import Tested
 from memory_core.ui.shared import access, messages, plain, shell
 from memory_core.ui.shared.paging import page_offset
 
@@ -24,8 +25,9 @@ def show_account(
     key: str,
     message_ids: Collection[int] | None = None,
     after_change: Callable[[], object] = lambda: None,
+    conditions: Sequence[Tested] = (),
 ) -> None:
-    account = memory.editor.account(table, message_ids)
+    account = memory.editor.account(table, message_ids, conditions)
     if title := _title(account):
         with st.expander(title, icon=":material/rule:"), shell.shown_errors():
             _Lists(memory, table, f"account {key}", after_change).show(account)
@@ -36,6 +38,7 @@ def _title(account: Account) -> str:
     parts = {
         f"{counted(len(account.repeats), 'repeat')} merged": account.repeats,
         f"{left_out:,} left out": left_out,
+        f"{counted(len(account.images), 'image')} not read": account.images,
         f"{len(account.overruled):,} overruled": account.overruled,
     }
     return ", ".join(words for words, present in parts.items() if present)
@@ -56,6 +59,9 @@ class _Lists:
         for seen, reason in self._page("Left out of the table", account.left_out):
             with self._entry("left out", seen, reason):
                 self._offer("Count it", seen, partial(editor.count_in, self._table, seen.key))
+        for seen, reason in self._page("Images that could not be read", account.images):
+            with self._entry("image", seen, reason):
+                pass
         for seen, summary, ids in self._page("Overruled", account.overruled):
             with self._entry(f"overruled {ids[0]}", seen, summary):
                 self._offer("Undo", seen, partial(editor.undo_rulings, ids), str(ids[0]))
@@ -73,21 +79,13 @@ class _Lists:
         with st.container(border=True, gap="xsmall"):
             st.html(
                 plain.block(seen.byline, "muted")
-                + plain.block(self._words(seen, quote))
+                + plain.block(shortened(seen.words, SHOWN_CHARACTERS))
                 + plain.block(shortened(remark, SHOWN_CHARACTERS), "muted")
             )
             with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
                 yield
                 if st.button("Open", key=f"{self._key} open {kind} {seen.key}", type="tertiary"):
                     messages.open_message(self._memory, seen.showing.message_id, quote)
-
-    def _words(self, seen: Seen, quote: Quote | None) -> str:
-        """A lone amount means nothing without the words around it."""
-        if quote and not quote.image_hash and len(seen.sighting.cells) == 1:
-            for message in self._memory.context(seen.showing.message_id, reach=0):
-                start = max(0, quote.start - SHOWN_CHARACTERS // 2)
-                return "…" * bool(start) + shortened(message.text[start:], SHOWN_CHARACTERS)
-        return shortened(seen.words, SHOWN_CHARACTERS)
 
     def _offer(self, label: str, seen: Seen, change: Callable[[], None], which: str = "") -> None:
         if not access.is_read_only() and st.button(label, key=f"{self._key} {label} {seen.key} {which}"):

@@ -1,0 +1,123 @@
+"""Finds amounts of money as chat has them: "$40", "forty bucks", "三百五十块", and "paid 40 for parking"."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+import regex
+
+from memory_core.tables.observe.payments.grammar import EDGE, Grammar, grammars
+from memory_core.tables.records import Value
+from memory_core.tables.values import Conventions, ParsedValue
+from memory_core.tables.values.currencies import SIGN, currency_of
+from memory_core.tables.values.phrases import amounts_in
+from memory_core.tables.values.quantities import read_money
+
+_DIGITS = r"\d+(?:[.,]\d+)*"
+_NUMBER = re.compile(_DIGITS)
+_PAUSE = re.compile(r"(?<!\d),")
+_LONGEST_SIGN = 9
+_MAY_BE_A_SIGN = re.compile(rf"(?<![A-Za-z]){SIGN}[. $-]{{0,3}}\Z")
+_SIGN_FOLLOWS = re.compile(rf"\w{{0,3}}? ?(?:\w+illion )?{SIGN}(?![A-Za-z])")
+
+
+class Amount(NamedTuple):
+    start: int
+    end: int
+    reading: ParsedValue
+
+
+def may_have_money(text: str) -> bool:
+    """Quick, since every message of an import is asked."""
+    lower = text.lower()
+    names, verbs = _hints()
+    if any(name in lower for name in names):
+        return True
+    numbers = [number.span() for number in _NUMBER.finditer(text)]
+    return bool(numbers) and (
+        verbs.search(lower) is not None
+        or any(
+            _SIGN_FOLLOWS.match(text, end) or _MAY_BE_A_SIGN.search(text, max(0, start - _LONGEST_SIGN), start)
+            for start, end in numbers
+        )
+    )
+
+
+def find_amounts(sentence: str, grammar: Grammar, conventions: Conventions) -> list[Amount]:
+    """In order. Of two that overlap, the longer is kept."""
+    sentence = _PAUSE.sub(" ", sentence)
+    names = tuple(name for names in grammar.currencies.values() for name in names)
+    # A currency's name follows its number, so "won $25" is in dollars.
+    found = [Amount(*one) for one in amounts_in(sentence, conventions) if not sentence.lower().startswith(names, one[0])]
+    found += _spoken(sentence, grammar, conventions)
+    kept: list[Amount] = []
+    for amount in sorted(found, key=lambda amount: amount.start - amount.end):
+        if amount.reading.value.number and all(amount.end <= one.start or one.end <= amount.start for one in kept):
+            kept.append(amount)
+    return sorted(kept, key=lambda amount: amount.start)
+
+
+@cache
+def _hints() -> tuple[list[str], re.Pattern[str]]:
+    """The names of money that need no digit beside them, and the verbs that need no currency."""
+    every = grammars().values()
+    names = [name for grammar in every for names in grammar.currencies.values() for name in names]
+    names += [idiom for grammar in every for idiom in grammar.idioms]
+    names += [name for grammar in every for name, size in grammar.numerals.items() if size > 10 and not name.isascii()]
+    return names, re.compile("|".join(grammar.expanded("$money_verb") for grammar in every))
+
+
+@cache
+def _pattern(grammar: Grammar) -> regex.Pattern[str]:
+    numeral = "|".join(sorted(grammar.numerals, key=len, reverse=True))
+    scale = "|".join(name for name, size in grammar.numerals.items() if size >= 100)
+    figure = (
+        rf"(?<![\d.,:/#-])(?P<figure>(?:{_DIGITS}|a(?= (?:{scale}))|(?!k|w)(?:{numeral}))"
+        rf"(?:(?:[ -]|(?<=hundred|thousand) and )?(?:{scale}|(?<!\d ?)(?:{numeral})){EDGE}|(?<=[^ -~]|w){_DIGITS})*+)"
+    )
+    names = sorted((name for names in grammar.currencies.values() for name in names), key=len, reverse=True)
+    named = rf"{figure}多? ?(?P<currency>{'|'.join(names)})(?P<tenths>(?<=[块塊])\d(?![\d\p{{Han}}]))?"
+    signed = rf"(?P<sign>\p{{Sc}}){figure}"
+    idioms = "".join(f"|(?P<idiom>{idiom})" for idiom in grammar.idioms)
+    bare = grammar.expanded("$bare").replace("$figure", figure)
+    return grammar.pattern(rf"(?:{named}|{signed}|{figure}(?<=grand))(?!$no_money){idioms}|{bare}")
+
+
+def _spoken(sentence: str, grammar: Grammar, conventions: Conventions) -> Iterator[Amount]:
+    for match in _pattern(grammar).finditer(sentence):
+        if idiom := match.groupdict().get("idiom"):
+            if reading := read_money(grammar.idioms[idiom.lower()], conventions, False):
+                yield Amount(*match.span(), reading)
+        elif reading := _number(match["figure"].lower(), grammar, conventions):
+            name, sign = (match["currency"] or "").lower(), match["sign"]
+            unit = next((code for code, names in grammar.currencies.items() if name in names), conventions.currency)
+            unit = currency_of(sign or name, conventions.currency) or unit
+            number = (reading.value.number or 0) + Decimal(match["tenths"] or 0) / 10
+            yield Amount(*match.span(), reading._replace(value=Value("money", match[0], number, unit or None)))
+
+
+def _number(figure: str, grammar: Grammar, conventions: Conventions) -> ParsedValue | None:
+    """A last digit straight after an unspaced scale counts tenths of it: 两千五 is 2,500."""
+    parts = re.findall("|".join([_DIGITS, *sorted(grammar.numerals, key=len, reverse=True)]), figure)
+    total, group, ones, scale, doubt = Decimal(0), Decimal(0), Decimal(0), 1, None
+    for part in parts:
+        size = grammar.numerals.get(part)
+        if size is None:
+            if not (digits := read_money(part, conventions, True)):
+                return None
+            ones, doubt = digits.value.number or ones, digits.doubt
+        elif size < 100 and (size != 10 or part.isascii()):
+            if ones and not (ones >= 20 and size < 10):
+                return None  # "Two fifty" may be 2.50 or 250, and 三四百 is a guess.
+            ones, scale = ones + size, scale if size else 1
+        elif size >= (1000 if part.isascii() else 10_000):
+            total, group, ones, scale = total + ((group + ones) or 1) * size, Decimal(0), Decimal(0), size
+        else:
+            group, ones, scale = group + (ones or 1) * size, Decimal(0), size
+    if ones < 10 and scale > 10 and " " not in figure:
+        ones *= scale // 10
+    number = total + group + ones
+    value = Value("money", figure, number.quantize(1) if scale > 1 and number % 1 == 0 else number)
+    return ParsedValue(value, doubt)

@@ -1,0 +1,103 @@
+"""Cuts a message into clauses, and places each amount among them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from memory_core.language.phrases.script import sentences_by_language
+from memory_core.tables.observe.payments.amounts import Amount, find_amounts, may_have_money
+from memory_core.tables.observe.payments.grammar import AMOUNT, Grammar, grammars
+from memory_core.tables.values import Conventions
+
+LONGEST_SENTENCE = 400
+"""A longer one is a listing or a log."""
+VERBS = ("paying", "buying", "debited", "costing")
+"""The cues that say that money went out."""
+_NO_PREDICATE = {"self", "other", "bill", "rate", "marvel", "asking"}
+_MARKS = r"[,;、()—–→=]|:(?!\d)| -+ |\.{2,}|…|\p{So}"
+
+
+class Cue(NamedTuple):
+    name: str
+    start: int
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    sentence: int
+    cues: tuple[Cue, ...]
+    has_amount: bool
+
+    @property
+    def names(self) -> set[str]:
+        return {cue.name for cue in self.cues}
+
+    @property
+    def has_predicate(self) -> bool:
+        return bool(self.names - _NO_PREDICATE)
+
+
+@dataclass(frozen=True)
+class Mention:
+    amount: Amount
+    text: str
+    """The whole message, with its amounts masked."""
+    grammar: Grammar
+    before: tuple[Clause, ...]
+    """Those of its sentence and of the one before, the nearest first."""
+    clause: Clause
+    after: tuple[Clause, ...]
+
+    @property
+    def sentence(self) -> tuple[int, int]:
+        own = [one for one in (*self.before, self.clause, *self.after) if one.sentence == self.clause.sentence]
+        return min(one.start for one in own), max(one.end for one in own)
+
+    @cached_property
+    def governing(self) -> Clause:
+        """The clause whose verb it goes with: "Paid the vet, $90", and "$30 for gas and $12 for lunch"."""
+        own = self.clause.sentence
+        near = sorted((*self.before, *self.after), key=lambda one: (one.sentence > own, one.sentence != own))
+        return next((one for one in (self.clause, *near) if one.has_predicate), self.clause)
+
+
+def find_mentions(text: str, conventions: Conventions) -> list[Mention]:
+    """Only the sentences that have an amount, and their neighbours, are read."""
+    sentences = [
+        (grammars()[language], start, end)
+        for language, start, end in sentences_by_language(text)
+        if end - start <= LONGEST_SENTENCE
+    ]
+    amounts = {
+        place: [Amount(start + a, start + b, reading) for a, b, reading in found]
+        for place, (grammar, start, end) in enumerate(sentences)
+        if may_have_money(text[start:end]) and (found := find_amounts(text[start:end], grammar, conventions))
+    }
+    masked = list(text)
+    for amount in (amount for found in amounts.values() for amount in found):
+        masked[amount.start : amount.end] = AMOUNT * (amount.end - amount.start)
+    text = "".join(masked)
+    read = {near for place in amounts for near in (place - 1, place, place + 1) if 0 <= near < len(sentences)}
+    clauses = {place: _clauses(text, place, *sentences[place]) for place in read}
+    mentions = []
+    for place, found in amounts.items():
+        around = [clause for near in (place - 1, place, place + 1) for clause in clauses.get(near, ())]
+        for amount in found:
+            at = next(n for n, clause in enumerate(around) if amount.start < clause.end)
+            before, after = tuple(reversed(around[:at])), tuple(around[at + 1 :])
+            mentions.append(Mention(amount, text, sentences[place][0], before, around[at], after))
+    return mentions
+
+
+def _clauses(text: str, place: int, grammar: Grammar, start: int, end: int) -> list[Clause]:
+    sentence = text[start:end]
+    cuts = {0, len(sentence), *(cut.end() for cut in grammar.pattern(f"{_MARKS}|$boundary").finditer(sentence))}
+    cues = [Cue(cue.lastgroup or "", start + cue.start()) for cue in grammar.cues.finditer(sentence)]
+    return [
+        Clause(a, b, place, tuple(cue for cue in cues if a <= cue.start < b), AMOUNT in text[a:b])
+        for a, b in pairwise(start + cut for cut in sorted(cuts))
+        if re.search(rf"[\w{AMOUNT}?]", text[a:b])
+    ]
