@@ -31,11 +31,12 @@ SURE_OF_A_PAYMENT = 0.6
 
 _BY_CUE: dict[str, Kind] = {
     "asking": "question", "unreal": "plan", "denied": "unpaid", "undone": "unpaid", "incoming": "received",
-    "aside": "other", **dict.fromkeys(VERBS, "paid"), "owing": "debt", "planning": "plan", "quoting": "price",
+    "moving": "other", "aside": "other", **dict.fromkeys(VERBS, "paid"), "owing": "debt", "planning": "plan", "quoting": "price",
     "pricing": "price", "present": "plan", "holding": "other", "rate": "price", "is": "price",
 }  # fmt: skip
 _WEAK = {"was", "getting"}
 _TOKEN = regex.compile(rf"{AMOUNT}+|[\p{{Latin}}']+|\d+|[^\s\p{{Mn}}]")
+_MILLIONS = regex.compile(r"(?i)illion|\d(?:m|bn)|[億亿]")
 _NEAR = 6
 
 
@@ -52,6 +53,9 @@ def kind_of(mention: Mention, weights: Weights | None = None) -> Kind:
 
 def by_grammar(mention: Mention) -> Kind:
     names = mention.governing.names | (mention.clause.names & {"asking"})
+    names -= {"asking"} if "marvel" in names else set()
+    if next((cue.name for cue in mention.governing.cues if cue.name in (*VERBS, "planning")), None) == "planning":
+        names -= {*VERBS}  # "That will set us back", but not "paid it for next week".
     kind = next((kind for name, kind in _BY_CUE.items() if name in names), None)
     if kind is None and names & _WEAK:
         kind = "paid" if "bill" in names or "getting" in names else None
@@ -75,6 +79,10 @@ def _classes(mention: Mention) -> Iterator[str]:
     yield from (f"{one.name} {other.name}" for one, other in pairwise(governing.cues))
     if governing is not clause:
         yield f"borrows {verdict} {'beside another' * governing.has_amount}"
+    if _MILLIONS.search(mention.amount.reading.value.written):
+        yield "millions"
+    if at and mention.text[at - 1] == "(" and mention.before[:1] and mention.before[0].has_amount:
+        yield "in brackets after another"
     if AMOUNT in mention.text[clause.start : at]:
         yield "second of its clause"
     strength = "sure" if verdict == "paid" and clause.names & {*VERBS} else "open"

@@ -58,10 +58,14 @@ class Mention:
 
     @cached_property
     def governing(self) -> Clause:
-        """The clause whose verb it goes with: "Paid the vet, $90", and "$30 for gas and $12 for lunch"."""
+        """The clause whose verb it goes with: "Paid the vet, it was $90", and "$30 for gas and $12 for lunch"."""
         own = self.clause.sentence
         near = sorted((*self.before, *self.after), key=lambda one: (one.sentence > own, one.sentence != own))
-        return next((one for one in (self.clause, *near) if one.has_predicate), self.clause)
+        if self.clause.names - _NO_PREDICATE <= {"was"} and self.before and not self.before[0].has_amount:
+            near = [*(one for one in self.before[:1] if one.names & {*VERBS}), self.clause, *near]
+        else:
+            near = [self.clause, *near]
+        return next((one for one in near if one.has_predicate), self.clause)
 
 
 def find_mentions(text: str, conventions: Conventions) -> list[Mention]:
