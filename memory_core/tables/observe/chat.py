@@ -59,8 +59,23 @@ def observe_text(text: str, said: date | None) -> list[Record]:
     labelled = sum(length_in_words(f"{o.attribute} {o.value.written}") for o in kept)
     if kept and length_in_words(plain) - labelled > max(_MOST_PROSE, labelled):
         records = [r if _is_an_entry(r) else replace(r, left_out=r.left_out or _AMID_PROSE) for r in records]
-    taken = [o.span for record in records for o in record.observations if o.span]
-    return sorted([*records, *told_amounts(text, plain, said, taken)], key=lambda record: bool(record.left_out))
+    taken = [o.span for r in records if not _may_be_told(r) for o in r.observations if o.span]
+    told = list(told_amounts(text, plain, said, taken))
+    for record in list(filter(_may_be_told, records)):
+        start, end = record.observations[0].span or (0, 0)
+        own = [one for one in told if (span := one.observations[0].span) and start <= span[0] < end]
+        if any(not one.left_out for one in own):
+            records.remove(record)
+        else:
+            told = [one for one in told if one not in own]
+    return sorted([*records, *told], key=lambda record: bool(record.left_out))
+
+
+def _may_be_told(record: Record) -> bool:
+    """ "Paid the vet: $90" is a sentence, though it has a colon. "Amount paid: $90" is a field."""
+    first, *others = record.observations
+    is_a_field = length_in_words(first.attribute) < 2 or is_only(first.attribute, "sum", "neutral")
+    return first.value.type == "money" and not others and not is_a_field
 
 
 def _under_heading(records: list[Record], text: str, plain: str) -> list[Record]:

@@ -15,7 +15,7 @@ from memory_core.tables.values.currencies import SIGN, currency_of
 from memory_core.tables.values.phrases import amounts_in
 from memory_core.tables.values.quantities import read_money
 
-_DIGITS = r"\d+(?:[.,]\d+)*"
+_DIGITS = r"\d++(?:[.,]\d++)*+"
 _NUMBER = re.compile(_DIGITS)
 _PAUSE = re.compile(r"(?<!\d),")
 _LONGEST_SIGN = 9

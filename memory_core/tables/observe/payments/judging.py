@@ -15,7 +15,7 @@ from typing import Literal, get_args
 import regex
 
 from memory_core.tables.observe.payments.grammar import AMOUNT
-from memory_core.tables.observe.payments.mentions import VERBS, Clause, Mention
+from memory_core.tables.observe.payments.mentions import VERBS, Clause, Cue, Mention
 
 Kind = Literal["paid", "received", "price", "plan", "question", "debt", "unpaid", "other"]
 Weights = Mapping[str, Sequence[float]]
@@ -34,7 +34,8 @@ _BY_CUE: dict[str, Kind] = {
     "moving": "other", "aside": "other", **dict.fromkeys(VERBS, "paid"), "owing": "debt", "planning": "plan", "quoting": "price",
     "pricing": "price", "present": "plan", "holding": "other", "rate": "price", "is": "price",
 }  # fmt: skip
-_WEAK = {"was", "getting"}
+_WEAK = {"was", "getting", "outing"}
+_MAY_FOLLOW = {"undone", "incoming", "moving", "asking", "rate", "bill", "outing"}
 _TOKEN = regex.compile(rf"{AMOUNT}+|[\p{{Latin}}']+|\d+|[^\s\p{{Mn}}]")
 _MILLIONS = regex.compile(r"(?i)illion|\d(?:m|bn)|[億亿]")
 _NEAR = 6
@@ -52,15 +53,22 @@ def kind_of(mention: Mention, weights: Weights | None = None) -> Kind:
 
 
 def by_grammar(mention: Mention) -> Kind:
-    names = mention.governing.names | (mention.clause.names & {"asking"})
+    names = {cue.name for cue in _bearing(mention)} | (mention.clause.names & {"asking"})
     names -= {"asking"} if "marvel" in names else set()
     if next((cue.name for cue in mention.governing.cues if cue.name in (*VERBS, "planning")), None) == "planning":
         names -= {*VERBS}  # "That will set us back", but not "paid it for next week".
     kind = next((kind for name, kind in _BY_CUE.items() if name in names), None)
-    if kind is None and names & _WEAK:
-        kind = "paid" if "bill" in names or "getting" in names else None
+    if kind is None and (names & {"getting", "outing"} or names >= {"bill", "was"}):
+        kind = "paid"
     is_undone = any("undone" in clause.names for clause in mention.after)
     return "unpaid" if kind == "paid" and is_undone else kind or "other"
+
+
+def _bearing(mention: Mention) -> list[Cue]:
+    """Chat runs on with no comma: after "paid $4", a "never" or a "will" is about something else."""
+    cues, at = mention.governing.cues, mention.amount.start
+    is_told = any(cue.name in VERBS and cue.start < at for cue in cues)
+    return [cue for cue in cues if not is_told or cue.start < at or cue.name in _MAY_FOLLOW]
 
 
 def features(mention: Mention) -> set[str]:
@@ -74,9 +82,10 @@ def _classes(mention: Mention) -> Iterator[str]:
     yield from ("", f"={verdict}", f"last {left[-1:]}", f"next {right[:1]}")
     yield from (f"{name} {AMOUNT}" for name in left)
     yield from (f"{AMOUNT} {name}" for name in right)
-    yield from governing.names
-    yield from map("+".join, combinations(sorted(governing.names), 2))
-    yield from (f"{one.name} {other.name}" for one, other in pairwise(governing.cues))
+    bearing = [cue.name for cue in _bearing(mention)]
+    yield from bearing
+    yield from map("+".join, combinations(sorted(set(bearing)), 2))
+    yield from map(" ".join, pairwise(bearing))
     if governing is not clause:
         yield f"borrows {verdict} {'beside another' * governing.has_amount}"
     if _MILLIONS.search(mention.amount.reading.value.written):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from memory_core.language.phrases.script import sentences_by_language
@@ -15,7 +15,7 @@ LONGEST_SENTENCE = 400
 """A longer one is a listing or a log."""
 VERBS = ("paying", "buying", "debited", "costing")
 """The cues that say that money went out."""
-_NO_PREDICATE = {"self", "other", "bill", "rate", "marvel", "asking"}
+_NO_PREDICATE = {"self", "other", "bill", "outing", "rate", "marvel", "asking"}
 _MARKS = r"[,;、()—–→=]|:(?!\d)| -+ |\.{2,}|…|\p{So}"
 
 
@@ -59,13 +59,11 @@ class Mention:
     @cached_property
     def governing(self) -> Clause:
         """The clause whose verb it goes with: "Paid the vet, it was $90", and "$30 for gas and $12 for lunch"."""
-        own = self.clause.sentence
-        near = sorted((*self.before, *self.after), key=lambda one: (one.sentence > own, one.sentence != own))
-        if self.clause.names - _NO_PREDICATE <= {"was"} and self.before and not self.before[0].has_amount:
-            near = [*(one for one in self.before[:1] if one.names & {*VERBS}), self.clause, *near]
-        else:
-            near = [self.clause, *near]
-        return next((one for one in near if one.has_predicate), self.clause)
+        own = self.clause
+        if own.names - _NO_PREDICATE - {"was"}:
+            return own
+        beside = (one for one in (*self.before[:1], *self.after[:1]) if one.names & {*VERBS} and not one.has_amount)
+        return next(chain(beside, (one for one in (own, *self.before) if one.has_predicate)), own)
 
 
 def find_mentions(text: str, conventions: Conventions) -> list[Mention]:

@@ -5,6 +5,8 @@ from datetime import date
 from itertools import takewhile
 
 from memory_core.language.dates import find_times
+from memory_core.language.phrases.english_lexicon import usual_tag
+from memory_core.language.phrases.english_tagger import is_common
 from memory_core.tables.observe.payments.grammar import DATE
 from memory_core.tables.observe.payments.mentions import Clause, Mention
 from memory_core.tables.records import DAY, DETAILS, PAYEE, PAYER, PURPOSE, Observation, Value
@@ -43,7 +45,7 @@ class Roles:
         mention, found = self._mention, dict[str, Span]()
         nearest = sorted(self._clauses, key=lambda one: (one != mention.clause, one != mention.governing))
         for role, clauses in ((PAYER, [mention.governing]), (PAYEE, nearest), (PURPOSE, nearest)):
-            if span := self._find(role, clauses, *found.values()):
+            if (span := self._find(role, clauses, *found.values())) and (role != PAYER or self._is_a_person(span)):
                 found[role] = span
         for role, span in found.items():
             yield Observation(role, Value("text", self._written[slice(*span)]), span)
@@ -63,12 +65,22 @@ class Roles:
         def belongs(other: Clause) -> bool:
             is_near = other.sentence == own.sentence or is_bare or (points_back and other.start < own.start)
             is_apart = other.has_amount or other.names & _OF_SOMETHING_ELSE
-            return not is_apart and bool(is_near) or (other is mention.governing and not other.has_amount)
+            return bool(is_near and not is_apart) or (other is mention.governing and not other.has_amount)
 
         before, after = list(takewhile(belongs, mention.before)), list(takewhile(belongs, mention.after))
         if any(other.has_amount for other in mention.after[len(after) :][:1]):
             after = []  # They lead up to the next amount.
         return [*reversed(before), own, *after]
+
+    def _is_a_person(self, span: Span) -> bool:
+        """What opens "Reluctantly paid $40" is none, and taking it for one would move the payment to a stranger."""
+        words, grammar = self._written[slice(*span)], self._mention.grammar
+        if not words.isascii() or grammar.pattern("$kin").search(words):
+            return True
+        last = words.split()[-1]
+        is_listed = usual_tag(last.title()) == "NNP"
+        is_a_name = (is_listed or not is_common(last.lower())) if last.istitle() else is_listed and not is_common(last)
+        return is_a_name or grammar.pattern(r"$determiner \Z").search(self._text, 0, span[0]) is not None
 
     def _find(self, role: str, clauses: list[Clause], *taken: Span) -> Span | None:
         spans = (span for clause in clauses for span in self._found_in(role, clause, self._text))
