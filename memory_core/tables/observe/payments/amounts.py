@@ -1,7 +1,7 @@
 """Finds amounts of money as chat has them: "$40", "forty bucks", "三百五十块", and "paid 40 for parking"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -69,20 +69,24 @@ def _hints() -> tuple[list[str], re.Pattern[str]]:
     return names, re.compile("|".join(grammar.expanded("$money_verb") for grammar in every))
 
 
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(sorted(words, key=len, reverse=True)) or "(?!)"
+
+
 @cache
 def _pattern(grammar: Grammar) -> regex.Pattern[str]:
-    numeral = "|".join(sorted(grammar.numerals, key=len, reverse=True))
-    scale = "|".join(name for name, size in grammar.numerals.items() if size >= 100)
+    numeral = _any_of(grammar.numerals)
+    scale = _any_of(name for name, size in grammar.numerals.items() if size >= 100)
     figure = (
-        rf"(?<![\d.,:/#-])(?P<figure>(?:{_DIGITS}|a(?= (?:{scale}))|(?!k|w)(?:{numeral}))"
-        rf"(?:(?:[ -]|(?<=hundred|thousand) and )?(?:{scale}|(?<!\d ?)(?:{numeral})){EDGE}|(?<=[^ -~]|w){_DIGITS})*+)"
+        rf"(?<![\d.,:/#-])(?P<figure>(?:{_DIGITS}|$one(?= (?:{scale}))|(?!(?=[a-z])(?:{scale}))(?:{numeral}))"
+        rf"(?:(?:[ -]|$within_a_number)?(?:{scale}|(?<!\d ?)(?:{numeral})){EDGE}|(?<=\p{{L}}){_DIGITS})*+)"
     )
-    names = sorted((name for names in grammar.currencies.values() for name in names), key=len, reverse=True)
-    named = rf"{figure}多? ?(?P<currency>{'|'.join(names)})(?P<tenths>(?<=[块塊])\d(?![\d\p{{Han}}]))?"
+    names = _any_of(name for names in grammar.currencies.values() for name in names)
+    named = rf"{figure}多? ?(?P<currency>{names})(?P<tenths>(?<=$before_tenths)\d(?![\d\p{{Han}}]))?"
     signed = rf"(?P<sign>\p{{Sc}}){figure}"
     idioms = "".join(f"|(?P<idiom>{idiom})" for idiom in grammar.idioms)
     bare = grammar.expanded("$bare").replace("$figure", figure)
-    return grammar.pattern(rf"(?:{named}|{signed}|{figure}(?<=grand))(?!$no_money){idioms}|{bare}")
+    return grammar.pattern(rf"(?:{named}|{signed}|{figure}(?<=$money_by_itself))(?!$no_money){idioms}|{bare}")
 
 
 def _spoken(sentence: str, grammar: Grammar, conventions: Conventions) -> Iterator[Amount]:
@@ -100,7 +104,7 @@ def _spoken(sentence: str, grammar: Grammar, conventions: Conventions) -> Iterat
 
 def _number(figure: str, grammar: Grammar, conventions: Conventions) -> ParsedValue | None:
     """A last digit straight after an unspaced scale counts tenths of it: 两千五 is 2,500."""
-    parts = re.findall("|".join([_DIGITS, *sorted(grammar.numerals, key=len, reverse=True)]), figure)
+    parts = re.findall(f"{_DIGITS}|{_any_of(grammar.numerals)}", figure)
     total, group, ones, scale, doubt = Decimal(0), Decimal(0), Decimal(0), 1, None
     for part in parts:
         size = grammar.numerals.get(part)

@@ -11,7 +11,7 @@ AMOUNT, DATE = "¤", "§"
 """Each stands for one character, so that everything else keeps its place."""
 _REFERENCE = re.compile(r"\$([a-z_]+)")
 # Latin letters alone make a word's edge, since Chinese and Japanese put no space around theirs.
-EDGE = r"(?:(?<![a-z])|(?![a-z]))"
+EDGE = r"(?:(?<!\p{Latin})|(?!\p{Latin}))"
 
 
 class Grammar:
@@ -19,8 +19,9 @@ class Grammar:
 
     def __init__(self, path: Path) -> None:
         tables = tomllib.loads(path.read_text("utf-8"))
-        self.currencies: dict[str, list[str]] = tables["currencies"]
-        self.numerals: dict[str, int] = tables["numerals"]
+        self.common = set(tables.get("common", "").split())
+        self.currencies: dict[str, list[str]] = tables.get("currencies", {})
+        self.numerals: dict[str, int] = tables.get("numerals", {})
         self.idioms: dict[str, str] = tables.get("idioms", {})
         self._cues: dict[str, list[str]] = tables["cues"]
         self._roles: dict[str, list[str]] = tables["roles"]
@@ -28,7 +29,7 @@ class Grammar:
         self._compiled: dict[str, regex.Pattern[str]] = {}
 
     def expanded(self, text: str) -> str:
-        """With each $name replaced by that list. One that names no list stays."""
+        """With each $name replaced by that list. One that names no list stays, and matches nothing."""
         return _REFERENCE.sub(
             lambda name: f"(?:{self.expanded('|'.join(own))})" if (own := self._lists.get(name[1])) else name[0], text
         )
@@ -44,12 +45,18 @@ class Grammar:
         return self.pattern("|".join(f"(?P<{name}>${name})" for name in self._cues))
 
     def role(self, name: str) -> list[regex.Pattern[str]]:
-        return [self.pattern(text) for text in self._roles[name]]
+        return [self.pattern(text) for text in self._roles.get(name, ())]
 
 
 @cache
 def grammars() -> dict[str, Grammar]:
     return {path.stem: Grammar(path) for path in sorted(Path(__file__).with_name("words").glob("*.toml"))}
+
+
+def grammar_for(language: str, text: str) -> Grammar:
+    """The script tells Japanese and Chinese. Any other goes by its commonest words, and is English if none has more."""
+    words = set(re.findall(r"\w+", text.lower())) if language == "en" else set()
+    return max((grammars()[language], *grammars().values()), key=lambda grammar: len(words & grammar.common))
 
 
 def says_anywhere(name: str, text: str) -> bool:

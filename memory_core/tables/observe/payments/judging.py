@@ -46,7 +46,7 @@ def kind_of(mention: Mention, weights: Weights | None = None) -> Kind:
     rows = [row for feature in sorted(features(mention)) if (row := known.get(feature))]
     odds = dict(zip(KINDS, (exp(sum(scores)) for scores in zip(*rows, strict=True)), strict=True))
     # With no word of paying at all, it is as likely in a language that is not known.
-    cues = {name for clause in (*mention.before, mention.clause, *mention.after) for name in clause.names}
+    cues = mention.governing.names | mention.clause.names
     if odds["paid"] >= SURE_OF_A_PAYMENT * sum(odds.values()) and cues & {*VERBS, *_WEAK}:
         return "paid"
     return max(KINDS[1:], key=odds.__getitem__)
@@ -88,6 +88,9 @@ def _classes(mention: Mention) -> Iterator[str]:
     yield from map(" ".join, pairwise(bearing))
     if governing is not clause:
         yield f"borrows {verdict} {'beside another' * governing.has_amount}"
+        yield f"borrows {verdict} {'afar' * (governing.sentence != clause.sentence)} {min(mention.words_beside // 2, 2)}"
+    if not governing.names & {*VERBS}:
+        yield f"weak {verdict} {min(mention.words_beside // 2, 3)}"
     if _MILLIONS.search(mention.amount.reading.value.written):
         yield "millions"
     if at and mention.text[at - 1] == "(" and mention.before[:1] and mention.before[0].has_amount:

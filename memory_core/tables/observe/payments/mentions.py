@@ -4,15 +4,18 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from memory_core.language.phrases.script import sentences_by_language
+from memory_core.language.phrases.script import Language, sentences_by_language
+from memory_core.tables.observe.labels import length_in_words
 from memory_core.tables.observe.payments.amounts import Amount, find_amounts, may_have_money
-from memory_core.tables.observe.payments.grammar import AMOUNT, Grammar, grammars
+from memory_core.tables.observe.payments.grammar import AMOUNT, Grammar, grammar_for
 from memory_core.tables.values import Conventions
 
 LONGEST_SENTENCE = 400
 """A longer one is a listing or a log."""
+MOST_WITHOUT_A_VERB = 6
+"""A clause of more words has a verb of its own, if not one that is known."""
 VERBS = ("paying", "buying", "debited", "costing")
 """The cues that say that money went out."""
 _NO_PREDICATE = {"self", "other", "bill", "outing", "rate", "marvel", "asking"}
@@ -56,6 +59,10 @@ class Mention:
         own = [one for one in (*self.before, self.clause, *self.after) if one.sentence == self.clause.sentence]
         return min(one.start for one in own), max(one.end for one in own)
 
+    @property
+    def words_beside(self) -> float:
+        return length_in_words(self.text[self.clause.start : self.clause.end])
+
     @cached_property
     def governing(self) -> Clause:
         """The clause whose verb it goes with: "Paid the vet, it was $90", and "$30 for gas and $12 for lunch"."""
@@ -63,13 +70,15 @@ class Mention:
         if own.names - _NO_PREDICATE - {"was"}:
             return own
         beside = (one for one in (*self.before[:1], *self.after[:1]) if one.names & {*VERBS} and not one.has_amount)
-        return next(chain(beside, (one for one in (own, *self.before) if one.has_predicate)), own)
+        earlier = (one for one in (own, *self.before) if one.has_predicate)
+        return next(chain(beside, earlier), own) if self.words_beside <= MOST_WITHOUT_A_VERB else own
 
 
 def find_mentions(text: str, conventions: Conventions) -> list[Mention]:
     """Only the sentences that have an amount, and their neighbours, are read."""
+    by_script = {language: grammar_for(language, text) for language in get_args(Language)}
     sentences = [
-        (grammars()[language], start, end)
+        (by_script[language], start, end)
         for language, start, end in sentences_by_language(text)
         if end - start <= LONGEST_SENTENCE
     ]

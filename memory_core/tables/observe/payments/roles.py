@@ -1,7 +1,7 @@
 """Who paid whom, for what and when, from the words around an amount."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from itertools import takewhile
 
 from memory_core.language.dates import find_times
@@ -13,6 +13,8 @@ from memory_core.tables.records import DAY, DETAILS, PAYEE, PAYER, PURPOSE, Obse
 
 Span = tuple[int, int]
 _OF_SOMETHING_ELSE = {"planning", "asking", "unreal", "present", "owing", "is"}
+RECENT = timedelta(days=150)
+"""A date with no year that would lie further back is that of something to come, such as a booked flight."""
 _PADDING = " ,，;:、(—–-"
 
 
@@ -94,10 +96,12 @@ class Roles:
     def _day(self) -> Iterator[Observation]:
         """With none, the row goes by the day of its message. "March rent" and "for Friday" date no payment."""
         others = [one.start() for one in self._mention.grammar.pattern("$not_its_date").finditer(self._text)]
+        long_ago = self._mention.grammar.pattern("$long_ago")
         for start, end, period in sorted(self._times, key=lambda time: abs(time[0] - self._mention.amount.start)):
             is_a_day = period.start == period.end
-            is_past = not self._said or period.end < self._said or (is_a_day and period.end == self._said)
-            if is_past and start not in others and period.start > date.min:
+            age = self._said - period.end if self._said else RECENT
+            is_past = age.days >= (not is_a_day) and (age <= RECENT or long_ago.search(self._written, start, end))
+            if is_past and start not in others and (is_a_day or period.precision != "day") and period.start > date.min:
                 doubt = None if is_a_day else f"It was on some day of {period}, and the first was taken."
                 value = Value("date", self._written[start:end], day=period.start)
                 yield Observation(DAY, value, (start, end), doubt=doubt)
