@@ -166,7 +166,11 @@ def _passing(sentences: Table, asked: Table, conditions: Sequence[Tested]) -> se
     for condition in conditions:
         column = column_of(asked, condition.column)
         if column.worded or column.type == "date":
-            own = {"column": DETAILS if column.worded else WHEN, "operator": condition.operator, "value": condition.value}
+            own = {
+                "column": DETAILS if column.worded else WHEN,
+                "operator": condition.operator,
+                "value": condition.value,
+            }
             rows = rows[passing(sentences, rows, Condition.model_validate(own)) | ~rows.have(own["column"])]
     return {row.key for row in rows}
 

@@ -20,10 +20,11 @@ from memory_core.tables.records import AMOUNT, DAY, DETAILS, PAYEE, PAYER, PURPO
 from memory_core.tables.references import COMPARED
 from memory_core.tables.rulings import Rulings
 from memory_core.tables.table import Cell, Row
+from memory_core.tables.values.currencies import stands_for
 
 LABELS = (AMOUNT, PAYER, PAYEE, PURPOSE, DAY, DETAILS)
-RECALLED_WITHIN = timedelta(days=14)
-"""A payment that is spoken of again, or a bill that is paid, is seldom older. A month would merge two rents."""
+RECALLED_WITHIN = timedelta(days=6)
+"""How long after it a payment may be spoken of again. A week would merge two visits of the cleaner."""
 NEXT_DAY = timedelta(days=1)
 DISTINCT_DIGITS = 4
 """An amount such as 86.41 seldom comes twice by chance, as 20 does."""
@@ -97,9 +98,11 @@ def _telling(sighting: ObservedRecord, speakers: Mapping[str, str]) -> _Telling:
     amount, payer, payee, purpose, day, words = (
         cell.value if (cell := sighting.cells.get(label)) else None for label in LABELS
     )
-    assert amount
+    assert amount and words
     name = speakers.get(payer.written.casefold(), payer.written) if payer else ""
-    return _Telling(sighting, amount, name, _terms(payee), _terms(purpose), day and day.day, words.written if words else "")
+    return _Telling(
+        sighting, amount, name, _terms(payee), _terms(purpose), day and day.day, words.written if words else ""
+    )
 
 
 def _row(sightings: list[ObservedRecord], speakers: Mapping[str, str]) -> DraftRow:
@@ -124,7 +127,7 @@ def _repeats(later: _Telling, group: list[_Telling]) -> bool:
     if not (words and own):
         return not one.undated and other.sent - one.sent <= ONE_SITTING
     day, later_day = earlier.day or one.sent.date(), later.day or other.sent.date()
-    is_recalled = one.speaker != other.speaker or says_anywhere("recalled", later.words) or _is_distinct(later.amount)
+    is_recalled = one.speaker != other.speaker or says_anywhere("recalled", later.words)
     is_same_day = day == later_day and not one.undated
     return is_same_day or (is_recalled and not later.day and abs(later_day - day) <= RECALLED_WITHIN)
 
@@ -139,11 +142,11 @@ def _may_be_one_payer(earlier: _Telling, later: _Telling) -> bool:
 
 
 def _may_be_equal(one: Value, other: Value) -> bool:
-    return not (one.unit and other.unit) or one.unit == other.unit or "$" in one.written
+    """Of two with the same number. "$20" in a chat may be what a receipt has as CAD."""
+    return not (one.unit and other.unit) or one.unit == other.unit or stands_for(one.written, other.unit)
 
 
 def _is_distinct(amount: Value) -> bool:
-    """A price such as 15.99 comes every month, but `RECALLED_WITHIN` is shorter than that."""
     return len((amount.number or Decimal(0)).normalize().as_tuple().digits) >= DISTINCT_DIGITS
 
 

@@ -74,9 +74,24 @@ MUDDLED = [
             "Order no: A-101, Item: rug, Total: $30 by card",
             "Order no: A-102, Item: pots, Total: $20-30",
             "Total: $7, Bags: 2, Gate: north",
-            "I paid the <b>plumber</b> $180 this morning.",
+            "The <b>plumber</b> quoted $180 this morning.",
         ],
         1,
     )
 ]
-"""A repeat, an amount that cannot be read, a record like no other, and a payment in prose."""
+"""A repeat, an amount that cannot be read, a record like no other, and a quote in prose."""
+FAMILY = [
+    ("2026-03-02T09:00", "Ana Silva", "I paid the plumber $180 this morning"),
+    ("2026-03-02T09:05", "Ben", "The electrician quoted $400"),
+    ("2026-03-03T09:00", "Ben", "Sent Ana $40 for the birthday card"),
+    ("2026-03-04T09:00", "Ben", "Ana paid the plumber $180 already, don't pay him twice"),
+    ("2026-03-10T09:00", "Ana Silva", "The plumber came back. Paid him $95 for the boiler."),
+    ("2026-03-12T09:00", "Ana Silva", "Got a $30 refund for the lamp"),
+    ("2026-03-15T09:00", "Ben", "My boss paid $900 for a new bike"),
+    ("2026-04-01T09:00", "Ben", "Paid the vet $120 yesterday"),
+    ("2026-04-05T09:00", "Ana Silva", "I'll pay the plumber $60 tomorrow"),
+    ("2026-04-09T09:00", "Ana Silva", "bought a car seat for 85 bucks"),
+    ("2026-05-01T09:00", "Yuki", "電気屋さんに8,000円払った"),
+    ("2026-05-03T09:00", "Li", "我给了房东3000块"),
+]
+"""Payments told in sentences, among a quote, a repeat, a refund, a plan and an outsider's payment."""

@@ -64,7 +64,7 @@ def test_other_entries(text, records):
         "Note: bring 2 jars",
         "Reminder: 5 pm",
         "We meet at 10:30, the score was 3:1 :)",
-        "Here's what I paid: $40",
+        "Here's what it costs: $40",
         "See https://example.org/a?size=3&page=2",
         "```\nwidth: 30\nheight: 40\n```",
         "plot(width=30, height=40)",

@@ -29,9 +29,15 @@ def account(memory):
 def test_each_repeat_and_each_thing_left_out_is_listed_overruled_and_restored(backend, memory, add):
     add(*MUDDLED)
     editor, name, found = memory.editor, memory.tables()[0].name, account(memory)
-    assert "1 seen more than once and counted once, 2 possible records left out" in memory.ask(SUM).answer
+    assert (
+        "1 seen more than once and counted once, 1 possible record left out, 1 amount in messages left out"
+        in memory.ask(SUM).answer
+    )
     assert [(r.first.showing.message_id, r.again.showing.message_id) for r in found.repeats] == [(1, 2)]
-    assert [one.seen.words for one in found.left_out] == ["total: $7 · bags: 2 · gate: north", "amount: $180"]
+    assert [one.seen.words for one in found.left_out] == [
+        "total: $7 · bags: 2 · gate: north",
+        f"$180 in “{MUDDLED[-1][2]}”",
+    ]
     assert [(one.column, one.reason) for one in found.unread] == [
         ("total", "“$20-30” is not an amount of money, so it is left out.")
     ]
@@ -59,7 +65,7 @@ def test_the_command_lists_them(memory, add, tmp_path):
     add(*MUDDLED)
     listed = CliRunner().invoke(main, ["tables", "--archive", str(tmp_path / "archive"), "--account", "orders"]).stdout
     assert [line.partition(":")[0] for line in listed.splitlines()] == ["Merged", *["Left out"] * 3]
-    assert "amount: $180 (Ana, 6 Mar 2026). It is told in a sentence" in listed
+    assert "$180 this morning.” (Ana, 6 Mar 2026). It reads as a price or a quote." in listed
 
 
 def test_one_image_sent_twice_can_be_two_rows_with_their_own_corrections(memory, add, tmp_path):

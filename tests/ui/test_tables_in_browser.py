@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import close_dialog, settle
-from tests.tables.made import MUDDLED
+from tests.tables.made import FAMILY, MUDDLED
 
 
 def test_what_a_figure_merged_and_left_out_is_opened_and_overruled(served, page):
@@ -19,7 +19,7 @@ def test_what_a_figure_merged_and_left_out_is_opened_and_overruled(served, page)
 
     # The chart above is drawn late and moves the buttons, so they are pressed by key.
     figure_becomes("70 USD", "1 repeat merged, 3 left out")
-    expect(page.get_by_text("I paid the <b>plumber</b> $180 this morning.")).to_be_visible()
+    expect(page.get_by_text("The <b>plumber</b> quoted $180 this morning.")).to_be_visible()
     page.get_by_test_id("stExpander").get_by_role("button", name="Open").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("A-100")
     close_dialog(page)
@@ -66,3 +66,19 @@ def test_a_currency_cell_is_corrected_and_a_column_stays_when_more_rows_arrive(s
     settle(page)
     value = memory.tables()[0].rows[0].value("total")
     assert (value.number, value.unit) == (9, "CAD")
+
+
+def test_payments_told_in_a_chat_are_added_up_and_what_was_left_out_opens(served, page):
+    memory = served.archive(FAMILY)
+    served.visit(page, question=memory.ask("How much did we pay the plumber?").id)
+    expect(page.get_by_text("275 USD").first).to_be_visible()
+    expect(page.get_by_text("2 read from sentences").first).to_be_visible()
+    settle(page)
+    page.get_by_text("1 repeat merged, 1 left out").click()
+    expect(page.get_by_text("It reads as a plan, a request or a wish.")).to_be_visible()
+    page.screenshot(path="/tmp/w/prose_1.png", full_page=True)
+    page.get_by_test_id("stExpander").get_by_role("button", name="Open").last.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("I'll pay the plumber $60 tomorrow")
+    close_dialog(page)
+    page.get_by_role("button", name="Count it", exact=True).press("Enter")
+    expect(page.get_by_text("335 USD").first).to_be_visible()

@@ -53,7 +53,8 @@ def for_whom(binding: Binding, query: Query, built_in: BuiltInTables | None) -> 
         query = query.model_copy(update={"filters": (*query.filters, _except(payer, others))})
     if query.operation == "split" and built_in:
         return query.model_copy(update={"among": _in_the_chat(binding, query, built_in)}), ""
-    if not (binding.of("asker") and (binding.of("spend") or table.is_told)) or payer.name in (query.group_by or "").split(", "):
+    is_of_the_asker = binding.of("asker") and (binding.of("spend") or table.is_told)
+    if not is_of_the_asker or payer.name in (query.group_by or "").split(", "):
         return query, ""
     payers = {main_name(value.written, table.main_names) for value, _ in rows_of(table).counts(payer.name)}
     owner = built_in.owner if built_in and payers else None

@@ -34,7 +34,10 @@ class PaymentsLexicon(Lexicon):
         return ((rank, link) for rank, link in super().firm_links(words) if not (link.rows and self.table.joins))
 
     def about_the_rows(self, words: Words) -> list[Span]:
-        return [*super().about_the_rows(words), *(m.span() for m in phrase(WORDS["handing_over"]).finditer(words.whole))]
+        return [
+            *super().about_the_rows(words),
+            *(m.span() for m in phrase(WORDS["handing_over"]).finditer(words.whole)),
+        ]
 
     def settle(self, links: list[Link], parts: Sequence[Part], words: Words) -> list[Link]:
         """In "pay the plumber for the boiler", one payment must have both words."""
@@ -55,7 +58,9 @@ class PaymentsLexicon(Lexicon):
         """A person may have paid in one row, and been paid in another."""
         written = words.written(link.span).removesuffix("'s")
         payer = next((one for one in link.values if one.column == PAYER), None)
-        is_paid = words.follows(WORDS["before_an_addressee"], link.span) or words.follows(WORDS["before_a_payee"], link.span)
+        is_paid = words.follows(WORDS["before_an_addressee"], link.span) or words.follows(
+            WORDS["before_a_payee"], link.span
+        )
         if payer and (is_paid or words.tail(WORDS["after_a_payee"], link.span)):
             return _having(PAYEE, written)
         if payer and not words.follows(WORDS["purpose"], link.span):

@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 import regex
 
+from memory_core.language.phrases.english_tagger import is_common
 from memory_core.tables.observe.payments.grammar import EDGE, Grammar, grammars
 from memory_core.tables.records import Value
 from memory_core.tables.values import Conventions, ParsedValue
-from memory_core.tables.values.currencies import SIGN, currency_of
+from memory_core.tables.values.currencies import CODES, SIGN, currency_of
 from memory_core.tables.values.phrases import amounts_in
 from memory_core.tables.values.quantities import read_money
 
 _DIGITS = r"\d++(?:[.,]\d++)*+"
 _NUMBER = re.compile(_DIGITS)
 _PAUSE = re.compile(r"(?<!\d),")
+_CODE = re.compile(r"(?:(?<=\d)|(?<=\d ))[a-z]{3}\b")
 _LONGEST_SIGN = 9
 _MAY_BE_A_SIGN = re.compile(rf"(?<![A-Za-z]){SIGN}[. $-]{{0,3}}\Z")
 _SIGN_FOLLOWS = re.compile(rf"\w{{0,3}}? ?(?:\w+illion )?{SIGN}(?![A-Za-z])")
@@ -48,15 +50,23 @@ def may_have_money(text: str) -> bool:
 def find_amounts(sentence: str, grammar: Grammar, conventions: Conventions) -> list[Amount]:
     """In order. Of two that overlap, the longer is kept."""
     sentence = _PAUSE.sub(" ", sentence)
+    sentence = _CODE.sub(lambda code: code[0].upper() if _is_a_code(code[0]) else code[0], sentence)
     names = tuple(name for names in grammar.currencies.values() for name in names)
     # A currency's name follows its number, so "won $25" is in dollars.
-    found = [Amount(*one) for one in amounts_in(sentence, conventions) if not sentence.lower().startswith(names, one[0])]
+    found = [
+        Amount(*one) for one in amounts_in(sentence, conventions) if not sentence.lower().startswith(names, one[0])
+    ]
     found += _spoken(sentence, grammar, conventions)
     kept: list[Amount] = []
     for amount in sorted(found, key=lambda amount: amount.start - amount.end):
         if amount.reading.value.number and all(amount.end <= one.start or one.end <= amount.start for one in kept):
             kept.append(amount)
     return sorted(kept, key=lambda amount: amount.start)
+
+
+def _is_a_code(word: str) -> bool:
+    """Typed in small letters, as "czk" is, and no word such as "try"."""
+    return word.upper() in CODES and not is_common(word)
 
 
 @cache
@@ -83,7 +93,7 @@ def _pattern(grammar: Grammar) -> regex.Pattern[str]:
     )
     names = _any_of(name for names in grammar.currencies.values() for name in names)
     named = rf"{figure}多? ?(?P<currency>{names})(?P<tenths>(?<=$before_tenths)\d(?![\d\p{{Han}}]))?"
-    signed = rf"(?P<sign>\p{{Sc}}){figure}"
+    signed = rf"(?:(?P<sign>\p{{Sc}})|(?=$currency_first)(?P<currency>{names})){figure}"
     idioms = "".join(f"|(?P<idiom>{idiom})" for idiom in grammar.idioms)
     bare = grammar.expanded("$bare").replace("$figure", figure)
     return grammar.pattern(rf"(?:{named}|{signed}|{figure}(?<=$money_by_itself))(?!$no_money){idioms}|{bare}")

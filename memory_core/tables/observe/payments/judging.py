@@ -26,12 +26,13 @@ WORDINGS = Path(__file__).with_name("wordings")
 WEIGHTS = WORDINGS / "weights.json"
 CLASS = "#"
 """Begins the features that many wordings, and all languages, share."""
-SURE_OF_A_PAYMENT = 0.6
+SURE_OF_A_PAYMENT = 0.55
 """A false row spoils a sum unseen, while a payment that is left out is listed under it."""
 
 _BY_CUE: dict[str, Kind] = {
     "asking": "question", "unreal": "plan", "denied": "unpaid", "undone": "unpaid", "incoming": "received",
-    "moving": "other", "aside": "other", **dict.fromkeys(VERBS, "paid"), "owing": "debt", "planning": "plan", "quoting": "price",
+    "moving": "other", "aside": "other", **dict.fromkeys(VERBS, "paid"), "income": "received",
+    "owing": "debt", "planning": "plan", "quoting": "price",
     "pricing": "price", "present": "plan", "holding": "other", "rate": "price", "is": "price",
 }  # fmt: skip
 _WEAK = {"was", "getting", "outing"}
@@ -88,7 +89,8 @@ def _classes(mention: Mention) -> Iterator[str]:
     yield from map(" ".join, pairwise(bearing))
     if governing is not clause:
         yield f"borrows {verdict} {'beside another' * governing.has_amount}"
-        yield f"borrows {verdict} {'afar' * (governing.sentence != clause.sentence)} {min(mention.words_beside // 2, 2)}"
+        how_far = "afar" * (governing.sentence != clause.sentence)
+        yield f"borrows {verdict} {how_far} {min(mention.words_beside // 2, 2)}"
     if not governing.names & {*VERBS}:
         yield f"weak {verdict} {min(mention.words_beside // 2, 3)}"
     if _MILLIONS.search(mention.amount.reading.value.written):

@@ -12,13 +12,14 @@ from memory_core.tables.observe.payments.amounts import Amount, find_amounts, ma
 from memory_core.tables.observe.payments.grammar import AMOUNT, Grammar, grammar_for
 from memory_core.tables.values import Conventions
 
-LONGEST_SENTENCE = 400
+LONGEST_SENTENCE = 1000
 """A longer one is a listing or a log."""
 MOST_WITHOUT_A_VERB = 6
 """A clause of more words has a verb of its own, if not one that is known."""
 VERBS = ("paying", "buying", "debited", "costing")
 """The cues that say that money went out."""
 _NO_PREDICATE = {"self", "other", "bill", "outing", "rate", "marvel", "asking"}
+_SHORTENED_SIGN = re.compile(r"\b(R[sp])\.(?= \d)", re.IGNORECASE)
 _MARKS = r"[,;、()—–→=]|:(?!\d)| -+ |\.{2,}|…|\p{So}"
 
 
@@ -79,7 +80,7 @@ def find_mentions(text: str, conventions: Conventions) -> list[Mention]:
     by_script = {language: grammar_for(language, text) for language in get_args(Language)}
     sentences = [
         (by_script[language], start, end)
-        for language, start, end in sentences_by_language(text)
+        for language, start, end in sentences_by_language(_SHORTENED_SIGN.sub(r"\1 ", text))
         if end - start <= LONGEST_SENTENCE
     ]
     amounts = {
