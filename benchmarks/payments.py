@@ -131,10 +131,9 @@ def score(file: Path, mistakes: bool) -> None:
     """A row is right if its line is a payment of that amount. Each line has one right row at most."""
     lines = json.loads(file.read_text(encoding="utf-8"))
     made = _rows_made(lines)
-    found = [
-        bool(line["is_payment"]) and Decimal(str(line["amount"])) in own for line, own in zip(lines, made, strict=True)
-    ]
-    payments = sum(bool(line["is_payment"]) for line in lines)
+    paid = [Decimal(str(line["amount"]).replace(",", "")) if line["is_payment"] else None for line in lines]
+    found = [amount in own for amount, own in zip(paid, made, strict=True)]
+    payments = len(paid) - paid.count(None)
     print(f"{len(lines)} lines: {in_words(sum(found), sum(map(len, made)), sum(found), payments)}")
     for line, own, is_found in zip(lines, made, found, strict=True) if mistakes else ():
         if len(own) > is_found or line["is_payment"] != is_found:

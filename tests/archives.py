@@ -23,7 +23,7 @@ FLAT = [
     ("2025-01-06T09:00", "Ines Rocha", "I live in Porto, above a bakery."),
     ("2025-01-06T09:05", "Marek", "What did you name the kitten?"),
     ("2025-01-06T09:06", "Ines Rocha", "Pepper, obviously."),
-    ("2025-02-11T18:00", "Marek", "Yusuf repaired the boiler yesterday. It cost £180."),
+    ("2025-02-11T18:00", "Marek", "Yusuf repaired the boiler yesterday. It costs £180."),
     ("2025-02-11T18:02", "Ines Rocha", "Thanks Marek! The wifi password is walnut-77."),
     ("2025-03-20T12:00", "Noor", "I adopted a greyhound last Saturday."),
     ("2025-03-20T12:01", "Marek", "My parcel ZX-4417 is late again."),

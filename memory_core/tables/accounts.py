@@ -166,12 +166,9 @@ def _passing(sentences: Table, asked: Table, conditions: Sequence[Tested]) -> se
     for condition in conditions:
         column = column_of(asked, condition.column)
         if column.worded or column.type == "date":
-            own = {
-                "column": DETAILS if column.worded else WHEN,
-                "operator": condition.operator,
-                "value": condition.value,
-            }
-            rows = rows[passing(sentences, rows, Condition.model_validate(own)) | ~rows.have(own["column"])]
+            name = DETAILS if column.worded else WHEN
+            own = Condition.model_validate(condition, from_attributes=True).model_copy(update={"column": name})
+            rows = rows[passing(sentences, rows, own) | ~rows.have(name)]
     return {row.key for row in rows}
 
 

@@ -15,7 +15,7 @@ from memory_core.tables.rulings import APART, Rulings
 from memory_core.tables.spending import chief_purchases, payee_column, payer_column, spent_column, with_spending
 from memory_core.tables.table import Cell, Row, Table
 
-NAME = "Spending"
+NAME = "All spending"
 
 
 @dataclass(frozen=True)

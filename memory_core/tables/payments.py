@@ -4,7 +4,7 @@ Such a payment has no reference number or clock, so it goes by its amount, its d
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -25,7 +25,7 @@ from memory_core.tables.values.currencies import stands_for
 LABELS = (AMOUNT, PAYER, PAYEE, PURPOSE, DAY, DETAILS)
 RECALLED_WITHIN = timedelta(days=6)
 """How long after it a payment may be spoken of again. A week would merge two visits of the cleaner."""
-NEXT_DAY = timedelta(days=1)
+NEXT_DAY, REPAID_WITHIN = timedelta(days=1), timedelta(days=31)
 DISTINCT_DIGITS = 4
 """An amount such as 86.41 seldom comes twice by chance, as 20 does."""
 _SHAPE = Shape(frozenset(LABELS), "payment")
@@ -81,6 +81,26 @@ def repeated_receipts(told: Sequence[Row], receipts: Sequence[Row]) -> dict[str,
     return found
 
 
+def repayments(rows: Sequence[Row]) -> Iterator[Row]:
+    """Those that pay another of these rows' payers back for it, as "Sent Ana $40 for the tickets" may."""
+    by_word: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        earlier = (one for word in _terms(row.value(PURPOSE)) for one in by_word[word][-COMPARED:])
+        if row.is_told and any(_repays(row, one) for one in earlier):
+            yield row
+        for word in _terms(row.value(DETAILS)):
+            by_word[word].append(row)
+
+
+def _repays(row: Row, purchase: Row) -> bool:
+    amount, total, words = row.value(AMOUNT), purchase.value(AMOUNT), row.value(DETAILS)
+    if not (amount and total and words) or (amount.number or 0) > (total.number or 0):
+        return False
+    payee, buyer = _terms(row.value(PAYEE)), _terms(purchase.value(PAYER))
+    is_to_the_buyer = payee <= buyer if payee else says_anywhere("to_you", words.written)
+    return is_to_the_buyer and buyer != _terms(row.value(PAYER)) and _days_apart(row, purchase) <= REPAID_WITHIN
+
+
 def _by_first_name(speakers: Iterable[str]) -> dict[str, str]:
     named = defaultdict(list)
     for speaker in filter(str.strip, speakers):
@@ -100,9 +120,7 @@ def _telling(sighting: ObservedRecord, speakers: Mapping[str, str]) -> _Telling:
     )
     assert amount and words
     name = speakers.get(payer.written.casefold(), payer.written) if payer else ""
-    return _Telling(
-        sighting, amount, name, _terms(payee), _terms(purpose), day and day.day, words.written if words else ""
-    )
+    return _Telling(sighting, amount, name, _terms(payee), _terms(purpose), day.day if day else None, words.written)
 
 
 def _row(sightings: list[ObservedRecord], speakers: Mapping[str, str]) -> DraftRow:

@@ -13,7 +13,7 @@ from tests.archives import ENCODERS, FLAT, screenshot, texts, unavailable, write
 def test_the_answer_is_a_few_words_then_their_sentence_and_costs_nothing(flat):
     trace = flat.ask("Who repairs boilers?", method="reconstruct")
     assert (trace.answer, trace.answer_kind) == (
-        "Yusuf: “Yusuf repaired the boiler yesterday. It cost £180.” [1]",
+        "Yusuf: “Yusuf repaired the boiler yesterday. It costs £180.” [1]",
         "quotation",
     )
     assert (trace.found, trace.usage.calls, trace.usage.cost_usd, trace.messages_total) == (True, 0, 0, len(FLAT))

@@ -90,11 +90,7 @@ def test_the_parts_of_a_total_are_not_added_to_it():
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(
-    st.lists(
-        st.sampled_from([*" ,.:(\n¤§İ?", "paid ", "$5", "Ana ", "for ", "today", "払った", "３円", "花了", "十块"])
-    )
-)
+@given(st.lists(st.sampled_from(PIECES)))
 def test_every_part_of_any_text_points_at_itself(pieces):
     assert all(payments("".join(pieces)))
 
@@ -140,6 +136,16 @@ def test_a_payment_that_is_told_again_counts_once(memory, add, later, total):
     assert memory.ask(SPENT).value == total
 
 
+def test_paying_someone_back_is_spent_by_the_payer_but_not_twice_by_the_group(memory, add):
+    add(
+        ("2026-03-02T09:00", "Ana", "Bought the tickets, €120"),
+        ("2026-03-03T09:00", "Ben", "Sent Ana €40 for the tickets"),
+        ("2026-03-03T10:00", "Cy", "sent you €40 for my ticket"),
+    )
+    assert "120 EUR" in (answer := memory.ask(SPENT).answer) and "2 payments that only paid someone back" in answer
+    assert memory.ask("How much did Ben spend?").value == 40
+
+
 def test_receipts_and_told_payments_are_one_sum_that_accounts_for_all(backend, memory, add, tmp_path):
     (tmp_path / "a.png").write_bytes(screenshot("Shop: Aqua Ltd", "Total: $180"))
     (tmp_path / "b.png").write_bytes(screenshot("Shop: Oxbow", "Total: $20"))
@@ -157,24 +163,24 @@ def test_receipts_and_told_payments_are_one_sum_that_accounts_for_all(backend, m
         ("2026-04-02T09:00", "assistant", "You paid $999 for it."),
     )
     trace, editor = memory.ask(SPENT), memory.editor
-    assert (trace.value, trace.query.table) == (220, "Spending")
+    assert (trace.value, trace.query.table) == (220, "All spending")
     assert "1 read from a sentence, 1 with no amount, 1 seen more than once and counted once" in trace.answer
     assert "1 amount in messages left out, 1 image not read." in trace.answer
     assert memory.ask("How much did we pay the plumber?").value == 180
     assert "1 payment told in messages not included" in memory.ask("What is the sum of total?").answer
     listed = (
-        CliRunner().invoke(main, ["tables", "--archive", str(tmp_path / "archive"), "--account", "spending"]).stdout
+        CliRunner().invoke(main, ["tables", "--archive", str(tmp_path / "archive"), "--account", "all spending"]).stdout
     )
     assert "Not read: image: blurred.png (Ana, 10 Mar 2026). It is called a bill" in listed
 
-    account = editor.account("Spending")
-    editor.count_apart("Spending", account.repeats[0].again.key)
-    editor.count_in("Spending", account.left_out[0].seen.key)
-    editor.correct("Spending", account.unread[0].row_key, account.unread[0].column, "7")
+    account = editor.account("All spending")
+    editor.count_apart("All spending", account.repeats[0].again.key)
+    editor.count_in("All spending", account.left_out[0].seen.key)
+    editor.correct("All spending", account.unread[0].row_key, account.unread[0].column, "7")
     editor.rename("Payments", "amount", "Cost")
     assert memory.ask(SPENT).value == 220 + 180 + 300 + 7
     assert memory.ask("How much did we pay the roofer?").value == 300
-    editor.undo_rulings([id_ for one in editor.account("Spending").overruled for id_ in one.ids])
+    editor.undo_rulings([id_ for one in editor.account("All spending").overruled for id_ in one.ids])
     memory.forget(message=6)
     assert memory.ask(SPENT).value == 207
 

@@ -76,7 +76,6 @@ def test_payments_told_in_a_chat_are_added_up_and_what_was_left_out_opens(served
     settle(page)
     page.get_by_text("1 repeat merged, 1 left out").click()
     expect(page.get_by_text("It reads as a plan, a request or a wish.")).to_be_visible()
-    page.screenshot(path="/tmp/w/prose_1.png", full_page=True)
     page.get_by_test_id("stExpander").get_by_role("button", name="Open").last.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("I'll pay the plumber $60 tomorrow")
     close_dialog(page)

@@ -3,14 +3,17 @@
 import numpy as np
 
 from memory_core.labels.columns import BuiltInTables
+from memory_core.language.wording import counted
 from memory_core.question.figures.binding import Binding
 from memory_core.question.figures.combining import Combined
 from memory_core.question.figures.pieces import Unclear
 from memory_core.question.vocabulary import WORDS
 from memory_core.tables.observe.payments.grammar import says_anywhere
 from memory_core.tables.operations import Condition, Result, column_of, filter_rows
+from memory_core.tables.payments import repayments
 from memory_core.tables.people import main_name
 from memory_core.tables.query import Query
+from memory_core.tables.records import DETAILS, PAYEE
 from memory_core.tables.rows import rows_of
 from memory_core.tables.spending import payer_column
 from memory_core.tables.table import SENDER, Column
@@ -49,8 +52,12 @@ def for_whom(binding: Binding, query: Query, built_in: BuiltInTables | None) -> 
     """The query with those whom it concerns, and a notice if it is given for each since "I" is not known."""
     table = binding.table
     payer = payer_column(table) or SENDER
-    if table.is_told and built_in and (others := _outsiders(binding, query, payer, built_in)):
-        query = query.model_copy(update={"filters": (*query.filters, _except(payer, others))})
+    tested = {one.column for one in (*query.filters, *query.either, *query.sides, *(query.part or ()))}
+    if table.is_told and built_in and payer.name not in tested:
+        query = _without(query, payer.name, _outsiders(binding, query, payer, built_in))
+        is_of_each = binding.of("asker") or (payer.name in (query.group_by or "") and query.operation != "split")
+        if not is_of_each and PAYEE not in tested:
+            query = _without(query, DETAILS, _repaid(binding, query))
     if query.operation == "split" and built_in:
         return query.model_copy(update={"among": _in_the_chat(binding, query, built_in)}), ""
     is_of_the_asker = binding.of("asker") and (binding.of("spend") or table.is_told)
@@ -60,7 +67,7 @@ def for_whom(binding: Binding, query: Query, built_in: BuiltInTables | None) -> 
     owner = built_in.owner if built_in and payers else None
     if owner and payers != {owner} and (payer is SENDER or table.is_told or owner in payers):
         # A loose screenshot has no sender, and is the owner's.
-        return query.model_copy(update={"filters": (*query.filters, _except(payer, payers - {owner}))}), ""
+        return _without(query, payer.name, payers - {owner}), ""
     if len(payers) < 2:
         return query, ""
     if "," in (query.group_by or "") or query.pick or query.operation not in ("sum", "mean", "median", "count"):
@@ -69,14 +76,21 @@ def for_whom(binding: Binding, query: Query, built_in: BuiltInTables | None) -> 
     return query.model_copy(update={"group_by": group_by}), BY_PAYER
 
 
-def _except(payer: Column, names: set[str]) -> Condition:
-    return Condition(column=payer.name, operator="except", value=" | ".join(sorted(names)))
+def _without(query: Query, column: str, values: set[str]) -> Query:
+    others = Condition(column=column, operator="except", value=" | ".join(sorted(values)))
+    return query.model_copy(update={"filters": (*query.filters, others)}) if values else query
+
+
+def _repaid(binding: Binding, query: Query) -> set[str]:
+    """The words of each payment that would make a purchase count twice for the group."""
+    rows = list(repayments(binding.lexicon.rows_passing(query.filters)))
+    note = f"Left out {counted(len(rows), 'payment')} that only paid someone back for a purchase that is counted."
+    binding.lexicon.notes += [note] * bool(rows)
+    return {words.written for row in rows if (words := row.value(DETAILS))}
 
 
 def _outsiders(binding: Binding, query: Query, payer: Column, built_in: BuiltInTables) -> set[str]:
     """What "my boss paid" is not what we did. We are those who write in the archive, and their close family."""
-    if any(one.column == payer.name for one in (*query.filters, *query.either, *query.sides, *(query.part or ()))):
-        return set()
     known = {word for name in built_in.turns.names for word in (name.casefold(), *name.casefold().split()[:1])}
     paid = binding.lexicon.rows_passing(query.filters).counts(payer.name)
     names = {main_name(value.written, binding.table.main_names) for value, _ in paid}

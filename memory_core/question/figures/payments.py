@@ -9,7 +9,7 @@ from memory_core.question.figures.lexicon import Lexicon, values_of
 from memory_core.question.figures.parts import Parts
 from memory_core.question.figures.pieces import Link, Part
 from memory_core.question.figures.values import Values
-from memory_core.question.vocabulary import COUNTING, EXTREMES, WORDS
+from memory_core.question.vocabulary import COUNTING, EXTREMES, WORDS, pattern
 from memory_core.tables.operations import Condition, column_of
 from memory_core.tables.records import DETAILS, PAYEE, PAYER
 
@@ -58,9 +58,7 @@ class PaymentsLexicon(Lexicon):
         """A person may have paid in one row, and been paid in another."""
         written = words.written(link.span).removesuffix("'s")
         payer = next((one for one in link.values if one.column == PAYER), None)
-        is_paid = words.follows(WORDS["before_an_addressee"], link.span) or words.follows(
-            WORDS["before_a_payee"], link.span
-        )
+        is_paid = words.follows(pattern("$before_an_addressee|$before_a_payee"), link.span)
         if payer and (is_paid or words.tail(WORDS["after_a_payee"], link.span)):
             return _having(PAYEE, written)
         if payer and not words.follows(WORDS["purpose"], link.span):

@@ -53,9 +53,8 @@ def find_amounts(sentence: str, grammar: Grammar, conventions: Conventions) -> l
     sentence = _CODE.sub(lambda code: code[0].upper() if _is_a_code(code[0]) else code[0], sentence)
     names = tuple(name for names in grammar.currencies.values() for name in names)
     # A currency's name follows its number, so "won $25" is in dollars.
-    found = [
-        Amount(*one) for one in amounts_in(sentence, conventions) if not sentence.lower().startswith(names, one[0])
-    ]
+    found = [Amount(*one) for one in amounts_in(sentence, conventions)]
+    found = [one for one in found if not one.reading.value.written.lower().startswith(names)]
     found += _spoken(sentence, grammar, conventions)
     kept: list[Amount] = []
     for amount in sorted(found, key=lambda amount: amount.start - amount.end):
