@@ -113,7 +113,7 @@ def fit_and_compare() -> None:
         for name, row in fit(examples).items()
     )
     judging.WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    ways = {
+    ways: dict[str, list[tuple[Example, str]]] = {
         "grammar alone": [(one, judging.by_grammar(one.mention)) for one in examples],
         "words alone": cross_validate(examples, lambda name: name == CLASS or not name.startswith(CLASS)),
         "both": cross_validate(examples, lambda _: True),

@@ -22,7 +22,7 @@ from memory_core.store.messages import all_speakers, count_messages, load_messag
 from memory_core.store.models import Setting
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin.roles import OWNER
-from memory_core.tables.catalogue import load_catalogue
+from memory_core.tables.catalogue import load_queryable
 from memory_core.tables.operations import Result
 from memory_core.tables.people import main_name
 from memory_core.tables.query import Query
@@ -82,7 +82,7 @@ class Answers:
         """The induced tables, and the outlines of the built-in ones."""
         with self._archive.session() as session:
             built_in = BuiltInTables(self._archive, session, Scope()).outlines
-        return {table.name: table for table in load_catalogue(self._archive).queryable} | built_in
+        return {table.name: table for table in load_queryable(self._archive)} | built_in
 
     def table(self, name: str) -> Table:
         """With all its rows, for the values to choose from."""

@@ -47,10 +47,6 @@ class Catalogue:
     rulings: Rulings
     spending: AllSpending | None = None
 
-    @property
-    def queryable(self) -> tuple[Table, ...]:
-        return (*map(with_spending, self.tables), *([self.spending.table] if self.spending else []))
-
 
 class _Extent(NamedTuple):
     rows: int
@@ -87,6 +83,12 @@ _locks: WeakKeyDictionary[Archive, threading.Lock] = WeakKeyDictionary()
 def load_tables(archive: Archive) -> tuple[Table, ...]:
     """Those with most sources first. They are shared between callers, who must not change them."""
     return load_catalogue(archive).tables
+
+
+def load_queryable(archive: Archive) -> tuple[Table, ...]:
+    """As questions see them: with a column of what was spent, and with the table of all spending."""
+    catalogue = load_catalogue(archive)
+    return (*map(with_spending, catalogue.tables), *([catalogue.spending.table] if catalogue.spending else []))
 
 
 def load_catalogue(archive: Archive) -> Catalogue:

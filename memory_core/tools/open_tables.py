@@ -14,7 +14,7 @@ from memory_core.store.archive import Archive
 from memory_core.store.models import StoredMessage
 from memory_core.store.scope import Scope
 from memory_core.store.table_models import StoredRecord
-from memory_core.tables.catalogue import load_catalogue
+from memory_core.tables.catalogue import load_queryable
 from memory_core.tables.operations import Result
 from memory_core.tables.table import Row, Table
 from memory_core.tools.finding import Computed, ToolError
@@ -33,7 +33,7 @@ class OpenTables:
 
     @cached_property
     def induced(self) -> tuple[Table, ...]:
-        tables = load_catalogue(self._archive).queryable
+        tables = load_queryable(self._archive)
         return _within(self._session, tables, self._scope) if tables and self._scope != Scope() else tables
 
     def open(self, source: str) -> tuple[Result, Node]:

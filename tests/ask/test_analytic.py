@@ -27,7 +27,7 @@ def shop(memory, add):
 @pytest.fixture
 def with_tables(flat, monkeypatch):
     def with_tables(*tables):
-        monkeypatch.setattr("memory_core.tools.open_tables.load_tables", lambda archive: tables)
+        monkeypatch.setattr("memory_core.tools.open_tables.load_queryable", lambda archive: tables)
         return flat
 
     return with_tables
@@ -63,7 +63,7 @@ def test_a_sum_shows_its_reading_and_its_hops_and_reopens_whole(shop, monkeypatc
     assert trace.reading.endswith("where date is March 2025")
     assert trace.answer == f"{trace.reading}: 300.25 USD [1][2]\nCovers 2 rows."
     assert path(trace) == {("question", "table"), ("table", "filter"), ("filter", "result"), ("result", "message")}
-    monkeypatch.setattr("memory_core.tools.open_tables.load_tables", None)
+    monkeypatch.setattr("memory_core.tools.open_tables.load_queryable", None)
     assert shop.trace(trace.id) == trace
 
 

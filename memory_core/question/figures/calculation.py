@@ -92,9 +92,9 @@ def _step(draft: Draft) -> Step:
     if draft.kind in ("breakdown", "comparison", "trend") or signs & {"breakdown", "compare", "more"}:
         draft.groups += draft.others
     adds_up = signs & (COUNTING - {"much"} | {"distinct", "spend", "how"}) or draft.groups or draft.sides
-    adds_up = adds_up or (table.is_told and "much" in signs)
     is_typical = table.is_built_in and draft.measure and not is_a_look_up
     is_a_figure = draft.kind in ("sum", *["count"] * table.is_built_in) and not signs & {"list", "much"}
+    is_a_figure = is_a_figure or (table.is_told and "much" in signs)
     return statistic(draft) if adds_up or is_typical or is_a_figure else _rows(draft)
 
 

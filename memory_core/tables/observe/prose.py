@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 from memory_core.tables.observe.payments.amounts import may_have_money
 from memory_core.tables.observe.payments.judging import Kind, kind_of
@@ -26,6 +27,7 @@ IN_A_TOTAL = "It is part of a total in the same message."
 A_RANGE = "It is a range, and no one amount."
 MOST_AMOUNTS = 20
 """A message with more is a listing, and tells of no payment."""
+_NOTHING = Decimal(0)
 _GOES_ON = re.compile(r" ?[-–~〜] ?[^\w\s]?[\d¤]")
 _ENDS_A_RANGE = re.compile(r"[\d¤][-–~〜]\Z")
 
@@ -38,11 +40,11 @@ def told_amounts(text: str, plain: str, said: date | None, taken: list[tuple[int
     mentions = [one for one in mentions if not any(a < one.amount.end and one.amount.start < b for a, b in taken)]
     reasons = [_why_not(mention) if len(mentions) <= MOST_AMOUNTS else REASONS["other"] for mention in mentions]
     paid = [one.amount.reading.value for one, reason in zip(mentions, reasons, strict=True) if not reason]
-    sizes = sorted(abs(value.number or 0) for value in paid)
-    total = sizes[-1] if len(sizes) > 2 and sum(sizes[:-1]) == sizes[-1] else 0
+    sizes = sorted(abs(value.number or _NOTHING) for value in paid)
+    total = sizes[-1] if len(sizes) > 2 and sum(sizes[:-1]) == sizes[-1] else _NOTHING
     for mention, reason in zip(mentions, reasons, strict=True):
         start, end, (value, doubt) = mention.amount
-        size = abs(value.number or 0)
+        size = abs(value.number or _NOTHING)
         amount = Observation(AMOUNT, replace(value, written=text[start:end], number=size), (start, end), doubt=doubt)
         if reason := reason or (IN_A_TOTAL if size < total else None):
             yield Record((amount, details(text, *mention.sentence)), TOLD, reason)
