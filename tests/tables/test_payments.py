@@ -84,6 +84,11 @@ def test_any_other_amount_is_left_out_with_its_reason(reason, texts):
     assert [[record.left_out for record in observe_text(text, SAID)] for text in texts] == [[reason]] * len(texts)
 
 
+def test_a_list_shares_its_payer_and_its_date():
+    found = payments("Yesterday Mum paid $30 for gas and $12 for lunch")
+    assert [(one["payer"].written, one["date"].day) for one in found] == [("Mum", date(2026, 5, 3))] * 2
+
+
 def test_the_parts_of_a_total_are_not_added_to_it():
     records = observe_text("Spent $60 today, $40 on food and $20 on wine", SAID)
     assert [record.left_out for record in records] == [None, IN_A_TOTAL, IN_A_TOTAL]

@@ -28,7 +28,7 @@ class Roles:
     def __init__(self, mention: Mention, written: str, said: date | None) -> None:
         self._mention, self._written, self._said = mention, written, said
         self._clauses = self._telling()
-        start, end = self._extent
+        start, end = min(self._extent[0], mention.governing.start), self._extent[1]  # A list shares its date.
         times = find_times(mention.text[start:end], said)
         self._times = [(start + time.start, start + time.end, time.period) for time in times]
         self._text = mention.text
