@@ -57,5 +57,5 @@ def _queue_changes_since(session: Session, revision: int) -> None:
         if model and model.value != ENGLISH_MODEL:  # The ends of long passages.
             long = select(Passage.message_id).where(col(Passage.end) - Passage.start > _MAY_OVERFLOW)
             queue.enqueue_all(session, queue.VECTORS, col(StoredMessage.id).in_(long))
-    if revision < 3:
-        queue.enqueue_all(session, queue.TABLES)  # Amounts among words, and what only looks like a record.
+    if revision < 4:
+        queue.enqueue_all(session, queue.TABLES)  # Amounts among words and in prose, and what only looks like a record.

@@ -94,6 +94,7 @@ def _step(draft: Draft) -> Step:
     adds_up = signs & (COUNTING - {"much"} | {"distinct", "spend", "how"}) or draft.groups or draft.sides
     is_typical = table.is_built_in and draft.measure and not is_a_look_up
     is_a_figure = draft.kind in ("sum", *["count"] * table.is_built_in) and not signs & {"list", "much"}
+    is_a_figure = is_a_figure or (table.is_told and "much" in signs)
     return statistic(draft) if adds_up or is_typical or is_a_figure else _rows(draft)
 
 
