@@ -8,6 +8,8 @@ from typing import Literal
 ValueType = Literal["money", "number", "date", "time", "category", "text"]
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels of the upright image."""
+RECEIPT, ORDER = BILLS = "receipt", "order"
+"""The kinds of record that are a whole purchase. Invoices, hotel bills and tickets count as receipts."""
 
 
 @dataclass(frozen=True, slots=True)

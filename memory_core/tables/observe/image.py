@@ -6,16 +6,16 @@ from datetime import date
 from statistics import median
 from typing import Any
 
-from memory_core.tables.observe.bills import ITEM, read_bills
+from memory_core.tables.observe.bills import read_bills
 from memory_core.tables.observe.cards import find_cards
 from memory_core.tables.observe.fields import Field, find_fields, group_fields
 from memory_core.tables.observe.grids import Rows, find_grids
 from memory_core.tables.observe.labels import is_label, names_a_field
 from memory_core.tables.observe.page import Line, as_shown, content_of, distinct, lines_of, observe, without
-from memory_core.tables.records import Observation, Record
+from memory_core.tables.records import BILLS, ORDER, Observation, Record
 from memory_core.tables.values import conventions_of, read_value
 
-# This many dated rows are a statement, even with a total under them.
+# This many dated rows are a statement, even with a total under them, unless the page is certainly a bill.
 _ROWS_IN_A_STATEMENT = 3
 _SIGNED_CENTS = re.compile(r"[+-][\d,]+\.\d\d")
 
@@ -34,10 +34,10 @@ def _upright(text: str, pieces: list[dict[str, Any]], size: tuple[int, int], sai
     lists += find_cards(_rest(lines, lists), width)
     rows = [record for found in lists for record in found.records]
     dated = len({next((o.span for o in row.observations if o.value.day), None) for row in rows} - {None})
-    bills = read_bills(lines, width)
-    kinds = [bill.kind for bill in bills if bill.kind != ITEM]
+    bills, is_certain = read_bills(text, lines, width, said)
+    kinds = [bill.kind for bill in bills if bill.kind in BILLS]
     is_statement = dated >= _ROWS_IN_A_STATEMENT and dated > len(kinds)
-    if kinds and not is_statement and not (has_wide_grid and kinds == ["order"]):
+    if kinds and (is_certain or not is_statement) and not (has_wide_grid and kinds == [ORDER]):
         return bills
     rest = _rest(lines, lists)
     title = _title(lines, rest, width)

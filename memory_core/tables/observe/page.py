@@ -13,6 +13,7 @@ from memory_core.tables.values import Conventions, ParsedValue, read_value
 _LEGIBLE = 0.8
 _CLOCK = re.compile(r"\d\d?[:.]\d\d(?: ?[AP]M)?(?![\d.]).{0,4}", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|localhost|(?:\w\.[a-z]{2,}|\d\.\d+\.\d+\.\d+)(?::\d+)?/")
+_YEAR = re.compile(r"\d[./-]\d\d?[./-]\d\d|\b20\d\d\b")
 _ICON = re.compile(rf"[^\d{CJK}]|[\W_]+")
 
 
@@ -113,11 +114,26 @@ def text_of(line: Line) -> str:
     return " ".join(piece.plain for piece in line)
 
 
+def phrases_of(line: Line) -> Line:
+    """With the pieces that follow closely on each other made one."""
+    phrases = line[:1]
+    for piece in line[1:]:
+        last = phrases[-1]
+        if piece.start == last.end + 1 and piece.left - last.right < last.height:
+            top, bottom = min(last.top, piece.top), max(last.bottom, piece.bottom)
+            phrases[-1] = replace(last, text=f"{last.text} {piece.text}", top=top, right=piece.right, bottom=bottom)
+        else:
+            phrases.append(piece)
+    return phrases
+
+
 def content_of(lines: list[Line], size: tuple[int, int]) -> list[Line]:
     pieces = [piece for line in lines for piece in line]
     width, height = size
     if width < height:
         frame = [piece for piece in pieces if piece.top < 0.07 * width and _CLOCK.fullmatch(piece.plain)]
+        # A receipt may begin with its date and time. A status bar shows no year.
+        frame = [piece for piece in frame if not any(_YEAR.search(p.plain) for p in pieces if p.is_level_with(piece))]
     else:
         frame = [piece for piece in pieces if piece.top < 0.1 * height and _ADDRESS.search(piece.plain)]
     edge = frame[0].bottom if frame else -1

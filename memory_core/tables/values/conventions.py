@@ -23,13 +23,17 @@ class Conventions:
     currency: str | None = None
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    may_lead_with_year: bool = False
+    """19-05-01 may be in 2019."""
+    languages: tuple[str, ...] = ()
+    """Whose names of months are read, besides the English ones."""
 
 
 UNKNOWN = Conventions()
 
 # Beside an amount, or alone in brackets as in a column's heading.
 _PRICED = re.compile(
-    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}-?\d[\d,.]*+(?![A-Za-z/-])|(?:[.,]\d)?\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
+    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}\$?-?\d[\d,.]*+(?![A-Za-z/-])|(?:[.,]\d)?\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
 )
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2(?:19|20)\d\d")
 _CENTS = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*([.,])\d\d?(?![.,]?\d)")
@@ -49,9 +53,7 @@ def plain_writing(written: str) -> str:
 
 def conventions_of(text: str, said: date | None = None) -> Conventions:
     text = unicodedata.normalize("NFKC", text)
-    # A rare code beside a whole number is more often a product's name, as in RON 95.
-    found = (("".join(match.groups("")), match[0]) for match in _PRICED.finditer(text))
-    signs = [sign for sign, priced in found if is_familiar(sign) or re.search(r"[.,]\d\d|\(", priced)]
+    signs = signs_in(text)
     is_outside_us = _NOT_AMERICAN.search(text) is not None
     named = Counter(currency_of(sign) for sign in signs if not is_shared(sign))
     currency = named.most_common(1)[0][0] if named else None
@@ -63,6 +65,13 @@ def conventions_of(text: str, said: date | None = None) -> Conventions:
     day_first = _day_first(text, currency if named else None)
     day_first = True if day_first is None and is_outside_us and currency != "CAD" else day_first
     return Conventions(said, currency, day_first, marks == {","} if len(marks) == 1 else None)
+
+
+def signs_in(text: str) -> list[str]:
+    """The currency sign or code of each amount that has one."""
+    found = (("".join(match.groups("")), match[0]) for match in _PRICED.finditer(text))
+    # A rare code beside a whole number is more often a product's name, as in RON 95.
+    return [sign for sign, priced in found if is_familiar(sign) or re.search(r"[.,]\d\d|\(", priced)]
 
 
 def _yen_or_yuan(text: str) -> str | None:

@@ -9,11 +9,13 @@ from memory_core.language.dates.grammar import any_of
 
 # In capitals these are far more often words.
 _WORDS = {"ALL", "BAM", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN", "SOS", "TOP"}
+_LATELY = 2020
+"""Bills in a currency that ended since, such as the kuna, are still in people's archives."""
 CODES = {
     code
     for history in get_global("territory_currencies").values()
     for code, _, ended, is_tender in history
-    if is_tender and ended is None
+    if is_tender and (ended is None or ended[0] >= _LATELY)
 } - _WORDS
 
 _NAMES = {

@@ -1,27 +1,23 @@
 """Dates as documents print them, and times of day."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, time
+from functools import cache
+
+from babel import Locale
 
 from memory_core.language.dates import Period, find_times
+from memory_core.language.dates.grammar import any_of
 from memory_core.language.dates.period import MONTH_NAMES
 from memory_core.tables.records import Value
 from memory_core.tables.values.conventions import Conventions, ParsedValue
 
-_MONTHS = [name[:3].lower() for name in MONTH_NAMES]
-_MONTH = f"(?:{'|'.join((*MONTH_NAMES, 'sept', *_MONTHS))})"
 _YEAR = r"(?:19|20)\d\d"
 # OCR often loses the space between a date and its time.
 _END = r"(?:(?=[/-]?\d\d?:\d\d)|(?!\d|[:./-]\d))"
-_DATE = re.compile(
-    rf"(?<!\d)(?<!\d[./-])(?:(?P<y1>{_YEAR}) ?[./年-] ?(?P<m1>\d\d?) ?[./月-] ?(?P<d1>\d\d?)(?: ?[日号]|{_END})"
-    rf"|(?P<first>\d\d?) ?(?P<mark>[./-]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<y2>{_YEAR}|\d\d){_END}"
-    rf"|(?P<d3>\d\d?)(?:st|nd|rd|th)?[ ./-]{{0,2}}(?P<m3>{_MONTH})[ ,./'-]{{0,2}}(?P<y3>{_YEAR}|\d\d){_END})"
-    rf"|(?<![a-z])(?P<m4>{_MONTH})[ ./-]{{0,2}}(?P<d4>\d\d?)(?:st|nd|rd|th)?[ ,./-]{{1,2}}(?P<y4>{_YEAR}){_END}",
-    re.IGNORECASE | re.ASCII,
-)
 _CLOCK = (
     r"(?P<half>午前|午後|上午|下午|晚上)? ?(?P<hour>\d\d?)"
     r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|[時点](?:(?P<fen>\d\d?)分?)?|(?= ?[ap]\.?m))"
@@ -34,6 +30,37 @@ _WEEKDAY = re.compile(
     re.IGNORECASE,
 )
 _RECENT_DAYS = 14
+_YEARS_KEPT = 10
+EITHER_ORDER = "Day and month could be the other way round"
+
+
+@cache
+def _months(languages: tuple[str, ...]) -> dict[str, int]:
+    """By each name and abbreviation, with and without its accents."""
+    names = [(name[:length], n) for n, name in enumerate(MONTH_NAMES, 1) for length in (3, None)] + [("sept", 9)]
+    for forms in (forms for language in languages for forms in Locale.parse(language).months.values()):
+        names += [(name, n) for width in ("wide", "abbreviated") for n, name in forms[width].items()]
+    months: dict[str, int] = {}
+    for name, number in names:
+        bare = "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+        for form in (name, bare):
+            if len(form := form.lower().removeprefix("de ").rstrip(".")) >= 3 and not re.search(r"\d", form):
+                months.setdefault(form, number)
+    return months
+
+
+@cache
+def _dates(languages: tuple[str, ...]) -> re.Pattern[str]:
+    month = f"(?u:{any_of(map(re.escape, _months(languages)))})"
+    return re.compile(
+        rf"(?<!\d)(?<!\d[./-])(?:(?P<y1>{_YEAR}) ?[./年년-] ?(?P<m1>\d\d?) ?[./月월-] ?(?P<d1>\d\d?)(?: ?[日号일]|{_END})"
+        rf"|(?P<first>\d\d?) ?(?P<mark>[./-]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<y2>{_YEAR}|\d\d){_END}"
+        rf"|(?P<d3>\d\d?)(?:st|nd|rd|th|er| de)?[ ./-]{{0,2}}(?P<m3>{month})(?: del?)?[ ,./'-]{{0,2}}"
+        rf"(?P<y3>{_YEAR}|\d\d){_END})"
+        rf"|(?<![a-z])(?P<m4>{month})[ ./-]{{0,2}}(?P<d4>\d\d?)(?:st|nd|rd|th)?"
+        rf"(?:[ ,./-]{{1,2}}(?={_YEAR})|(?:, ?| ?')(?=\d\d(?![.,]\d| ?[ap]m)))(?P<y4>{_YEAR}|\d\d){_END}",
+        re.IGNORECASE | re.ASCII,
+    )
 
 
 def read_time(text: str, conventions: Conventions, expected: bool) -> ParsedValue | None:
@@ -52,7 +79,7 @@ def read_time(text: str, conventions: Conventions, expected: bool) -> ParsedValu
 
 def read_date(text: str, conventions: Conventions, expected: bool) -> ParsedValue | None:
     rest = _WEEKDAY.sub("", text).strip(" ,")
-    if match := _DATE.match(rest):
+    if match := _dates(conventions.languages).match(rest):
         found, end = _day(match, conventions), match.end()
     else:
         # A bare weekday is more often a label than a date.
@@ -66,7 +93,7 @@ def read_date(text: str, conventions: Conventions, expected: bool) -> ParsedValu
 
 def find_dates(text: str, conventions: Conventions) -> Iterator[tuple[int, int, ParsedValue]]:
     """The start, end and reading of each full date within a line."""
-    for match in _DATE.finditer(text):
+    for match in _dates(conventions.languages).finditer(text):
         if found := _day(match, conventions):
             yield match.start(), match.end(), ParsedValue(Value("date", match[0], day=found[0]), found[1])
 
@@ -87,7 +114,7 @@ def _day(match: re.Match[str], conventions: Conventions) -> tuple[date, str | No
     if match["first"]:
         return _day_in_digits(match, conventions)
     year, month, day = (next(filter(None, (match[f"{part}{form}"] for form in "134"))) for part in "ymd")
-    found = _date(year, month if month.isdigit() else str(_MONTHS.index(month[:3].lower()) + 1), day)
+    found = _date(year, month if month.isdigit() else str(_months(conventions.languages).get(month.lower(), 0)), day)
     return (found, None) if found else None
 
 
@@ -98,6 +125,13 @@ def _day_in_digits(match: re.Match[str], conventions: Conventions) -> tuple[date
     if len(year) == len(first) == 2 and conventions.currency in ("JPY", "CNY", "KRW"):
         first, year = year, first
     day_first, month_first = _date(year, second, first), _date(year, first, second)
+    if conventions.may_lead_with_year and len(year) == len(first) == 2 and (led := _date(first, second, year)):
+        # A bill is more often recent than old, and never from the future.
+        today = conventions.said or date.today()
+        other = max((day for day in (day_first, month_first) if day and day <= today), default=None)
+        if led <= today and (not other or led > other):
+            is_open = other and led.year - other.year < _YEARS_KEPT
+            return led, f"The year could be the last figure: {other}." if is_open else None
     if not day_first or not month_first or day_first == month_first:
         only = day_first or month_first
         return (only, None) if only else None
@@ -107,10 +141,10 @@ def _day_in_digits(match: re.Match[str], conventions: Conventions) -> tuple[date
     recent = [day for day in (day_first, month_first) if said and 0 <= (said - day).days <= _RECENT_DAYS]
     if recent:
         return recent[0], None
-    likely, other = (month_first, day_first) if conventions.currency == "USD" else (day_first, month_first)
+    likely, other = (month_first, day_first) if conventions.currency in ("USD", "CAD") else (day_first, month_first)
     if said and other <= said < likely:
         likely, other = other, likely
-    return likely, f"Day and month could be the other way round: {Period(other, other, 'day')}."
+    return likely, f"{EITHER_ORDER}: {Period(other, other, 'day')}."
 
 
 def _date(year: str, month: str, day: str) -> date | None:

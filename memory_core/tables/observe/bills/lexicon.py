@@ -1,0 +1,157 @@
+"""Finds the words of bills in text that OCR may have run together, split or misread. They are data, in `words/`."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+ENGLISH = "en"
+_LONG = 5
+"""A shorter word occurs by chance inside others, and is too easily reached by one wrong letter."""
+# Devanagari, Thai, kana, Chinese characters and Hangul: any two letters may belong to different words.
+_UNSPACED = re.compile("[\u0900-\u0e7f\u3040-\ud7af]")
+_STROKED = dict(zip("łđøıςŁĐØ", "ldoiσldo", strict=True))
+_LOOKALIKES = str.maketrans("iltjfouq", "11111000")
+_MAY_BE_MISREAD = {"total", "final", "subtotal", "due", "rounding", "change", "tax", "summary", "receipt", "invoice"}
+
+
+class Word(NamedTuple):
+    meaning: str
+    start: int
+    end: int
+
+
+@cache
+def _folded(character: str) -> str:
+    base = character if _UNSPACED.match(character) else unicodedata.normalize("NFD", character)[0]
+    return _STROKED.get(base) or base.lower()
+
+
+def fold(text: str) -> str:
+    """In lower case and without accents, each character in its old place."""
+    return text.lower() if text.isascii() else "".join(map(_folded, text))
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalpha, fold(text)))
+
+
+def entries(listed: str) -> list[str]:
+    return listed.split(", ") if listed else []
+
+
+@cache
+def _languages() -> dict[str, dict[str, str]]:
+    """The meaning of each word of each language."""
+    files = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("words/*.toml")}
+    return {
+        language: {letters(word): meaning for meaning, listed in files[language].items() for word in entries(listed)}
+        for language in sorted(files)
+    }
+
+
+@cache
+def _speakers() -> dict[str, list[str]]:
+    """The languages of each word that tells them from English."""
+    speakers = defaultdict(list)
+    for language, words in _languages().items():
+        for word in words.keys() - _languages()[ENGLISH].keys():
+            if len(word) >= (2 if _UNSPACED.match(word) else 3):
+                speakers[word].append(language)
+    return speakers
+
+
+def languages_in(text: str) -> dict[str, float]:
+    """How many of its words each language but English has. A short word counts for less, and so does a shared one."""
+    tokens, joined, speakers = re.findall(r"[^\W\d_]+", fold(text)), letters(text), _speakers()
+    found = speakers.keys() & {*tokens, *map("".join, pairwise(tokens))}
+    if _UNSPACED.search(joined):
+        found |= {word for word in speakers if _UNSPACED.match(word) and word in joined}
+    scores: dict[str, float] = defaultdict(float)
+    for word in sorted(found):
+        for language in speakers[word]:
+            scores[language] += (1 if len(word) >= _LONG or not word.isascii() else 0.4) / len(speakers[word]) ** 0.5
+    return scores
+
+
+class Lexicon:
+    def __init__(self, languages: tuple[str, ...]) -> None:
+        """The first language overrules the others, and all of them English."""
+        self._meanings: dict[str, str] = {}
+        for language in (ENGLISH, *reversed(languages)):
+            self._meanings |= _languages().get(language, {})
+        self._beginnings = {word[:end] for word in self._meanings for end in range(1, len(word) + 1)}
+        self._misread = {
+            slip: meaning
+            for word, meaning in self._meanings.items()
+            if meaning in _MAY_BE_MISREAD and len(word) >= _LONG
+            for slip in _slips(word)
+        }
+        self.words = lru_cache(maxsize=2000)(self._words)
+
+    def meanings(self, text: str) -> list[str]:
+        return [word.meaning for word in self.words(text)]
+
+    def share_known(self, text: str, *, but: tuple[str, ...] = ()) -> float:
+        """How many of its letters belong to words of bills, from 0 to 1."""
+        known = sum(len(letters(text[start:end])) for meaning, start, end in self.words(text) if meaning not in but)
+        return known / max(len(letters(text)), 1)
+
+    def _words(self, text: str) -> tuple[Word, ...]:
+        folded = re.sub(r"(?<=[a-z])0(?=[a-z])", "o", fold(text))
+        places = [at for at, character in enumerate(folded) if character.isalpha()]
+        joined = "".join(folded[at] for at in places)
+        edges = {0, len(places)} | {n for n, pair in enumerate(pairwise(places), 1) if _is_edge(text, *pair)}
+        # The best reading of the letters up to each place. Long words count for more than their parts.
+        best: list[tuple[float, tuple[Word, ...]]] = [(0, ())] * (len(joined) + 1)
+        for start in range(len(joined)):
+            score, words = best[start]
+            best[start + 1] = max(best[start + 1], best[start])
+            for word, worth in self._starting_at(start, joined, edges):
+                best[word.end] = max(best[word.end], (score + worth, (*words, word)))
+        whole = _standing_free(best[-1][1], edges)
+        return tuple(Word(meaning, places[start], places[end - 1] + 1) for meaning, start, end in whole)
+
+    def _starting_at(self, start: int, joined: str, edges: set[int]) -> Iterator[tuple[Word, float]]:
+        for end in range(start + 1, len(joined) + 1):
+            if joined[start:end] not in self._beginnings:
+                break
+            is_split = not edges.isdisjoint(range(start + 1, end))
+            if (meaning := self._meanings.get(joined[start:end])) and (not is_split or start in edges):
+                yield Word(meaning, start, end), (end - start) ** 2 * (1 if {start, end} <= edges else 0.8)
+        if start in edges:
+            token = joined[start : min(edge for edge in edges if edge > start)]
+            slips = _slips(token) if len(token) >= _LONG - 1 and token not in self._meanings else []
+            if slips and (meaning := next(filter(None, map(self._misread.get, [token, *slips])), None)):
+                yield Word(meaning, start, start + len(token)), (len(token) - 1) ** 2 - 1
+
+
+@lru_cache(maxsize=64)
+def lexicon_of(languages: tuple[str, ...]) -> Lexicon:
+    return Lexicon(languages)
+
+
+def _slips(word: str) -> list[str]:
+    """With like shapes made one, with one letter blanked and, if it is long enough to stay itself, dropped."""
+    blanked = [f"{word[:at]}_{word[at + 1 :]}" for at in range(len(word))]
+    return [word.translate(_LOOKALIKES), *blanked, *(slip.replace("_", "") for slip in blanked if len(word) > _LONG)]
+
+
+def _is_edge(text: str, before: int, after: int) -> bool:
+    pair = text[before] + text[after]
+    return after > before + 1 or (pair[0].islower() and pair[1].isupper()) or bool(_UNSPACED.search(pair))
+
+
+def _standing_free(words: tuple[Word, ...], edges: set[int]) -> Iterator[Word]:
+    """Not "cash" in "cashew", nor "round" in "ground". The longer a word, the likelier it is part of a compound."""
+    covered = {at for word in words for at in range(word.start, word.end)}
+    for word in words:
+        first, last = max(e for e in edges if e <= word.start), min(e for e in edges if e >= word.end)
+        is_likely = word.start == first or (word.meaning == "street" and word.end == last)
+        if word.end - word.start + is_likely > _LONG or covered.issuperset(range(first, last)):
+            yield word
