@@ -13,7 +13,7 @@ from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.models import Passage, Setting, StoredMessage
 
 SETTING = "revision"
-REVISION = 3
+REVISION = 4
 """Raise it, and add to `_queue_changes_since`, when archives that exist should gain from a change to a stage."""
 # Shorter passages, with their speaker, fit 128 tokens even at a token a character.
 _MAY_OVERFLOW = 100
@@ -54,5 +54,5 @@ def _queue_changes_since(session: Session, revision: int) -> None:
         if model and model.value != ENGLISH_MODEL:  # The ends of long passages.
             long = select(Passage.message_id).where(col(Passage.end) - Passage.start > _MAY_OVERFLOW)
             queue.enqueue_all(session, queue.VECTORS, col(StoredMessage.id).in_(long))
-    if revision < 3:
-        queue.enqueue_all(session, queue.TABLES)  # Amounts among words, and what only looks like a record.
+    if revision < 4:
+        queue.enqueue_all(session, queue.TABLES)  # Amounts among words, bills from other countries, and balances.

@@ -13,12 +13,15 @@ import regex
 
 from memory_core.tables.drafts import DraftRow, TableDraft
 from memory_core.tables.duplicates import group_sightings
-from memory_core.tables.induction import Shape, sort_into_tables
+from memory_core.tables.induction import SUPPORT, Shape, sort_into_tables
 from memory_core.tables.observed import ObservedRecord
+from memory_core.tables.other_bills import is_bill, settled_by_others
+from memory_core.tables.records import RECEIPT
 from memory_core.tables.rulings import Rulings
 from memory_core.tables.styles import is_refund
-from memory_core.tables.synonyms import group_labels, tidy_label
+from memory_core.tables.synonyms import group_labels, meaning, tidy_label
 from memory_core.tables.table import Cell
+from memory_core.tables.vocabulary import says
 
 _STAND_IN = regex.compile(r"(name|amount|value|detail)( \d+)?")
 """The labels that a reader gives to values that have none."""
@@ -43,12 +46,13 @@ class Drafter:
         self._settle_attributes(sightings)
         groups = group_sightings(sightings)
         self._rows = {group[0]: self._row(group) for group in (rulings.parted(groups) if rulings else groups)}
-        rows = list(self._rows.values())
+        rows = settled_by_others(list(self._rows.values()))
         shapes = _shapes(rows)
         table_of = {shape: index for index, table in enumerate(sort_into_tables(Counter(shapes))) for shape in table}
         members: dict[int | None, list[DraftRow]] = defaultdict(list)
-        for row, shape in zip(rows, shapes, strict=True):
-            members[table_of.get(shape)].append(row)
+        homes = {row: table_of.get(shape) for row, shape in zip(rows, shapes, strict=True)}
+        for row, home in (homes | _home_of_bills(homes)).items():
+            members[home].append(row)
         loose = members.pop(None, [])
         drafts = [TableDraft(rows, _labels(rows, self._attributes)) for rows in members.values()]
         return sorted(drafts, key=_reach, reverse=True), [*loose, *held]
@@ -83,6 +87,14 @@ class Drafter:
         return DraftRow(sightings, cells, self._shapes.setdefault(shape, shape))
 
 
+def _home_of_bills(homes: dict[DraftRow, int | None]) -> dict[DraftRow, int]:
+    """Receipts share a table, however little of each could be read. So do orders that have no table of their own."""
+    bills = [row for row, home in homes.items() if is_bill(row) and (row.shape.kind == RECEIPT or home is None)]
+    bills = [row for row in bills if row.shape.kind == RECEIPT or "total" in map(meaning, row.cells)]
+    usual = Counter(home for row in bills if (home := homes[row]) is not None)
+    return dict.fromkeys(bills, max(sorted(usual), key=usual.__getitem__, default=-1)) if len(bills) >= SUPPORT else {}
+
+
 def _mark_refunds(sighting: ObservedRecord) -> None:
     for label, cell in sighting.cells.items():
         if is_refund(label, sighting.cells):
@@ -110,7 +122,17 @@ def _shapes(rows: list[DraftRow]) -> list[Shape]:
         names, kind = row.shape
         if kind and row.sightings[0].source not in ledgers:
             titled[row] = Shape(names - unlabelled | {f"{kind}: {name}" for name in unlabelled}, kind)
-    return [titled.get(row) or row.shape for row in rows]
+    return [_as_balance(row) or titled.get(row) or row.shape for row in rows]
+
+
+def _as_balance(row: DraftRow) -> Shape | None:
+    """What an account holds is no payment, though a statement's rows may have an account and a balance too."""
+    if not row.sightings[0].image_hash:
+        return None
+    figures = [name for name, cell in row.cells.items() if cell.value and cell.value.number is not None]
+    if not figures or not all(says("balance", name) for name in figures):
+        return None
+    return Shape(frozenset(f"balance: {name}" for name in row.shape.attributes), row.shape.kind)
 
 
 def _says_more(later: Cell, earlier: Cell) -> bool:

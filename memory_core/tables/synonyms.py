@@ -68,7 +68,7 @@ def group_labels(layouts: Mapping[tuple[str, ...], int], typed: Collection[str])
         main = next((main for main in candidates if holders[main].isdisjoint(holders[label])), label)
         attributes[label] = main
         holders[main] |= holders[label]
-        for form in {word, *_misreadings(word)}:
+        for form in {word, *misreadings(word)}:
             claimed[form].append(main)
     return attributes
 
@@ -97,7 +97,7 @@ def _outline(word: str) -> str:
     return "~" + word.replace("rn", "m").translate(_LOOKALIKES)
 
 
-def _misreadings(word: str) -> list[str]:
+def misreadings(word: str) -> list[str]:
     """The word's outline, whole and with each inner letter dropped."""
     droppable = range(1, len(word) - 1) if len(word) >= SHORTEST_WITH_A_SLIP and word.isalpha() else ()
     return [_outline(word), *(_outline(word[:at] + word[at + 1 :]) for at in droppable)]

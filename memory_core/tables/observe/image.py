@@ -14,6 +14,7 @@ from memory_core.tables.observe.labels import is_label, names_a_field
 from memory_core.tables.observe.page import Line, as_shown, content_of, distinct, lines_of, observe, without
 from memory_core.tables.records import BILLS, ORDER, Observation, Record
 from memory_core.tables.values import conventions_of, read_value
+from memory_core.tables.vocabulary import is_only, says
 
 # This many dated rows are a statement, even with a total under them, unless the page is certainly a bill.
 _ROWS_IN_A_STATEMENT = 3
@@ -41,7 +42,30 @@ def _upright(text: str, pieces: list[dict[str, Any]], size: tuple[int, int], sai
         return bills
     rest = _rest(lines, lists)
     title = _title(lines, rest, width)
-    return [replace(record, kind=title) for record in (*rows, *_labelled(rest, width)) if _says_something(record)]
+    listed = [r for found in lists for r in _as_balances(found.records, title) or _titled(found.records, title)]
+    return [record for record in (*listed, *_titled(_labelled(rest, width), title)) if _says_something(record)]
+
+
+def _titled(records: list[Record], title: str | None) -> list[Record]:
+    return [replace(record, kind=title) for record in records]
+
+
+def _as_balances(rows: list[Record], title: str | None) -> list[Record]:
+    """A list of accounts looks like one of payments, but its rows are not events: they may be zero, on one day."""
+    cells = [{o.attribute: o.value for o in row.observations} for row in rows]
+    cells = [row for row in cells if "name" in row and "amount" in row]
+    if len(cells) < 2:
+        return []
+    named = sum(says("account", row["name"].written) and not says("transfer", row["name"].written) for row in cells)
+    moments = {(row["date"].day, row["date"].clock) for row in cells if "date" in row}
+    is_stamped = len(moments) == 1 and all("date" in row for row in cells) and len(cells) > 2
+    has_empty = any(row["amount"].number == 0 for row in cells)
+    is_titled = len(moments) <= 1 and bool(title and is_only(title, "accounts"))
+    if not (2 * named > len(cells) or is_titled or (is_stamped and has_empty)):
+        return []
+    names = {"name": "account", "amount": "balance"}
+    renamed = ([replace(o, attribute=names.get(o.attribute, o.attribute)) for o in row.observations] for row in rows)
+    return [Record(distinct(observations), "account") for observations in renamed]
 
 
 def _says_something(record: Record) -> bool:

@@ -32,6 +32,9 @@ _CALLING_CODE, _MARK, _PLACE, _DOMAIN, _LOCAL_PHONE, _HINT = 4, 3, 2, 2, 1, 0.5
 _MOST_FOR_LANGUAGE, _SIGN = 3, 3
 _SURE_LEAD, _SOME_LEAD = 2, 1
 
+GUESSED_CURRENCY = "The bill does not name its currency."
+PLAIN_DOLLARS = "The bill does not show whose dollars these are."
+
 _ABROAD = re.compile(r"(?:\+|(?<=[a-z][.: ])00|(?<=: )00) ?\(?[1-9][\d ()./-]{7,18}\d", re.IGNORECASE)
 _NORTH_AMERICAN = re.compile(r"(?<![\d-])(?:1-)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}(?![\d-])")
 _NATIONAL = re.compile(r"\(?\d[\d ()/-]{6,14}\d")
@@ -198,9 +201,9 @@ def _currency(scores: dict[str, float], signs: list[str], general: Conventions, 
     if local and (not votes or 3 * votes[local] >= max(votes.values())):
         is_sure = (lead >= _SURE_LEAD and best >= _MARK) or (bool(signs) and local == general.currency)
         is_named = any(not is_shared(sign) and currency_of(sign) == local for sign in signs)
-        return local, None if is_sure or is_named else f"The bill does not name its currency. {local} is a guess."
+        return local, None if is_sure or is_named else f"{GUESSED_CURRENCY} {local} is a guess."
     if all(map(is_shared, signs)):
-        return general.currency, None
+        return general.currency, PLAIN_DOLLARS if general.currency == "USD" else None
     return votes.most_common(1)[0][0], None
 
 

@@ -49,6 +49,7 @@ _GRAMMAR: tuple[tuple[Role, str], ...] = (
 )
 _RULES = [(role, re.compile(rf"\b(?:{pattern})\b")) for role, pattern in _GRAMMAR]
 _MEANINGS = {word for _, pattern in _GRAMMAR for word in re.findall(r"[a-z]+", pattern)}
+_TELLING_AT_THE_END = ("total", "final", "due", "subtotal", "tax", "card", "discount")
 _NO_WORDS = re.compile(rf"[\d.,]+ ?%|(?<![^\W\d_]){SIGN}(?![^\W\d_])|[xX*#]{{3,}}")
 
 
@@ -64,9 +65,9 @@ def role_of(label: str, lexicon: Lexicon) -> Role | None:
     telling = [word for word in words if word.meaning in _MEANINGS]
     if not telling:
         return None
-    # "Colgate Total" and "birthday card" are things bought.
+    # "Birthday card" and "chicken tender" are things bought.
     is_leading = len(letters(text[: words[0].start])) <= 1 and words[0].meaning != "price"
-    if not is_leading and lexicon.share_known(text) < 0.5 and telling[-1].meaning not in ("tax", "card", "discount"):
+    if not is_leading and lexicon.share_known(text) < 0.5 and telling[-1].meaning not in _TELLING_AT_THE_END:
         return None
     meanings = " ".join(word.meaning for word in telling)
     role = next((role for role, rule in _RULES if rule.search(meanings)), None)

@@ -46,7 +46,7 @@ def choose_total(amounts: list[Amount]) -> Total | None:
         if scores[ranked[0]] == scores[rivals[0]]:
             return None
         doubt = f"The total could also be {rivals[0]}."
-    elif proof[best] < 2 and (others := _settled(body) or _built_up(body)):
+    elif proof[best] < 2 and (others := _settled(body) or ([] if proof[best] else _built_up(body))):
         nearest = min(others, key=lambda other: abs(other - best))
         doubt = f"The other amounts come to {nearest}." if abs(nearest - best) >= COIN else None
     same = [amount for amount in body if amount.number == best]
