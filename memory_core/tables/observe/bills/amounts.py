@@ -63,7 +63,7 @@ def amounts_of(lines: list[Line], origin: Origin) -> list[Amount]:
     for line, row, others in zip(lines, exact, loose, strict=True):
         others = [other for other in others if not any(_overlap(other.piece, amount.piece) for amount in row)]
         if has_cents:
-            others = [a for a in others if _counts_among_cents(a, line, priced if cash_digits else None, lexicon)]
+            others = [a for a in others if _counts_among_cents(a, line, priced if cash_digits else [], lexicon)]
         rows.append(sorted([*row, *others], key=lambda amount: amount.piece.start))
     amounts = [amount for index in range(len(lines)) for amount in _labelled(lines, rows, index, lexicon)]
     return _in_context(_with_tax_summary(_without_tip_guides(amounts, lines, lexicon), lines, lexicon))
@@ -121,7 +121,7 @@ def _overlap(one: Piece, other: Piece) -> bool:
     return one.start < other.end and other.start < one.end
 
 
-def _counts_among_cents(amount: Amount, line: Line, near: list[Decimal] | None, lexicon: Lexicon) -> bool:
+def _counts_among_cents(amount: Amount, line: Line, near: list[Decimal], lexicon: Lexicon) -> bool:
     """A whole number is a price if it has a currency, or is a sum rounded to the coins that there are."""
     before = " ".join(piece.plain[: max(amount.piece.start - piece.start, 0)] for piece in line)
     after = " ".join(piece.plain[max(amount.piece.end - piece.start, 0) :] for piece in line)
@@ -129,26 +129,27 @@ def _counts_among_cents(amount: Amount, line: Line, near: list[Decimal] | None, 
         return False
     if amount.is_signed:
         return not letters(before) or role_of(before, lexicon) is not None
-    is_rounded = amount.number >= 10 and (near is None or any(abs(amount.number - other) < 1 for other in near))
-    return is_rounded and role_of(before, lexicon) in (*SUMS, "cash", "change")
+    fits = not near or any(abs(amount.number - other) < 1 for other in near) or 1 < amount.number / (max(near) + 1) < 2
+    return amount.number >= 10 and fits and role_of(before, lexicon) in (*SUMS, "cash", "change")
 
 
 def _labelled(lines: list[Line], rows: list[list[Amount]], index: int, lexicon: Lexicon) -> list[Amount]:
     phrases, found, done = phrases_of(lines[index]), list[Amount](), 0
-    runs: list[list[Amount]] = []
+    runs, is_labelled = list[list[Amount]](), False
     for amount in rows[index]:
         start = amount.piece.start
         labels = [p.plain[max(done - p.start, 0) : start - p.start] for p in phrases if p.start < start and p.end > done]
         done = amount.piece.end
         if not (has_words := len(letters(bare(" ".join(labels)))) > 1 or role_of(" ".join(labels), lexicon)):
-            labels = [] if runs and runs[0][0].role else _headings(amount, lines, rows, lexicon)
+            labels = [] if is_labelled else _headings(amount, lines, rows, lexicon)
         # On a wide page the words further left belong to something else.
         roles = [role_of(label, lexicon) for label in reversed(labels)]
         whole = role_of(" ".join(labels), lexicon)
         role = whole if whole and lexicon.share_known(bare(" ".join(labels))) > 0.8 else next(filter(None, roles), None)
-        codes = [code for code in _CODE.findall(" ".join(labels[-1:])) if is_familiar(code)]
+        codes = [code for code in _CODE.findall(" ".join(labels[-1:])) if is_familiar(code) or code == amount.currency]
         if codes and role and amount.currency and not amount.is_signed:
             amount = replace(amount, currency=currency_of(codes[-1]), is_signed=True)
+        is_labelled = is_labelled or bool(has_words and role)
         if has_words or role or not runs:
             runs.append([])
         runs[-1].append(replace(amount, role=role))

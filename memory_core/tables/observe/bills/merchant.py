@@ -56,7 +56,7 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
         piece, own = name.piece, _distinctive(name.piece.plain, lexicon)
         is_trade = "trade" in lexicon.meanings(piece.plain)
         others = (letters(text) for at, text in enumerate(texts) if at != name.line and not _WEB.search(text))
-        is_addressed = any(_is_address(text_of(line), lexicon) for line in lines[name.line + 1 : name.line + 2])
+        is_addressed = _has_street(lines[name.line + 1 :][:1], lexicon)
         size = min(max(4 * (piece.height / usual - 1.15), 0), 2)
         place = max(3 - 0.75 * leading.index(name), 1) - 1.25 * is_stay if name in leading else size - 1
         return (
@@ -91,9 +91,10 @@ def _names(lines: list[Line], lexicon: Lexicon, is_letter: bool) -> Iterator[_Na
             continue
         for phrase in phrases_of(line):
             # The customer's own name and company stand in the block that "Bill to" or "Mr" begins or belongs to.
-            if any(phrase.is_aligned_with(p) and -1.5 < (phrase.top - p.top) / p.height < 3.5 for p in guests):
-                continue
-            if name := _name_in(phrase, index, lexicon):
+            is_guest = any(phrase.is_aligned_with(p) and -1.5 < (phrase.top - p.top) / p.height < 3.5 for p in guests)
+            name = None if is_guest and "trade" not in lexicon.meanings(phrase.plain) else _name_in(phrase, index, lexicon)
+            # "Jordan Road" is an address, unless the address follows it.
+            if name and (not _ends_in_street(name.piece.plain, lexicon) or _has_street(lines[index + 1 :][:1], lexicon)):
                 yield name
 
 
@@ -135,13 +136,19 @@ def _is_name(text: str, lexicon: Lexicon) -> bool:
 
 
 def _is_address(text: str, lexicon: Lexicon) -> bool:
-    """A street, with its number or as the last word, or a town with its postcode. "High Street Deli" is neither."""
-    words = lexicon.words(text)
-    streets = [word for word in words if word.meaning == "street"]
-    has_number = any(map(str.isdigit, text))
-    if streets and (has_number or not letters(text[streets[-1].end :])):
-        return has_number or "trade" not in (word.meaning for word in words)
-    return bool(re.match(r"(?:[A-Z]-)?\d[\d -]{3,} ?\D|\D+,? (?:[A-Z]{2} ?)?\d{5}\b", text))
+    """A street with its number, or a town with its postcode."""
+    is_street = "street" in lexicon.meanings(text) and any(map(str.isdigit, text))
+    return is_street or bool(re.match(r"(?:[A-Z]-)?\d[\d -]{3,} ?\D|\D+,? (?:[A-Z]{2} ?)?\d{5}\b", text))
+
+
+def _has_street(lines: list[Line], lexicon: Lexicon) -> bool:
+    return any("street" in lexicon.meanings(text) and re.search(r"\d", text) for text in map(text_of, lines))
+
+
+def _ends_in_street(name: str, lexicon: Lexicon) -> bool:
+    words = lexicon.words(name)
+    is_last = bool(words) and words[-1].meaning == "street" and not letters(name[words[-1].end :])
+    return is_last and "trade" not in lexicon.meanings(name)
 
 
 def _distinctive(name: str, lexicon: Lexicon) -> str:

@@ -60,10 +60,13 @@ def origin_of(text: str, said: date | None) -> Origin:
     dated = find_dates(text, replace(general, languages=tuple(languages)))
     day = median_low([found.value.day for *_, found in dated if found.value.day] or [said or date.today()])
     lexicon, signs = lexicon_of(tuple(languages)), signs_in(text)
-    signs += sorted({code for code in re.findall(r"\b[A-Z]{3}\b", text) if code in CODES and is_familiar(code)} - {*signs})
     scores: dict[str, float] = defaultdict(float)
     for country, weight in (*_clues(text, lexicon), *_by_language(spoken)):
         scores[country] += weight
+    # A code may stand in a heading, away from any amount. A rare one is more often a word, as in RON 95.
+    likely_codes = {_currency_in(country, day) for country in scores if scores[country] >= _PLACE}
+    codes = CODES.intersection(re.findall(r"\b[A-Z]{3}\b", text)).difference(signs)
+    signs += sorted(code for code in codes if is_familiar(code) or code in likely_codes)
     _weigh_writing(scores, text, lexicon, signs, general, day)
     currency, doubt = _currency(scores, signs, general, day)
     likely = [country for country, score in scores.items() if score > max(max(scores.values()) - _SOME_LEAD, 1)]
@@ -161,8 +164,8 @@ def _by_language(spoken: dict[str, float]) -> Iterator[tuple[str, float]]:
     for language, count in spoken.items():
         if count == max(spoken.values()) and count >= 1:
             weight, home = min(count, _MOST_FOR_LANGUAGE), get_global("likely_subtags")[language][-2:]
-            for country in _countries():
-                if language in get_official_languages(country, de_facto=True):
+            for country in dict.fromkeys([home, *_countries()]):
+                if country == home or language in get_official_languages(country, de_facto=True):
                     yield country, weight if country == home else 0.7 * weight
 
 
@@ -172,15 +175,14 @@ def _weigh_writing(
     """Tells apart the countries that other clues have put forward."""
     lines = (line for line in text.split("\n") if "phone" in lexicon.meanings(line))
     phones = [number for line in lines for number in _NATIONAL.findall(line)][:2]
-    usual = Counter(signs).most_common(1)
     for country in scores:
         own, locale = _currency_in(country, day), _locale(f"und_{country}")
         scores[country] += _LOCAL_PHONE * (scores[country] >= _PLACE and country in _called(phones, country))
-        for sign, _ in usual:
-            if currency_of(sign, own) == own:
-                scores[country] += 0 if is_shared(sign) else _SIGN
-            else:
-                scores[country] -= _SIGN
+        fitting = [sign for sign in signs if currency_of(sign, own) == own]
+        if 4 * len(fitting) < len(signs):
+            scores[country] -= _SIGN
+        elif not all(map(is_shared, fitting)):
+            scores[country] += _SIGN
         # Tills everywhere may print a point, but a comma only where it is the custom.
         scores[country] -= _PLACE * bool(general.decimal_comma and locale and get_decimal_symbol(locale) == ".")
 

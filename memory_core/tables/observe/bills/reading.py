@@ -69,7 +69,8 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     lexicon, is_listed = origin.lexicon, kind is not None
     words = _words_in_labels(lines, lexicon)
     day, total = find_date(lines, lexicon, is_stay=is_stay(words)), choose_total(amounts)
-    signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_stay(words)
+    is_ticket = "ticket" in words and sum(lexicon.meanings(text_of(line)).count("ticket") for line in lines) > 1
+    signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_stay(words) + is_ticket
     is_priced = any(amount.role or amount.is_signed or amount.number % 1 for amount in amounts)
     is_slip = is_priced and signs >= (2 if day else 3) and "statement" not in words
     total = total or (guess_total(amounts) if is_slip else None)
