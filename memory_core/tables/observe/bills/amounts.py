@@ -178,9 +178,9 @@ def _headings(amount: Amount, lines: list[Line], rows: list[list[Amount]], lexic
 def _share_label(run: list[Amount]) -> list[Amount]:
     """After one label there may be several figures: a tax is the smallest of them, and a sum the largest."""
     role, figures = run[0].role, [amount for amount in run if amount.number] or run
-    if len(run) == 1 or role not in (*SUMS, "tax"):
+    if len(run) == 1 or role not in (*SUMS, "tax", "taxes"):
         return run
-    owner = (min if role == "tax" else max)(figures, key=attrgetter("number"))
+    owner = (max if role in SUMS else min)(figures, key=attrgetter("number"))
     return [replace(amount, role=role if amount is owner else None) for amount in run]
 
 
@@ -208,8 +208,10 @@ def _with_tax_summary(amounts: list[Amount], lines: list[Line], lexicon: Lexicon
             continue
         roles = {amount.role for amount in row}
         lines_left = 0 if roles & {"due", *PAYMENTS, "change", "rounding"} else lines_left and 3
-        has_total = has_total or bool(roles & {"final", "due", "total", *PAYMENTS})
-        marked += [replace(amount, in_tax_summary=bool(lines_left)) for amount in row]
+        is_split = len(row) == 2 and has_total and sum(a.number for a in row) in {a.number for a in marked if a.role}
+        is_split = is_split and all(amount.number for amount in row) and "total" in roles
+        has_total = has_total or bool(roles & {"final", "due", "total", "taxes", *PAYMENTS})
+        marked += [replace(amount, in_tax_summary=bool(lines_left) or is_split) for amount in row]
     return marked
 
 
@@ -218,9 +220,9 @@ def _in_context(amounts: list[Amount]) -> list[Amount]:
     body = [amount for amount in amounts if not amount.in_tax_summary]
     first_sum = next((amount.line for amount in body if amount.role in (*SUMS, "net", "balance")), 0)
     largest = max((amount.number for amount in body if amount.role in SUMS), default=0)
-    taxes = [amount.number for amount in amounts if amount.role == "tax" and amount.number]
     has_change = {"cash", "change"} <= {amount.role for amount in body}
     numbers = {amount.number for amount in body if amount.role not in ("cash", "change")}
+    taxes = [amount.number for amount in amounts if amount.role in ("tax", "taxes")]
 
     def settled(amount: Amount) -> Role | None:
         role, number = amount.role, amount.number
@@ -228,6 +230,8 @@ def _in_context(amounts: list[Amount]) -> list[Amount]:
             return None  # Above the first sum, "gift card" and "cash box" are things bought.
         if role == "net":
             return "subtotal" if any(number + tax in numbers for tax in (*taxes, sum(taxes)) if tax) else "final"
+        if role == "taxes":  # "Total VAT" may have lost its "incl.".
+            return "total" if number and 2 * number > max(numbers, default=0) and not amount.in_tax_summary else "tax"
         if role == "balance":
             return "change" if any(a.role == "cash" and a.line < amount.line for a in body) else "due"
         # Tills put the same words beside an adjustment and beside its result.

@@ -17,7 +17,11 @@ _LONG = 5
 _UNSPACED = re.compile("[\u0900-\u0e7f\u3040-\ud7af]")
 _STROKED = dict(zip("łđøıςŁĐØ", "ldoiσldo", strict=True))
 _LOOKALIKES = str.maketrans("iltjfouq", "11111000")
-_MAY_BE_MISREAD = {"total", "final", "subtotal", "due", "rounding", "change", "tax", "summary", "receipt", "invoice"}
+_MAY_BE_MISREAD = {"total": 5, "change": 6, "due": 6} | dict.fromkeys(
+    ("final", "subtotal", "rounding", "rounded", "incl", "excl", "discount", "tax", "summary", "receipt", "invoice"), 7
+)
+"""How long a word of each meaning must be to be known with one wrong letter."""
+_LONGEST_MISREAD = 16
 
 
 class Word(NamedTuple):
@@ -89,21 +93,21 @@ class Lexicon:
         self._misread = {
             slip: meaning
             for word, meaning in self._meanings.items()
-            if meaning in _MAY_BE_MISREAD and len(word) >= _LONG
-            for slip in _slips(word)
+            if len(word) >= _MAY_BE_MISREAD.get(meaning, _LONGEST_MISREAD) and not _UNSPACED.match(word)
+            for slip in (word, *_slips(word, dropping=True))
         }
         self.words = lru_cache(maxsize=2000)(self._words)
 
     def meanings(self, text: str) -> list[str]:
         return [word.meaning for word in self.words(text)]
 
-    def share_known(self, text: str, *, but: tuple[str, ...] = ()) -> float:
+    def share_known(self, text: str) -> float:
         """How many of its letters belong to words of bills, from 0 to 1."""
-        known = sum(len(letters(text[start:end])) for meaning, start, end in self.words(text) if meaning not in but)
+        known = sum(len(letters(text[start:end])) for _, start, end in self.words(text))
         return known / max(len(letters(text)), 1)
 
     def _words(self, text: str) -> tuple[Word, ...]:
-        folded = re.sub(r"(?<=[a-z])0(?=[a-z])", "o", fold(text))
+        folded = re.sub(r"(?<=[a-z])[01](?=[a-z])", lambda digit: "ol"[int(digit[0])], fold(text))
         places = [at for at, character in enumerate(folded) if character.isalpha()]
         joined = "".join(folded[at] for at in places)
         edges = {0, len(places)} | {n for n, pair in enumerate(pairwise(places), 1) if _is_edge(text, *pair)}
@@ -122,13 +126,15 @@ class Lexicon:
             if joined[start:end] not in self._beginnings:
                 break
             is_split = not edges.isdisjoint(range(start + 1, end))
-            if (meaning := self._meanings.get(joined[start:end])) and (not is_split or start in edges):
+            if (meaning := self._meanings.get(joined[start:end])) and (not is_split or {start, end} <= edges):
                 yield Word(meaning, start, end), (end - start) ** 2 * (1 if {start, end} <= edges else 0.8)
-        if start in edges:
-            token = joined[start : min(edge for edge in edges if edge > start)]
-            slips = _slips(token) if len(token) >= _LONG - 1 and token not in self._meanings else []
-            if slips and (meaning := next(filter(None, map(self._misread.get, [token, *slips])), None)):
-                yield Word(meaning, start, start + len(token)), (len(token) - 1) ** 2 - 1
+        for end in range(start + _LONG - 1, min(start + _LONGEST_MISREAD, len(joined)) + 1) if start in edges else ():
+            seen = joined[start:end]
+            is_whole = end in edges or any(joined[end : end + n] in self._meanings for n in range(3, 10))
+            if is_whole and seen not in self._meanings and len(edges.intersection(range(start + 1, end))) < 3:
+                slips = [seen, *_slips(seen, dropping=len(seen) > _LONG)]
+                if meaning := next(filter(None, map(self._misread.get, slips)), None):
+                    yield Word(meaning, start, end), (len(seen) - 1) ** 2 - 1
 
 
 @lru_cache(maxsize=64)
@@ -136,10 +142,10 @@ def lexicon_of(languages: tuple[str, ...]) -> Lexicon:
     return Lexicon(languages)
 
 
-def _slips(word: str) -> list[str]:
-    """With like shapes made one, with one letter blanked and, if it is long enough to stay itself, dropped."""
+def _slips(word: str, *, dropping: bool) -> list[str]:
+    """With like shapes made one, with one letter blanked, and with one dropped."""
     blanked = [f"{word[:at]}_{word[at + 1 :]}" for at in range(len(word))]
-    return [word.translate(_LOOKALIKES), *blanked, *(slip.replace("_", "") for slip in blanked if len(word) > _LONG)]
+    return [f"~{word.translate(_LOOKALIKES)}", *blanked, *(slip.replace("_", "") for slip in blanked if dropping)]
 
 
 def _is_edge(text: str, before: int, after: int) -> bool:
@@ -153,5 +159,7 @@ def _standing_free(words: tuple[Word, ...], edges: set[int]) -> Iterator[Word]:
     for word in words:
         first, last = max(e for e in edges if e <= word.start), min(e for e in edges if e >= word.end)
         is_likely = word.start == first or (word.meaning == "street" and word.end == last)
-        if word.end - word.start + is_likely > _LONG or covered.issuperset(range(first, last)):
+        parts = [other.end - other.start for other in words if other.start < last and other.end > first]
+        is_covered = covered.issuperset(range(first, last)) and (len(parts) == 1 or max(parts) > 2)
+        if word.end - word.start + is_likely > _LONG or is_covered:
             yield word

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from memory_core.tables.observe.bills.lexicon import Lexicon, fold, letters
 from memory_core.tables.observe.bills.origin import is_place
-from memory_core.tables.observe.bills.roles import role_of
 from memory_core.tables.observe.labels import length_in_words
 from memory_core.tables.observe.page import Line, Piece, phrases_of, text_of
 from memory_core.tables.records import Observation
@@ -50,7 +49,8 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
         return None
     texts = [fold(text_of(line)) for line in lines]
     domains = {letters(name) for text in texts if _WEB.search(text) for name in _DOMAIN.findall(text)}
-    leading = [name for name in names if name.line < head]
+    labels = {name for name in names if _is_label(name.piece.plain, lexicon)}
+    leading = [name for name in names if name.line < head and name not in labels]
 
     def score(name: _Name) -> float:
         piece, own = name.piece, _distinctive(name.piece.plain, lexicon)
@@ -68,6 +68,7 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
             + 3 * any(_echoes(domain, own, letters(piece.plain)) for domain in domains)
             + (len(own) >= 4 and any(own in other for other in others))
             + 0.25 * is_addressed
+            - 2 * (name in labels)
             - 3 * (piece.confidence < 0.8)
         )
 
@@ -129,10 +130,16 @@ def _is_name(text: str, lexicon: Lexicon) -> bool:
         return False
     if "legal" in meanings:
         return bool(_distinctive(text, lexicon))
-    is_label = lexicon.share_known(text, but=_NAMING) > 0.6 or role_of(text, lexicon) in ("total", "final", "due")
     is_said = _NO_NAME.intersection(meanings) or meanings[:1] == ["heading"] or not _distinctive(text, lexicon)
     is_web = text.lower().startswith(("www", "http")) or "@" in text
-    return not (is_label or is_said or is_web or is_place(text) or _is_address(text, lexicon))
+    return not (is_said or is_web or is_place(text) or _is_address(text, lexicon))
+
+
+def _is_label(text: str, lexicon: Lexicon) -> bool:
+    """As "Dine In" is. "Payless" is not, although it is made of two words of bills."""
+    known = [text[start:end] for meaning, start, end in lexicon.words(text) if meaning not in _NAMING]
+    whole = [word for word in known if len(word) > 5 or re.search(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])", text)]
+    return len(letters("".join(whole))) > 0.6 * len(letters(text))
 
 
 def _is_address(text: str, lexicon: Lexicon) -> bool:

@@ -166,7 +166,7 @@ def _by_language(spoken: dict[str, float]) -> Iterator[tuple[str, float]]:
             weight, home = min(count, _MOST_FOR_LANGUAGE), get_global("likely_subtags")[language][-2:]
             for country in dict.fromkeys([home, *_countries()]):
                 if country == home or language in get_official_languages(country, de_facto=True):
-                    yield country, weight if country == home else 0.7 * weight
+                    yield country, weight if country == home else weight / 2
 
 
 def _weigh_writing(

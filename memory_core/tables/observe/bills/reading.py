@@ -33,6 +33,8 @@ def read_bills(text: str, lines: list[Line], width: int, said: date | None) -> t
     origin = origin_of(text, said)
     lines = [[replace(piece, conventions=origin.conventions) for piece in line] for line in lines]
     words, amounts = _words_in_labels(lines, origin.lexicon), amounts_of(lines, origin)
+    if "statement" in words and not words & {"receipt", "invoice", "till"} and not is_stay(words):
+        return [], False
     if len(sections := _sections(lines, amounts, origin.lexicon, words)) > 1:
         kind = _kind(words, [])
         return [r for part in sections for r in _bill(part, amounts_of(part, origin), width, origin, kind)], False
@@ -45,6 +47,7 @@ def _words_in_labels(lines: list[Line], lexicon: Lexicon) -> set[str]:
     """The meanings of the words outside sentences, since a letter or a chat may speak of a receipt too."""
     phrases = (phrase.plain for line in lines for phrase in phrases_of(line))
     labels = (text for text in phrases if length_in_words(re.sub(r"\S*\d\S*", "", text)) <= _LONGEST_LABEL)
+    labels = (text for text in labels if not text.endswith("?"))
     return {meaning for label in labels for meaning in lexicon.meanings(label)}
 
 
@@ -70,9 +73,9 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     words = _words_in_labels(lines, lexicon)
     day, total = find_date(lines, lexicon, is_stay=is_stay(words)), choose_total(amounts)
     is_ticket = "ticket" in words and sum(lexicon.meanings(text_of(line)).count("ticket") for line in lines) > 1
-    signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_stay(words) + is_ticket
+    signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_ticket
     is_priced = any(amount.role or amount.is_signed or amount.number % 1 for amount in amounts)
-    is_slip = is_priced and signs >= (2 if day else 3) and "statement" not in words
+    is_slip = is_priced and signs >= (2 if day else 3) and bool(day or words & {"receipt", "till", "change"})
     total = total or (guess_total(amounts) if is_slip else None)
     items = list(_items(lines, amounts, total[0])) if total else []
     kind = kind or _kind(words, amounts)
@@ -88,7 +91,7 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
         found += [*_charges(amounts, amount), amount.observed("total", doubt or origin.doubt)]
     if kind == ORDER:
         found += _other_fields(lines, width, [*filter(None, found)], lexicon)
-    left_out = "It is a quote, so it may never have been paid." if _is_quote(lines, lexicon, words) else None
+    left_out = "It is a quote or a basket, so it may never have been paid." if _is_quote(lines, lexicon, words) else None
     yield from [Record(distinct(found), kind, left_out)] if any(found) else ()
     yield from () if left_out else items
 

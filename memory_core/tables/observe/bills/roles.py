@@ -8,7 +8,7 @@ from memory_core.tables.values.currencies import SIGN
 
 Role = Literal[
     "final", "due", "total", "net", "subtotal", "balance", "price",
-    "tax", "service", "tip", "delivery", "discount", "rounding",
+    "tax", "taxes", "service", "tip", "delivery", "discount", "rounding",
     "cash", "card", "paid", "deposit", "change", "count", "aside",
 ]  # fmt: skip
 SUMS: tuple[Role, ...] = ("final", "due", "total", "subtotal")
@@ -19,7 +19,7 @@ _SUM = "(?:total|final|amount|price)"
 # Each is searched for in the meanings of a label's words, and the first that fits decides.
 _GRAMMAR: tuple[tuple[Role, str], ...] = (
     ("aside", "aside|suggested"),
-    ("count", "count$"),
+    ("count", "count$|total count"),
     ("change", "change"),
     ("subtotal", "excl rounding"),
     ("final", f"(?:after|incl) rounding|rounded|total (?:amount )?rounding|{_SUM} (?:after|incl) tip"),
@@ -28,9 +28,10 @@ _GRAMMAR: tuple[tuple[Role, str], ...] = (
     ("subtotal", f"{_SUM}.* excl|^excl|subtotal"),
     ("discount", "discount"),
     ("subtotal", "count total"),
-    ("tax", "^tax incl .*total|contains (?:.* )?tax|total contains|^contains|tax contains"),
+    ("tax", "contains (?:.* )?tax|total contains|^contains|tax contains"),
     ("total", "^tax incl (?:amount|price)|total tax incl"),
-    ("tax", f"^tax (?:{_SUM}|due)|^(?:total|amount) (?:amount )?tax"),
+    ("taxes", "^tax (?:incl )?total|^total (?:amount )?tax|^incl tax"),
+    ("tax", f"^tax (?:{_SUM}|due)"),
     ("tip", "^(?:total )?tip"),
     ("deposit", "^(?:total )?deposit"),
     ("due", "due"),
@@ -60,11 +61,14 @@ def bare(label: str) -> str:
 
 def role_of(label: str, lexicon: Lexicon) -> Role | None:
     text = bare(label)
-    # In "Total (3 items)" the count is given already.
-    words = [w for w in lexicon.words(text) if w.meaning != "count" or not re.search(r"\d ?\Z", text[: w.start])]
+    # In "Total (3 items)" and "Total items: 3" the count is given already.
+    is_counted = any(map(str.isdigit, text))
+    words = [word for word in lexicon.words(text) if word.meaning != "count" or not is_counted]
     telling = [word for word in words if word.meaning in _MEANINGS]
     if not telling:
         return None
+    if telling[-1].meaning == "number" and not label[telling[-1].end :].strip(" .:"):
+        return "aside"
     # "Birthday card" and "chicken tender" are things bought.
     is_leading = len(letters(text[: words[0].start])) <= 1 and words[0].meaning != "price"
     if not is_leading and lexicon.share_known(text) < 0.5 and telling[-1].meaning not in _TELLING_AT_THE_END:

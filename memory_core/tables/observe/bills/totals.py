@@ -65,17 +65,23 @@ def guess_total(amounts: list[Amount]) -> Total | None:
         amounts = [amount for amount in amounts if amount.is_signed or amount.number.as_tuple().exponent or amount.role]
     body = [a for a in amounts if a.role not in ("cash", "change", "tax") and not a.in_tax_summary]
     largest = max(body, key=lambda amount: (amount.number, amount.line), default=None)
-    if not largest or largest.role in ("subtotal", "deposit", "discount", *CHARGES):
+    if not largest or largest.role in ("subtotal", "deposit", "discount", *CHARGES) or _settled(amounts):
         return None
     if len(set(_numbers(body))) == 1 and (largest.is_signed or largest.role or largest.number.as_tuple().exponent):
         return largest, None if largest.role else "No line is labelled as the total. This is the only price."
-    if _numbers(amounts).count(largest.number) > 1 or largest.number in _added_up(body) | _grossed_up(amounts):
+    is_repeated = len({amount.line for amount in amounts if amount.number == largest.number}) > 1
+    if is_repeated or largest.number in _added_up(body) | _grossed_up(amounts):
         return largest, "No line is labelled as the total. This is the largest amount, and others agree with it."
     return None
 
 
 def _numbers(amounts: list[Amount], *roles: Role | None) -> list[Decimal]:
     return [amount.number for amount in amounts if not roles or amount.role in roles]
+
+
+def _few(charges: list[Decimal]) -> list[Decimal]:
+    """Few enough to try in every combination: the last ones, each at most twice, as two halves of a tax are."""
+    return [number for at, number in enumerate(charges) if number and charges[at:].count(number) <= 2][-7:]
 
 
 def _in_own_currency(amounts: list[Amount]) -> list[Amount]:
@@ -88,12 +94,15 @@ def _without_remainders(body: list[Amount]) -> tuple[list[Amount], list[Decimal]
     """Drops what is still due after a deposit or a payment, and says what was due before."""
     kept, owed = [], []
     for amount in body:
+        if amount.role not in _TOTALS:
+            kept.append(amount)
+            continue
         earlier = [a for a in body if a.line < amount.line and a.number]
-        paid = [a.number for a in earlier if a.role in PAYMENTS]
+        paid = [a.number for a in earlier if a.role in (PAYMENTS if amount.role == "due" else ("deposit",))]
         options = {amount.number + part for part in (sum(paid), sum(set(paid)), *paid[-1:]) if part}
         if amount.number:
             options &= set(_numbers(earlier, *SUMS)) | _added_up(body)
-        if amount.role == "due" and (options or not amount.number):
+        if options or not amount.number:
             printed = options.intersection(_numbers(body, *SUMS)) or options.intersection(_numbers(body))
             owed += sorted(printed)[-1:]
         else:
@@ -157,8 +166,7 @@ def _settled(body: list[Amount]) -> list[Decimal]:
 
 def _built_up(body: list[Amount]) -> list[Decimal]:
     """An earlier sum with its charges and discounts: first all of them, then fewer, as some may be included."""
-    changes = {(a.role, a.number) for a in body if a.role in (*CHARGES, "discount") and a.number}
-    signed = [-number if role == "discount" else number for role, number in sorted(changes)][:6]
+    signed = _few([-a.number if a.role == "discount" else a.number for a in body if a.role in (*CHARGES, "discount")])
     bases = _numbers(body, "subtotal", "price") + _numbers(body, "total")[:-1]
     bases += _numbers(body, "total")[-1:] if _numbers(body, "final", "due") else []
     sizes = range(len(signed), 0, -1)
@@ -193,7 +201,7 @@ def _with_later_charges(number: Decimal, body: list[Amount]) -> Decimal:
     """A sum is not the total if a tax or a tip follows it, and then a total or a payment that has those too."""
     first = min((a.line for a in body if a.number == number and a.role in (*SUMS, "card", "paid")), default=None)
     later = [amount for amount in body if first is not None and amount.line > first and amount.number]
-    charges = list(dict.fromkeys(_numbers(later, *CHARGES)))[:6]
+    charges = _few(_numbers(later, *CHARGES))
     grown = {number + sum(some) for size in range(len(charges)) for some in combinations(charges, size + 1)}
     return max(grown.intersection(_numbers(later, *_TOTALS, "card", "paid")), default=number)
 
