@@ -11,15 +11,15 @@ from memory_core.tables.drafts import DraftRow
 from memory_core.tables.observe.bills.lexicon import fold, lexicon_of
 from memory_core.tables.observe.bills.origin import GUESSED_CURRENCY, PLAIN_DOLLARS
 from memory_core.tables.records import BILLS, Value
-from memory_core.tables.synonyms import meaning, misreadings
+from memory_core.tables.synonyms import meaning, outline
 from memory_core.tables.table import Cell
 from memory_core.tables.values.currencies import rules_out, stands_for
 from memory_core.tables.values.days import EITHER_ORDER
 
 _SAME_TRIP = 3
 """Days. Bills this close together are likely to be from one country."""
-_SHORTEST_WITH_A_SLIP = 12
-"""Café Maria and Café Marta are two places."""
+_LONG_WORD = re.compile(r"[^\W\d]{7,}")
+"""One letter in such a word is a slip of OCR, but Café Maria and Café Marta are two places."""
 _BRANCH = re.compile(r" - .*| ?#.*|^the ")
 _LEADING_FIGURES = re.compile(r"(\d\d?) ?[/-] ?(\d\d?) ?[/-]")
 
@@ -76,7 +76,9 @@ def _join_spellings(bills: list[_Bill]) -> None:
     counts = Counter(filter(None, (bill.merchant for bill in bills)))
     known: dict[str, str] = {}
     main = {}
-    for name in sorted(counts, key=lambda name: (-counts[name], bool(re.search(r"\b\w \w \w\b", name)), len(name), name)):
+    for name in sorted(
+        counts, key=lambda name: (-counts[name], bool(re.search(r"\b\w \w \w\b", name)), len(name), name)
+    ):
         own, sought = _forms(name)
         main[name] = next((known[form] for form in sought if form in known), name)
         for form in own:
@@ -94,14 +96,15 @@ def _forms(name: str) -> tuple[list[str], list[str]]:
     """
     text = _BRANCH.sub("", fold(name))
     words = list(lexicon_of(()).words(text))
-    forms = []
+    texts = []
     for ending in ("legal", "trade"):
         while words and words[-1].meaning == ending and words[-1].start and not re.search(r"\w", text[words[-1].end :]):
             text = text[: words.pop().start]
-        forms.append("".join(filter(str.isalnum, text)) or name)
-    full, bare = forms
-    slips = misreadings(full) if len(full) >= _SHORTEST_WITH_A_SLIP else misreadings(full)[:1]
-    return [*slips, f"whole {full}", f"bare {bare}"], [*slips, f"whole {bare}", f"bare {full}"]
+        texts.append(text)
+    full = texts[0]
+    dropped = [full[:at] + full[at + 1 :] for word in _LONG_WORD.finditer(full) for at in range(*word.span())]
+    whole, bare, *slips = (outline("".join(filter(str.isalnum, text)) or name) for text in (*texts, *dropped))
+    return [whole, *slips, f"bare {bare}"], [whole, *slips, bare, f"bare {whole}"]
 
 
 def _around(day: date | None) -> Iterator[date]:

@@ -63,12 +63,12 @@ def group_labels(layouts: Mapping[tuple[str, ...], int], typed: Collection[str])
     claimed: dict[str, list[str]] = defaultdict(list)
     for label in sorted(holders, key=lambda label: (-counts[label], label not in typed, label)):
         word = meaning(label)
-        forms = [word] if label in typed else [word, _outline(word)]
+        forms = [word] if label in typed else [word, outline(word)]
         candidates = (main for form in forms for main in claimed[form])
         main = next((main for main in candidates if holders[main].isdisjoint(holders[label])), label)
         attributes[label] = main
         holders[main] |= holders[label]
-        for form in {word, *misreadings(word)}:
+        for form in {word, *_misreadings(word)}:
             claimed[form].append(main)
     return attributes
 
@@ -92,12 +92,12 @@ def _singular(word: str) -> str:
     return regex.sub(r"(?<=ss|x|[cs]h)es$|s$", "", regex.sub(r"ies$", "y", word))
 
 
-def _outline(word: str) -> str:
+def outline(word: str) -> str:
     """What is left of a word when the shapes that OCR confuses are made one."""
     return "~" + word.replace("rn", "m").translate(_LOOKALIKES)
 
 
-def misreadings(word: str) -> list[str]:
+def _misreadings(word: str) -> list[str]:
     """The word's outline, whole and with each inner letter dropped."""
     droppable = range(1, len(word) - 1) if len(word) >= SHORTEST_WITH_A_SLIP and word.isalpha() else ()
-    return [_outline(word), *(_outline(word[:at] + word[at + 1 :]) for at in droppable)]
+    return [outline(word), *(outline(word[:at] + word[at + 1 :]) for at in droppable)]

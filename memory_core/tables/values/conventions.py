@@ -33,7 +33,8 @@ UNKNOWN = Conventions()
 
 # Beside an amount, or alone in brackets as in a column's heading.
 _PRICED = re.compile(
-    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}\$?-?\d[\d,.]*+(?![A-Za-z/-])|(?:[.,]\d)?\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
+    rf"(?<![A-Za-z])({SIGN})[ :]{{0,2}}\$?-?\d[\d,.]*+(?![A-Za-z/-])"
+    rf"|(?:[.,]\d)?\d ?({SIGN})(?![A-Za-z])|\( ?({SIGN}) ?\)"
 )
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2(?:19|20)\d\d")
 _CENTS = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*([.,])\d\d?(?![.,]?\d)")

@@ -53,7 +53,8 @@ def _months(languages: tuple[str, ...]) -> dict[str, int]:
 def _dates(languages: tuple[str, ...]) -> re.Pattern[str]:
     month = f"(?u:{any_of(map(re.escape, _months(languages)))})"
     return re.compile(
-        rf"(?<!\d)(?<!\d[./-])(?:(?P<y1>{_YEAR}) ?[./年년-] ?(?P<m1>\d\d?) ?[./月월-] ?(?P<d1>\d\d?)(?: ?[日号일]|{_END})"
+        rf"(?<!\d)(?<!\d[./-])(?:"
+        rf"(?P<y1>{_YEAR}) ?[./年년-] ?(?P<m1>\d\d?) ?[./月월-] ?(?P<d1>\d\d?)(?: ?[日号일]|{_END})"
         rf"|(?P<first>\d\d?) ?(?P<mark>[./-]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<y2>{_YEAR}|\d\d){_END}"
         rf"|(?P<d3>\d\d?)(?:st|nd|rd|th|er| de)?[ ./-]{{0,2}}(?P<m3>{month})(?: del?)?[ ,./'-]{{0,2}}"
         rf"(?P<y3>{_YEAR}|\d\d){_END})"

@@ -88,7 +88,7 @@ def _cents_pattern(digits: int, groups_by_space: bool) -> re.Pattern[str]:
     # After a sign, a space is a point that OCR lost.
     mark = rf"(?:\. ?|(?<=\d),{' ?' * groups_by_space}|(?<=\d)€|(?<=[$£€]\d) |(?<=[$£€]\d\d) )"
     whole = rf"{_GROUPED}{spaced}|\d{{0,7}}"
-    return re.compile(rf"{_BEFORE}(?<!\d)(?<!\d[.,])(?P<whole>{whole}){mark}(?P<cents>\d{{{digits}}}){_AFTER}")
+    return re.compile(rf"{_BEFORE}(?<!\d)(?<!\d[.,])(?P<whole>{whole}){mark}(?P<cents>\d{{2,{digits}}}){_AFTER}")
 
 
 def _with_cents(piece: Piece, line: int, origin: Origin) -> Iterator[Amount]:
@@ -138,7 +138,9 @@ def _labelled(lines: list[Line], rows: list[list[Amount]], index: int, lexicon: 
     runs, is_labelled = list[list[Amount]](), False
     for amount in rows[index]:
         start = amount.piece.start
-        labels = [p.plain[max(done - p.start, 0) : start - p.start] for p in phrases if p.start < start and p.end > done]
+        labels = [
+            p.plain[max(done - p.start, 0) : start - p.start] for p in phrases if p.start < start and p.end > done
+        ]
         done = amount.piece.end
         if not (has_words := len(letters(bare(" ".join(labels)))) > 1 or role_of(" ".join(labels), lexicon)):
             labels = [] if is_labelled else _headings(amount, lines, rows, lexicon)
@@ -226,17 +228,30 @@ def _in_context(amounts: list[Amount]) -> list[Amount]:
 
     def settled(amount: Amount) -> Role | None:
         role, number = amount.role, amount.number
-        if role in ("cash", "paid", "change", "rounding") and amount.line < first_sum and not (amount.has_minus or has_change):
+        if (
+            role in ("cash", "paid", "change", "rounding")
+            and amount.line < first_sum
+            and not (amount.has_minus or has_change)
+        ):
             return None  # Above the first sum, "gift card" and "cash box" are things bought.
         if role == "net":
             return "subtotal" if any(number + tax in numbers for tax in (*taxes, sum(taxes)) if tax) else "final"
         if role == "taxes":  # "Total VAT" may have lost its "incl.".
             return "total" if number and 2 * number > max(numbers, default=0) and not amount.in_tax_summary else "tax"
         if role == "balance":
-            return "change" if any(a.role == "cash" and a.line < amount.line for a in body) else "due"
+            return _balance(amount, body)
         # Tills put the same words beside an adjustment and beside its result.
         if role == "rounding" and number >= 1 and 2 * number > largest:
             return "final"
         return "rounding" if role == "final" and 0 < number < Decimal("0.1") else role
 
     return [replace(amount, role=settled(amount)) for amount in amounts]
+
+
+def _balance(amount: Amount, body: list[Amount]) -> Role:
+    """A "balance" is the change after cash, and what is due on a bill with no other total. Else it may be a card's."""
+    earlier = {other.role for other in body if other.line < amount.line}
+    if "cash" in earlier:
+        return "change"
+    has_total = any(other.role in ("final", "due") for other in body) or earlier & {"total", "card", "paid"}
+    return "balance" if has_total else "due"

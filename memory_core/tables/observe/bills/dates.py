@@ -97,13 +97,13 @@ def _score(dated: _Dated, lines: list[Line], lexicon: Lexicon, is_stay: bool) ->
         return 0
     text = text_of(lines[dated.line])
     label = _LABELS.get(_label(dated, lines, lexicon), 0)
-    rest = text.replace(piece.plain, " ")
     if label < 0:
         return 1 + label
     if not label and not _CLOCK.search(text):
-        if length_in_words(re.sub(r"[A-Za-z]*\d[!-~]*", "", rest)) >= _SENTENCE:
+        own = next(p.plain for p in lines[dated.line] if p.start <= piece.start < p.end).replace(piece.plain, " ")
+        if length_in_words(re.sub(r"[A-Za-z]*\d[!-~]*", "", own)) >= _SENTENCE:
             return 0.75
-        if is_stay and _PRICE.search(rest):
+        if is_stay and _PRICE.search(text.replace(piece.plain, " ")):
             return 1
     score = 1 + label + 2 * bool(_CLOCK.search(text)) + (str(day.year) in piece.plain)
     return score / 2 if day > (piece.conventions.said or date.max) else score
@@ -128,7 +128,10 @@ def _dates_in(piece: Piece) -> Iterator[tuple[Piece, ParsedValue]]:
     for currency, offset, pattern in _ERAS:
         match = pattern.search(piece.plain) if piece.conventions.currency == currency else None
         if match and (reading := read_value(f"{int(match['y']) + offset}-{match['m']}-{match['d']}", expected="date")):
-            yield piece.part(*match.span()), ParsedValue(replace(reading.value, written=piece.text[slice(*match.span())]))
+            yield (
+                piece.part(*match.span()),
+                ParsedValue(replace(reading.value, written=piece.text[slice(*match.span())])),
+            )
             return
     if piece.value.day and (whole := read_value(piece.text, piece.conventions)):
         yield piece, whole

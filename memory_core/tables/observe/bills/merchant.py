@@ -25,7 +25,9 @@ _WIDEST_SLIP = 35
 """In heights of a line. A wider bill is addressed to its customer, like a letter."""
 _ENOUGH, _SURE = 2, 3
 _PRICE = re.compile(r"\d[.,]\d\d(?![\d./-])\W?\w{0,3}\Z")
-_DOMAIN = re.compile(r"(?:www\.|@|//)?(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:com?\.[a-z]{2}|com|net|org|[a-z]{2})(?![\w.])")
+_DOMAIN = re.compile(
+    r"(?:www\.|@|//)?(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:com?\.[a-z]{2}|com|net|org|[a-z]{2})(?![\w.])"
+)
 _WEB = re.compile(r"www\.|@|https?:|\.(?:com|net|org)\b|[a-z]\.[a-z]{2}(?:/|\Z)")
 _ENDS_A_NAME = re.compile(r" ?[(|•·,]| ?#\d| - \d| ?\+?\d[\d -]{4,}")
 _HOUSE_NUMBER = re.compile(r"^\d+[a-z]?,? \w+ \w|\w \d+[a-z]?$")
@@ -49,13 +51,15 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
         return None
     texts = [fold(text_of(line)) for line in lines]
     domains = {letters(name) for text in texts if _WEB.search(text) for name in _DOMAIN.findall(text)}
+    # Those that may repeat a name. An address repeats its town.
+    worded = {at: letters(text) for at, text in enumerate(texts) if not (_WEB.search(text) or re.search(r"\d\d", text))}
     labels = {name for name in names if _is_label(name.piece.plain, lexicon)}
     leading = [name for name in names if name.line < head and name not in labels]
 
     def score(name: _Name) -> float:
         piece, own = name.piece, _distinctive(name.piece.plain, lexicon)
         is_trade = "trade" in lexicon.meanings(piece.plain)
-        others = (letters(text) for at, text in enumerate(texts) if at != name.line and not _WEB.search(text))
+        others = (text for at, text in worded.items() if at != name.line)
         is_addressed = _has_street(lines[name.line + 1 :][:1], lexicon)
         size = min(max(4 * (piece.height / usual - 1.15), 0), 2)
         place = max(3 - 0.75 * leading.index(name), 1) - 1.25 * is_stay if name in leading else size - 1
@@ -65,7 +69,7 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
             + 4 * name.is_greeted
             + (3 if is_stay else 1.5) * is_trade
             - 2 * bool(_HOUSE_NUMBER.search(piece.plain) and not is_trade and not name.is_company)
-            + 3 * any(_echoes(domain, own, letters(piece.plain)) for domain in domains)
+            + 3.5 * any(_echoes(domain, own, letters(piece.plain)) for domain in domains)
             + (len(own) >= 4 and any(own in other for other in others))
             + 0.25 * is_addressed
             - 2 * (name in labels)
@@ -86,16 +90,22 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
 
 def _names(lines: list[Line], lexicon: Lexicon, is_letter: bool) -> Iterator[_Name]:
     phrases = (phrase for line in lines for phrase in phrases_of(line) if is_letter)
-    guests = [phrase for phrase in phrases if any(w.meaning == "guest" and not w.start for w in lexicon.words(phrase.plain))]
+    guests = [
+        phrase for phrase in phrases if any(w.meaning == "guest" and not w.start for w in lexicon.words(phrase.plain))
+    ]
     for index, line in enumerate(lines):
         if len(line) > 1 and _PRICE.search(line[-1].plain):
             continue
         for phrase in phrases_of(line):
             # The customer's own name and company stand in the block that "Bill to" or "Mr" begins or belongs to.
             is_guest = any(phrase.is_aligned_with(p) and -1.5 < (phrase.top - p.top) / p.height < 3.5 for p in guests)
-            name = None if is_guest and "trade" not in lexicon.meanings(phrase.plain) else _name_in(phrase, index, lexicon)
+            name = (
+                None if is_guest and "trade" not in lexicon.meanings(phrase.plain) else _name_in(phrase, index, lexicon)
+            )
             # "Jordan Road" is an address, unless the address follows it.
-            if name and (not _ends_in_street(name.piece.plain, lexicon) or _has_street(lines[index + 1 :][:1], lexicon)):
+            if name and (
+                not _ends_in_street(name.piece.plain, lexicon) or _has_street(lines[index + 1 :][:1], lexicon)
+            ):
                 yield name
 
 
@@ -116,6 +126,8 @@ def _name_in(phrase: Piece, line: int, lexicon: Lexicon) -> _Name | None:
         cuts = [word.start for word in words if word.meaning == "phone" and word.start > start]
         end = min([cut.start() if (cut := _ENDS_A_NAME.search(text, start + 1)) else len(text), *cuts])
         end = start + len(text[start:end].rstrip(" !*=-_~.:"))
+        if re.fullmatch(r", ?[A-Z]{2}\W*\d*", text[end:]) or (text.endswith("!") and not greeted):
+            return None  # A town and its state, or an exhortation.
         if _is_address(text[start:], lexicon) and not re.search(r"[|•·,]| - ", text[end : end + 3]):
             return None
     name = text[start:end]
@@ -130,7 +142,8 @@ def _is_name(text: str, lexicon: Lexicon) -> bool:
         return False
     if "legal" in meanings:
         return bool(_distinctive(text, lexicon))
-    is_said = _NO_NAME.intersection(meanings) or meanings[:1] == ["heading"] or not _distinctive(text, lexicon)
+    is_remark = any(word.meaning == "heading" and word.end - word.start > 4 for word in lexicon.words(text))
+    is_said = _NO_NAME.intersection(meanings) or is_remark or not _distinctive(text, lexicon)
     is_web = text.lower().startswith(("www", "http")) or "@" in text
     return not (is_said or is_web or is_place(text) or _is_address(text, lexicon))
 
@@ -166,8 +179,9 @@ def _distinctive(name: str, lexicon: Lexicon) -> str:
 
 
 def _echoes(domain: str, own: str, whole: str) -> bool:
-    """Whether a web address is made of this name, or the name begins with it."""
-    return whole == domain or (len(own) >= 4 and own in domain) or (len(domain) >= 4 and whole.startswith(domain))
+    """Whether a web address is made of this name, or the name holds it."""
+    holds_domain = whole.startswith(domain) if len(domain) < 7 else domain in whole
+    return whole == domain or (len(own) >= 4 and own in domain) or (len(domain) >= 4 and holds_domain)
 
 
 def _spells_out(printed: Piece, logo: Piece, usual: float) -> bool:
@@ -177,12 +191,12 @@ def _spells_out(printed: Piece, logo: Piece, usual: float) -> bool:
 
 
 def _with_ending(name: _Name, lines: list[Line], lexicon: Lexicon) -> Observation:
-    """A name may run on to a line of its own with only a trade or a form of company, or to a logo's second line."""
+    """A name may run on to a line of its own with only a trade or a form of company."""
     piece, observed = name.piece, name.piece.observed("merchant")
     for line in lines[name.line + 1 : name.line + 2]:
         rest = phrases_of(line)[0]
         is_under = rest.left < piece.right and piece.left < rest.right and rest.top - piece.bottom < piece.height / 2
-        if is_under and not name.is_company and letters(rest.plain) and not _distinctive(rest.plain, lexicon):
-            if not any(map(str.isdigit, rest.text)):
-                return replace(observed, value=replace(observed.value, written=f"{piece.text} {rest.text}"))
+        is_ending = letters(rest.plain) and not _distinctive(rest.plain, lexicon) and not re.search(r"\d", rest.text)
+        if is_under and not name.is_company and is_ending:
+            return replace(observed, value=replace(observed.value, written=f"{piece.text} {rest.text}"))
     return observed

@@ -22,7 +22,7 @@ from babel.core import get_global
 from babel.languages import get_official_languages
 from babel.numbers import get_decimal_symbol, get_territory_currencies
 
-from memory_core.tables.observe.bills.lexicon import Lexicon, entries, fold, languages_in, lexicon_of
+from memory_core.tables.observe.bills.lexicon import Lexicon, entries, fold, languages_in, letters, lexicon_of
 from memory_core.tables.values import Conventions, conventions_of
 from memory_core.tables.values.conventions import signs_in
 from memory_core.tables.values.currencies import CODES, currency_of, is_familiar, is_shared
@@ -38,8 +38,11 @@ PLAIN_DOLLARS = "The bill does not show whose dollars these are."
 _ABROAD = re.compile(r"(?:\+|(?<=[a-z][.: ])00|(?<=: )00) ?\(?[1-9][\d ()./-]{7,18}\d", re.IGNORECASE)
 _NORTH_AMERICAN = re.compile(r"(?<![\d-])(?:1-)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}(?![\d-])")
 _NATIONAL = re.compile(r"\(?\d[\d ()/-]{6,14}\d")
-_WEB = re.compile(r"(?:(?:www\.|@|//)[\w.-]+|\w\.com?)\.([a-z]{2})\b(?!\.\w)|[a-z]{3}\.([a-z]{2})/")
-_PRICE = re.compile(r"\d[.,]\d\d\b(?![./-]\d)")
+_WEB = re.compile(
+    r"(?:(?:www\.|@|//)[\w.-]+|\w\.com?)\.([a-z]{2})\b(?!\.\w)|[a-z]{5}\.(?!no|in|id)([a-z]{2})\b(?!\.\w)"
+)
+_PRICE = re.compile(r"\d[.,]\d\d\b(?![./-]\d)|[$€£¥] ?\d")
+_MONTH_FIRST = re.compile(r"\b[A-Z][a-z]{2,8} \d\d?, ?20\d\d|\b(?:0?[1-9]|1[0-2])/(?:1[3-9]|[23]\d)/(?:20)?\d\d")
 _IN_DIGITS = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2((?:20)?\d\d)(?![\d/.-]\d(?!:))")
 
 
@@ -77,7 +80,8 @@ def origin_of(text: str, said: date | None) -> Origin:
     if orders and max(scores.values()) < _MARK:
         day_first = general.day_first
     lexicon = lexicon_of(tuple(languages))
-    shown = _shown_order(text, "ym" in orders, is_stay(set(lexicon.meanings(text))))
+    meanings = {meaning for line in text.split("\n") for meaning in lexicon.meanings(line)}
+    shown = _shown_order(text, "ym" in orders, is_stay(meanings))
     conventions = Conventions(
         said, currency, day_first if shown is None else shown, general.decimal_comma, "ym" in orders, tuple(languages)
     )
@@ -90,7 +94,7 @@ def is_stay(meanings: set[str]) -> bool:
 
 
 def is_place(name: str) -> bool:
-    return " ".join(re.findall(r"[^\W\d_]+", fold(name))) in _places()
+    return letters(name) in _places()
 
 
 @cache
@@ -115,7 +119,8 @@ def _places() -> dict[str, str]:
     for country, known in _countries().items():
         own = _locale(f"und_{country}")
         named += [(name, country) for name in (*entries(known.get("cities", "")), own and own.territories[country])]
-    return {" ".join(re.findall(r"[^\W\d_]+", fold(name))): country for name, country in named if name}
+    # Iceland's own name is an English word.
+    return {letters(name): country for name, country in named if name and letters(name) != "island"}
 
 
 def _clues(text: str, lexicon: Lexicon) -> Iterator[tuple[str, float]]:
@@ -138,15 +143,16 @@ def _clues(text: str, lexicon: Lexicon) -> Iterator[tuple[str, float]]:
 
 
 def _places_in(line: str) -> Iterator[tuple[str, float]]:
-    """An address ends in its town or country, or has it beside a postcode. Elsewhere it may be Jordan Road."""
+    """An address ends in its town or country, or has it beside a postcode. Jordan may also be a road or a waiter."""
     folded = fold(line)
     words = list(re.finditer(r"[^\W\d_]+", folded))
     for first in range(len(words)):
         for last in range(first, min(first + 3, len(words))):
-            if country := _places().get(" ".join(word[0] for word in words[first : last + 1])):
+            if country := _places().get("".join(word[0] for word in words[first : last + 1])):
                 before, after = folded[: words[first].start()], folded[words[last].end() :]
-                is_address = re.search(r"\d{3}\W*\Z", before) or not re.match(r" ?[^\W\d_]", after)
-                yield country, _PLACE if is_address else _HINT
+                is_last = not re.match(r" ?[^\W\d_]", after) or before.endswith(", ")
+                is_usual = (country in _countries() and not before.rstrip().endswith(":")) or before.endswith(", ")
+                yield country, _PLACE if (is_last and is_usual) or re.search(r"\d{4}\W*\Z", before) else _HINT
 
 
 def _called(numbers: list[str], country: str) -> list[str]:
@@ -183,6 +189,7 @@ def _weigh_writing(
             scores[country] -= _SIGN
         elif not all(map(is_shared, fitting)):
             scores[country] += _SIGN
+        scores[country] += 2 * _HINT * (_order(country) == "md" and bool(_MONTH_FIRST.search(text)))
         # Tills everywhere may print a point, but a comma only where it is the custom.
         scores[country] -= _PLACE * bool(general.decimal_comma and locale and get_decimal_symbol(locale) == ".")
 
@@ -191,7 +198,9 @@ def _currency_in(country: str, day: date) -> str | None:
     return next(iter(get_territory_currencies(country, day)[-1:]), None)
 
 
-def _currency(scores: dict[str, float], signs: list[str], general: Conventions, day: date) -> tuple[str | None, str | None]:
+def _currency(
+    scores: dict[str, float], signs: list[str], general: Conventions, day: date
+) -> tuple[str | None, str | None]:
     by_currency: dict[str | None, float] = {}
     for country in sorted(scores, key=lambda country: -scores[country]):
         by_currency.setdefault(_currency_in(country, day), scores[country])

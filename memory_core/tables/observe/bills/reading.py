@@ -85,13 +85,19 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
         kind = RECEIPT
     if not kind or not (total or is_slip):
         return
-    found = [None if is_listed else find_merchant(lines, lexicon, is_stay=is_stay(words)), day, find_number(lines, lexicon)]
+    found = [
+        None if is_listed else find_merchant(lines, lexicon, is_stay=is_stay(words)),
+        day,
+        find_number(lines, lexicon),
+    ]
     if total:
         amount, doubt = total
         found += [*_charges(amounts, amount), amount.observed("total", doubt or origin.doubt)]
     if kind == ORDER:
         found += _other_fields(lines, width, [*filter(None, found)], lexicon)
-    left_out = "It is a quote or a basket, so it may never have been paid." if _is_quote(lines, lexicon, words) else None
+    left_out = (
+        "It is a quote or a basket, so it may never have been paid." if _is_quote(lines, lexicon, words) else None
+    )
     yield from [Record(distinct(found), kind, left_out)] if any(found) else ()
     yield from () if left_out else items
 
@@ -132,7 +138,9 @@ def _charges(amounts: list[Amount], total: Amount) -> list[Observation]:
     return [amount.observed(role) for role, amount in charges.items()]
 
 
-def _other_fields(lines: list[Line], width: int, known: list[Observation], lexicon: Lexicon) -> Iterator[Observation | None]:
+def _other_fields(
+    lines: list[Line], width: int, known: list[Observation], lexicon: Lexicon
+) -> Iterator[Observation | None]:
     starts = [observation.span[0] for observation in known if observation.span]
     for label, value, pieces in find_fields(lines, width):
         is_known = any(piece.start <= start < piece.end for piece in pieces for start in starts)
@@ -144,7 +152,9 @@ def _other_fields(lines: list[Line], width: int, known: list[Observation], lexic
 def _items(lines: list[Line], amounts: list[Amount], total: Amount) -> Iterator[Record]:
     """The lines of the bill, where each is named and together they come to one of its sums."""
     sums = [amount for amount in amounts if amount.role in SUMS] or [total]
-    last_in_line = {amount.line: amount for amount in amounts if amount.line < sums[0].line and amount.role in (None, "price")}
+    last_in_line = {
+        amount.line: amount for amount in amounts if amount.line < sums[0].line and amount.role in (None, "price")
+    }
     items = [
         (lines[index][0], amount)
         for index, amount in last_in_line.items()

@@ -6,7 +6,7 @@ The total is what the purchase cost: with tax and any printed tip, and before a 
 from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
-from itertools import accumulate, combinations, pairwise, product
+from itertools import combinations, pairwise, product
 
 from memory_core.tables.observe.bills.amounts import HIGHEST_TAX, Amount, by_line, gross_in
 from memory_core.tables.observe.bills.roles import CHARGES, PAYMENTS, SUMS, Role
@@ -43,7 +43,7 @@ def choose_total(amounts: list[Amount]) -> Total | None:
     best, doubt = _with_later_charges(ranked[0], body), None
     rivals = [number for number in ranked if _with_later_charges(number, body) != best]
     if rivals and scores[ranked[0]] - scores[rivals[0]] < _CLEAR_LEAD:
-        if scores[ranked[0]] == scores[rivals[0]]:
+        if scores[ranked[0]] - scores[rivals[0]] < _CLEAR_LEAD / 2:
             return None
         doubt = f"The total could also be {rivals[0]}."
     elif proof[best] < 2 and (others := _settled(body) or ([] if proof[best] else _built_up(body))):
@@ -53,7 +53,12 @@ def choose_total(amounts: list[Amount]) -> Total | None:
     total = max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0))
     if total.role in SUMS and all(amount.has_minus for amount in same if amount.role in SUMS):
         return replace(total, number=-best), doubt or "The minus sign was read as a refund."
-    if total.role == "due" and (deposits := _numbers(body, "deposit")) and sum(deposits) > best / 20 and not proof[best]:
+    if (
+        total.role == "due"
+        and (deposits := _numbers(body, "deposit"))
+        and sum(deposits) > best / 20
+        and not proof[best]
+    ):
         doubt = doubt or f"This may be only what was left to pay after a deposit of {sum(deposits)}."
     return total, doubt
 
@@ -63,9 +68,11 @@ def guess_total(amounts: list[Amount]) -> Total | None:
     amounts = [amount for amount in _in_own_currency(amounts) if amount.number and amount.role not in _NEVER]
     if any(amount.is_signed for amount in amounts):  # Among whole numbers, only these are surely prices.
         amounts = [amount for amount in amounts if amount.is_signed or amount.number.as_tuple().exponent or amount.role]
-    body = [a for a in amounts if a.role not in ("cash", "change", "tax") and not a.in_tax_summary]
+    body = [a for a in amounts if a.role not in ("cash", "change", "tax", "balance") and not a.in_tax_summary]
     largest = max(body, key=lambda amount: (amount.number, amount.line), default=None)
     if not largest or largest.role in ("subtotal", "deposit", "discount", *CHARGES) or _settled(amounts):
+        return None
+    if _with_later_charges(largest.number, amounts, None, "cash") != largest.number:
         return None
     if len(set(_numbers(body))) == 1 and (largest.is_signed or largest.role or largest.number.as_tuple().exponent):
         return largest, None if largest.role else "No line is labelled as the total. This is the only price."
@@ -94,18 +101,20 @@ def _without_remainders(body: list[Amount]) -> tuple[list[Amount], list[Decimal]
     """Drops what is still due after a deposit or a payment, and says what was due before."""
     kept, owed = [], []
     for amount in body:
-        if amount.role not in _TOTALS:
+        if amount.role not in (*_TOTALS, "balance"):
             kept.append(amount)
             continue
         earlier = [a for a in body if a.line < amount.line and a.number]
-        paid = [a.number for a in earlier if a.role in (PAYMENTS if amount.role == "due" else ("deposit",))]
+        paid = [
+            a.number for a in earlier if a.role in (PAYMENTS if amount.role in ("due", "balance") else ("deposit",))
+        ]
         options = {amount.number + part for part in (sum(paid), sum(set(paid)), *paid[-1:]) if part}
         if amount.number:
             options &= set(_numbers(earlier, *SUMS)) | _added_up(body)
         if options or not amount.number:
             printed = options.intersection(_numbers(body, *SUMS)) or options.intersection(_numbers(body))
             owed += sorted(printed)[-1:]
-        else:
+        elif amount.role != "balance":
             kept.append(amount)
     return kept, owed
 
@@ -178,11 +187,17 @@ def _built_up(body: list[Amount]) -> list[Decimal]:
 
 def _added_up(body: list[Amount]) -> set[Decimal]:
     """What the charges come to, line by line from the top, wherever that is printed further down."""
-    ends = [row[-1] for row in by_line(body)]
-    charged = [amount for amount in ends if amount.role not in (*SUMS, *PAYMENTS, "change", "rounding")]
-    running = accumulate(-a.number if a.has_minus or a.role == "discount" else a.number for a in charged)
-    reached = list(zip(charged, running, strict=True))[1:]
-    return {total for last, total in reached if any(a.number == total and a.line > last.line for a in body)}
+    running, count, reached = Decimal(), 0, set()
+    for amount in (row[-1] for row in by_line(body)):
+        if count > 1 and amount.number == running:
+            reached.add(running)
+        if amount.role in (*SUMS, *PAYMENTS, "change", "rounding", "balance") or (
+            count > 1 and amount.number == running
+        ):
+            continue
+        running += -amount.number if amount.has_minus or amount.role == "discount" else amount.number
+        count += 1
+    return reached
 
 
 def _grossed_up(amounts: list[Amount]) -> set[Decimal]:
@@ -197,13 +212,13 @@ def _grossed_up(amounts: list[Amount]) -> set[Decimal]:
     return {*found[-1:], sum(found, Decimal())}
 
 
-def _with_later_charges(number: Decimal, body: list[Amount]) -> Decimal:
+def _with_later_charges(number: Decimal, body: list[Amount], *also: Role | None) -> Decimal:
     """A sum is not the total if a tax or a tip follows it, and then a total or a payment that has those too."""
-    first = min((a.line for a in body if a.number == number and a.role in (*SUMS, "card", "paid")), default=None)
+    first = min((a.line for a in body if a.number == number and a.role in (*SUMS, "card", "paid", *also)), default=None)
     later = [amount for amount in body if first is not None and amount.line > first and amount.number]
     charges = _few(_numbers(later, *CHARGES))
     grown = {number + sum(some) for size in range(len(charges)) for some in combinations(charges, size + 1)}
-    return max(grown.intersection(_numbers(later, *_TOTALS, "card", "paid")), default=number)
+    return max(grown.intersection(_numbers(later, *_TOTALS, "card", "paid", *also)), default=number)
 
 
 def _roundings(body: list[Amount]) -> set[tuple[Decimal, Decimal]]:
