@@ -48,7 +48,7 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
     usual = median(piece.height for line in lines for piece in line)
     is_letter = is_stay or max(line[-1].right for line in lines) > _WIDEST_SLIP * usual
     if not (names := list(_names(lines, lexicon, is_letter))):
-        return None
+        return _web_name(lines)
     texts = [fold(text_of(line)) for line in lines]
     domains = {letters(name) for text in texts if _WEB.search(text) for name in _DOMAIN.findall(text)}
     # Those that may repeat a name. An address repeats its town.
@@ -79,13 +79,21 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
     scores = {name: score(name) for name in names}
     best = max(names, key=scores.__getitem__)
     if scores[best] < _ENOUGH:
-        return None
+        return _web_name(lines)
     doubt = "This may not be the merchant's name." if scores[best] < _SURE else None
     if best.piece.height >= _LOGO * usual:
         printed = (name for name in names if name is not best and (name in leading or name.is_greeted))
         best = next((name for name in printed if _spells_out(name.piece, best.piece, usual)), best)
     observed = _with_ending(best, lines, lexicon)
     return replace(observed, doubt=observed.doubt or doubt)
+
+
+def _web_name(lines: list[Line]) -> Observation | None:
+    """Where the name is only in a logo that OCR cannot read."""
+    for piece in (piece for line in lines for piece in line):
+        if match := re.search(r"(?<=www\.)[a-z\d-]{3,}(?=\.)", fold(piece.plain)):
+            return replace(piece.part(*match.span()).observed("merchant"), doubt="This is from the web address.")
+    return None
 
 
 def _names(lines: list[Line], lexicon: Lexicon, is_letter: bool) -> Iterator[_Name]:

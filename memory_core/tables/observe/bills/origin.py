@@ -42,6 +42,7 @@ _WEB = re.compile(
     r"(?:(?:www\.|@|//)[\w.-]+|\w\.com?)\.([a-z]{2})\b(?!\.\w)|[a-z]{5}\.(?!no|in|id)([a-z]{2})\b(?!\.\w)"
 )
 _PRICE = re.compile(r"\d[.,]\d\d\b(?![./-]\d)|[$€£¥] ?\d")
+_NUMBERED = re.compile(r"\b[A-Za-z]{2} ?\d+\b(?![.,/-]\d)")
 _MONTH_FIRST = re.compile(r"\b[A-Z][a-z]{2,8} \d\d?, ?20\d\d|\b(?:0?[1-9]|1[0-2])/(?:1[3-9]|[23]\d)/(?:20)?\d\d")
 _IN_DIGITS = re.compile(r"(?<![\d/.-])([0-3]?\d)([/.-])([0-3]?\d)\2((?:20)?\d\d)(?![\d/.-]\d(?!:))")
 
@@ -58,11 +59,13 @@ class Origin:
 
 def origin_of(text: str, said: date | None) -> Origin:
     text = unicodedata.normalize("NFKC", text)
-    general, spoken = conventions_of(text, said), languages_in(text)
+    # Among prices with cents, RM 412 is a room.
+    priced = _NUMBERED.sub("", text) if len(re.findall(r"\d[.,]\d\d\b(?![./-])", text)) > 2 else text
+    general, spoken = conventions_of(priced, said), languages_in(text)
     languages = sorted((x for x in spoken if spoken[x] >= max(1.5, *spoken.values()) / 3), key=lambda x: -spoken[x])
     dated = find_dates(text, replace(general, languages=tuple(languages)))
     day = median_low([found.value.day for *_, found in dated if found.value.day] or [said or date.today()])
-    lexicon, signs = lexicon_of(tuple(languages)), signs_in(text)
+    lexicon, signs = lexicon_of(tuple(languages)), signs_in(priced)
     scores: dict[str, float] = defaultdict(float)
     for country, weight in (*_clues(text, lexicon), *_by_language(spoken)):
         scores[country] += weight
@@ -208,8 +211,8 @@ def _currency(
     lead = best - max(rival, 0)
     local = local if lead >= _SOME_LEAD and best > 1 else None
     votes = Counter(filter(None, (currency_of(sign, local or general.currency) for sign in signs)))
-    # A card slip or a hotel may give the sum in the guest's currency too.
-    if local and (not votes or 3 * votes[local] >= max(votes.values())):
+    # A card slip or a hotel may give the sum in the guest's currency too, and OCR may invent one sign.
+    if local and (3 * votes[local] >= max(votes.values(), default=0) or (votes.total() == 1 and best >= _MARK)):
         is_sure = (lead >= _SURE_LEAD and best >= _MARK) or (bool(signs) and local == general.currency)
         is_named = any(not is_shared(sign) and currency_of(sign) == local for sign in signs)
         return local, None if is_sure or is_named else f"{GUESSED_CURRENCY} {local} is a guess."

@@ -39,7 +39,7 @@ def read_bills(text: str, lines: list[Line], width: int, said: date | None) -> t
         kind = _kind(words, [])
         return [r for part in sections for r in _bill(part, amounts_of(part, origin), width, origin, kind)], False
     records = list(_bill(lines, amounts, width, origin, None))
-    is_taxed = "tax" in words and words & {"invoice", "receipt"} and "statement" not in words
+    is_taxed = "tax" in words and words & {"invoice", "receipt", "stay"} and "statement" not in words
     return records, is_stay(words) or bool(is_taxed and choose_total(amounts))
 
 
