@@ -119,7 +119,7 @@ def test_separate_bills_in_one_pdf_are_separate_records(memory, tmp_path):
 
 
 def test_a_page_that_may_be_another_bill_puts_the_total_in_doubt(memory, tmp_path):
-    other = words("Dock Cafe", "Receipt", "Date: 2026-03-04", "Tea\t$7.10", "Total\t$7.10")
+    other = words("Dock Cafe", "Receipt", "Date: 2026-03-04", "Tea\t$7.10", "Amount\t$7.10")
     memory.ingest(write(tmp_path / "trip.pdf", pdf(receipt("Fennel Stores", 88410, "2026-03-02", "12.30"), other)))
     [(_, total)] = totals(memory)
     assert total.doubt

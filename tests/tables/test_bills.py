@@ -95,6 +95,11 @@ def test_other_pages_with_prices_are_no_bills(drawing):
     assert not {record.kind for record in observe(drawing)} & {"receipt", "order"}
 
 
+def test_a_bill_with_two_likely_totals_has_an_empty_one():
+    drawing = "Dock Cafe\nReceipt\n2 May 2025\nTotal  $12.30\nTea  $7.10\nTotal  $7.10"
+    assert written(drawing) == [{"merchant": "Dock Cafe", "date": "2 May 2025"}]
+
+
 def test_a_quote_is_left_out():
     (quote,) = observe("Acme Roofing Ltd\nQuotation\nTiles  £900.00\nSubtotal  £900.00\nVAT  £180.00\nTotal  £1,080.00")
     assert "quote" in quote.left_out

@@ -56,7 +56,7 @@ def amounts_of(lines: list[Line], origin: Origin) -> list[Amount]:
     exact = [[a for piece in line for a in _with_cents(piece, index, origin)] for index, line in enumerate(lines)]
     loose = [[a for piece in line for a in _found(_WHOLE, piece, index)] for index, line in enumerate(lines)]
     priced = [amount.number for row in exact for amount in row]
-    digits, _, cash_digits, _ = get_global("currency_fractions").get(origin.conventions.currency, (2, 0, 2, 0))
+    digits, cash_digits = _decimals(origin.conventions.currency)
     signed = sum(amount.is_signed for row in loose for amount in row)
     has_cents = len(priced) > (1 if signed or not cash_digits else 0) and (digits > 0 or len(priced) > signed + 2)
     rows = []
@@ -82,6 +82,12 @@ def gross_in(row: list[Amount]) -> Amount | None:
     return None
 
 
+def _decimals(currency: str | None) -> tuple[int, int]:
+    """How many it has in accounts, and how many in cash."""
+    digits, _, cash_digits, _ = get_global("currency_fractions").get(currency or "", (2, 0, 2, 0))
+    return digits, cash_digits
+
+
 @cache
 def _cents_pattern(digits: int, groups_by_space: bool) -> re.Pattern[str]:
     spaced = r"|(?<![\d.,] )[1-9]\d{0,2}(?: \d{3})+(?=,)" if groups_by_space else ""
@@ -92,7 +98,7 @@ def _cents_pattern(digits: int, groups_by_space: bool) -> re.Pattern[str]:
 
 
 def _with_cents(piece: Piece, line: int, origin: Origin) -> Iterator[Amount]:
-    digits = get_global("currency_fractions").get(origin.conventions.currency, (2,))[0]
+    digits, _ = _decimals(origin.conventions.currency)
     return _found(_cents_pattern(max(digits, 2), origin.groups_by_space), piece, line)
 
 
@@ -134,7 +140,7 @@ def _counts_among_cents(amount: Amount, line: Line, near: list[Decimal], lexicon
 
 
 def _labelled(lines: list[Line], rows: list[list[Amount]], index: int, lexicon: Lexicon) -> list[Amount]:
-    phrases, found, done = phrases_of(lines[index]), list[Amount](), 0
+    phrases, done = phrases_of(lines[index]), 0
     runs, is_labelled = list[list[Amount]](), False
     for amount in rows[index]:
         start = amount.piece.start
@@ -142,12 +148,10 @@ def _labelled(lines: list[Line], rows: list[list[Amount]], index: int, lexicon: 
             p.plain[max(done - p.start, 0) : start - p.start] for p in phrases if p.start < start and p.end > done
         ]
         done = amount.piece.end
-        if not (has_words := len(letters(bare(" ".join(labels)))) > 1 or role_of(" ".join(labels), lexicon)):
+        has_words = len(letters(bare(" ".join(labels)))) > 1 or role_of(" ".join(labels), lexicon) is not None
+        if not has_words:
             labels = [] if is_labelled else _headings(amount, lines, rows, lexicon)
-        # On a wide page the words further left belong to something else.
-        roles = [role_of(label, lexicon) for label in reversed(labels)]
-        whole = role_of(" ".join(labels), lexicon)
-        role = whole if whole and lexicon.share_known(bare(" ".join(labels))) > 0.8 else next(filter(None, roles), None)
+        role = _role_among(labels, lexicon)
         codes = [code for code in _CODE.findall(" ".join(labels[-1:])) if is_familiar(code) or code == amount.currency]
         if codes and role and amount.currency and not amount.is_signed:
             amount = replace(amount, currency=currency_of(codes[-1]), is_signed=True)
@@ -155,9 +159,14 @@ def _labelled(lines: list[Line], rows: list[list[Amount]], index: int, lexicon: 
         if has_words or role or not runs:
             runs.append([])
         runs[-1].append(replace(amount, role=role))
-    for run in runs:
-        found += _share_label(run)
-    return found
+    return [amount for run in runs for amount in _share_label(run)]
+
+
+def _role_among(labels: list[str], lexicon: Lexicon) -> Role | None:
+    """The nearest label decides, unless all read as one. On a wide page, words further left are of something else."""
+    whole = " ".join(labels)
+    tried = [whole] if lexicon.share_known(bare(whole)) > 0.8 else []
+    return next(filter(None, (role_of(label, lexicon) for label in (*tried, *reversed(labels)))), None)
 
 
 def _headings(amount: Amount, lines: list[Line], rows: list[list[Amount]], lexicon: Lexicon) -> list[str]:

@@ -120,10 +120,10 @@ def _places() -> dict[str, str]:
     named = [(zone.rpartition("/")[2], country) for zone, country in zones.items() if country != "AQ"]
     named += [(name, country) for country, name in Locale("en").territories.items() if country in zones.values()]
     for country, known in _countries().items():
-        own = _locale(f"und_{country}")
-        named += [(name, country) for name in (*entries(known.get("cities", "")), own and own.territories[country])]
+        own = _locale(f"und_{country}") or Locale("en")
+        named += [(name, country) for name in (*entries(known.get("cities", "")), own.territories[country])]
     # Iceland's own name is an English word.
-    return {letters(name): country for name, country in named if name and letters(name) != "island"}
+    return {letters(name): country for name, country in named if letters(name) != "island"}
 
 
 def _clues(text: str, lexicon: Lexicon) -> Iterator[tuple[str, float]]:

@@ -24,6 +24,7 @@ _COUNT = re.compile(r"(\d{1,3}) ?[x×*@] ?\D{0,3}\d|[x×] ?(\d{1,3})\Z", re.IGNO
 _CHARGES = ("subtotal", "discount", "delivery", "service", "tax", "tip")
 _SIGNS_OF_A_BILL = ({"receipt", "invoice"}, {"ticket"}, {"till"}, {"cash", "card"}, {"tax"}, {"change"}, {"phone"})
 _LONGEST_LABEL = 6
+_UNPAID = "It is a quote or a basket, so it may never have been paid."
 
 
 def read_bills(text: str, lines: list[Line], width: int, said: date | None) -> tuple[list[Record], bool]:
@@ -76,14 +77,17 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_ticket
     is_priced = any(amount.role or amount.is_signed or amount.number % 1 for amount in amounts)
     is_slip = is_priced and signs >= (2 if day else 3) and bool(day or words & {"receipt", "till", "change"})
-    total = total or (guess_total(amounts) if is_slip else None)
+    # The first page of a hotel's bill has prices that recur, and no total.
+    total = total or (guess_total(amounts) if is_slip and not is_stay(words) else None)
     items = list(_items(lines, amounts, total[0])) if total else []
     kind = kind or _kind(words, amounts)
     # With nothing else to show for it, a total is a bill's if it has a day, and either items that add up or a payment.
-    is_paid = "card" in words or any(lexicon.meanings(text_of(line))[:3].count("paid") > 1 for line in lines)
+    unpriced = (text for text in map(text_of, lines) if not any(map(str.isdigit, text)))
+    is_paid = "card" in words or any(lexicon.meanings(text)[:1] == ["paid"] for text in unpriced)
     if not kind and (is_slip or (total and (items or is_paid or signs) and day and not total[0].piece.text.isdigit())):
         kind = RECEIPT
-    if not kind or not (total or is_slip):
+    is_undecided = day and any(amount.role in SUMS for amount in amounts)
+    if not kind or not (total or is_slip or is_undecided):
         return
     found = [
         None if is_listed else find_merchant(lines, lexicon, is_stay=is_stay(words)),
@@ -95,9 +99,7 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
         found += [*_charges(amounts, amount), amount.observed("total", doubt or origin.doubt)]
     if kind == ORDER:
         found += _other_fields(lines, width, [*filter(None, found)], lexicon)
-    left_out = (
-        "It is a quote or a basket, so it may never have been paid." if _is_quote(lines, lexicon, words) else None
-    )
+    left_out = _UNPAID if _is_quote(lines, lexicon, words) else None
     yield from [Record(distinct(found), kind, left_out)] if any(found) else ()
     yield from () if left_out else items
 
