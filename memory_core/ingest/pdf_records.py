@@ -66,7 +66,7 @@ def _differs(last: Bill, this: Bill, attribute: str) -> bool:
 
 
 def _doubted(one: Observation) -> Observation:
-    return replace(one, doubt=one.doubt or _SEVERAL) if one.attribute == "total" else one
+    return replace(one, doubt=f"{_SEVERAL} {one.doubt or ''}".strip()) if one.attribute == "total" else one
 
 
 def _observe_pages(pdf: Image, first: int, end: int, observe: Observe) -> list[Record]:

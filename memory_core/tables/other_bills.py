@@ -20,6 +20,7 @@ _SAME_TRIP = 3
 """Days. Bills this close together are likely to be from one country."""
 _LONG_WORD = re.compile(r"[^\W\d]{7,}")
 """One letter in such a word is a slip of OCR, but Café Maria and Café Marta are two places."""
+_OF_CURRENCY = re.compile(rf"{GUESSED_CURRENCY}[^.]*\.|{re.escape(PLAIN_DOLLARS)}")
 _BRANCH = re.compile(r" - .*| ?#.*|^the ")
 _LEADING_FIGURES = re.compile(r"(\d\d?) ?[/-] ?(\d\d?) ?[/-]")
 
@@ -115,7 +116,7 @@ def _settle_currencies(bills: list[_Bill]) -> None:
     """By the bills of the same days, or else by those of the same merchant."""
     open_, seen = [], defaultdict[date | str | None, set[str]](set)
     for bill in bills:
-        if not bill.currency or bill.doubt("total").startswith((GUESSED_CURRENCY, PLAIN_DOLLARS)):
+        if not bill.currency or _OF_CURRENCY.search(bill.doubt("total")):
             open_.append(bill)
         else:
             for key in (bill.day, bill.merchant):
@@ -126,20 +127,20 @@ def _settle_currencies(bills: list[_Bill]) -> None:
             continue
         near = set().union(*(seen[day] for day in _around(bill.day))) or (seen[bill.merchant] if bill.merchant else ())
         fitting = {code for code in near if not rules_out(total.written, code)}
-        is_plain = bill.doubt("total") == PLAIN_DOLLARS
+        is_plain, rest = PLAIN_DOLLARS in bill.doubt("total"), _OF_CURRENCY.sub("", bill.doubt("total")).strip()
         if fitting == {total.unit} or (is_plain and not other_dollars):
-            bill.change("total", total, None)
+            bill.change("total", total, rest or None)
         elif len(fitting) == 1 and (not total.unit or (is_plain and fitting <= other_dollars)):
-            _lend(bill, fitting.pop())
+            _lend(bill, fitting.pop(), rest)
 
 
-def _lend(bill: _Bill, currency: str) -> None:
+def _lend(bill: _Bill, currency: str, doubt: str) -> None:
     old = bill.currency
     for name, cell in bill.cells.items():
         if cell.value and cell.value.type == "money" and cell.value.unit == old:
             bill.cells[name] = replace(cell, value=replace(cell.value, unit=currency))
-    if (total := bill.value("total")) and bill.doubt("total") in ("", PLAIN_DOLLARS):
-        bill.change("total", total, f"{GUESSED_CURRENCY} {currency} is that of other bills like it.")
+    if total := bill.value("total"):
+        bill.change("total", total, f"{doubt} {GUESSED_CURRENCY}, but bills like it are in {currency}.".strip())
 
 
 def _settle_dates(bills: list[_Bill]) -> None:

@@ -33,7 +33,7 @@ def test_bills_from_anywhere(name):
     ("name", "attribute", "doubt"),
     [
         ("tram ticket", "total", "No line is labelled as the total. This is the only price."),
-        ("a survey above the name", "total", "The bill does not name its currency. USD is a guess."),
+        ("a survey above the name", "total", "The bill does not name its currency, and USD is a guess."),
         ("German bakery without a currency", "total", None),
         ("hotel with a deposit and a balance", "total", None),
         ("US hotel of two pages, paid in full", "date", None),
@@ -151,6 +151,12 @@ def test_a_bill_takes_the_dollars_of_its_trip():
 def test_plain_dollars_are_not_doubted_where_there_are_no_others():
     (table,) = tables_of(slip("Dock Kiosk", "21 May 2025", "$5.00"), slip("Lone Kiosk", "21 July 2025", "$6.00"))
     assert column(table, "total", "unit") == {"0": ("USD", False), "1": ("USD", False)}
+
+
+def test_settling_a_currency_leaves_other_doubts():
+    refund = "Dock Kiosk\nReceipt\n21 May 2025\nTotal  -$5.00"
+    (table,) = tables_of(refund, slip("Lone Kiosk", "21 July 2025", "$6.00"))
+    assert table.rows[0].cells["total"].doubt == "The minus sign was read as a refund."
 
 
 def test_other_bills_settle_the_order_of_a_date():

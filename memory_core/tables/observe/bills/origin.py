@@ -32,7 +32,7 @@ _CALLING_CODE, _MARK, _PLACE, _DOMAIN, _LOCAL_PHONE, _HINT = 4, 3, 2, 2, 1, 0.5
 _MOST_FOR_LANGUAGE, _SIGN = 3, 3
 _SURE_LEAD, _SOME_LEAD = 2, 1
 
-GUESSED_CURRENCY = "The bill does not name its currency."
+GUESSED_CURRENCY = "The bill does not name its currency"
 PLAIN_DOLLARS = "The bill does not show whose dollars these are."
 
 _ABROAD = re.compile(r"(?:\+|(?<=[a-z][.: ])00|(?<=: )00) ?\(?[1-9][\d ()./-]{7,18}\d", re.IGNORECASE)
@@ -215,7 +215,7 @@ def _currency(
     if local and (3 * votes[local] >= max(votes.values(), default=0) or (votes.total() == 1 and best >= _MARK)):
         is_sure = (lead >= _SURE_LEAD and best >= _MARK) or (bool(signs) and local == general.currency)
         is_named = any(not is_shared(sign) and currency_of(sign) == local for sign in signs)
-        return local, None if is_sure or is_named else f"{GUESSED_CURRENCY} {local} is a guess."
+        return local, None if is_sure or is_named else f"{GUESSED_CURRENCY}, and {local} is a guess."
     if all(map(is_shared, signs)):
         return general.currency, PLAIN_DOLLARS if general.currency == "USD" else None
     return votes.most_common(1)[0][0], None

@@ -83,11 +83,14 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     kind = kind or _kind(words, amounts)
     # With nothing else to show for it, a total is a bill's if it has a day, and either items that add up or a payment.
     unpriced = (text for text in map(text_of, lines) if not any(map(str.isdigit, text)))
+    is_summed = any(amount.role in SUMS for amount in amounts)
     is_paid = "card" in words or any(lexicon.meanings(text)[:1] == ["paid"] for text in unpriced)
-    if not kind and (is_slip or (total and (items or is_paid or signs) and day and not total[0].piece.text.isdigit())):
+    if not kind and (
+        is_slip
+        or (total and (items or (is_summed and (is_paid or signs))) and day and not total[0].piece.text.isdigit())
+    ):
         kind = RECEIPT
-    is_undecided = day and any(amount.role in SUMS for amount in amounts)
-    if not kind or not (total or is_slip or is_undecided):
+    if not kind or not (total or is_slip or (day and is_summed)):
         return
     found = [
         None if is_listed else find_merchant(lines, lexicon, is_stay=is_stay(words)),
@@ -96,7 +99,10 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     ]
     if total:
         amount, doubt = total
-        found += [*_charges(amounts, amount), amount.observed("total", doubt or origin.doubt)]
+        observed = amount.observed("total", doubt)
+        # Both are kept, since other bills may settle the currency alone.
+        doubt = " ".join(filter(None, (observed.doubt, origin.doubt))) or None
+        found += [*_charges(amounts, amount), replace(observed, doubt=doubt)]
     if kind == ORDER:
         found += _other_fields(lines, width, [*filter(None, found)], lexicon)
     left_out = _UNPAID if _is_quote(lines, lexicon, words) else None
