@@ -81,14 +81,11 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     total = total or (guess_total(amounts) if is_slip and not is_stay(words) else None)
     items = list(_items(lines, amounts, total[0])) if total else []
     kind = kind or _kind(words, amounts)
-    # With nothing else to show for it, a total is a bill's if it has a day, and either items that add up or a payment.
-    unpriced = (text for text in map(text_of, lines) if not any(map(str.isdigit, text)))
     is_summed = any(amount.role in SUMS for amount in amounts)
-    is_paid = "card" in words or any(lexicon.meanings(text)[:1] == ["paid"] for text in unpriced)
-    if not kind and (
-        is_slip
-        or (total and (items or (is_summed and (is_paid or signs))) and day and not total[0].piece.text.isdigit())
-    ):
+    unpriced = (text for text in map(text_of, lines) if not any(map(str.isdigit, text)))
+    is_paid = is_summed and any(lexicon.meanings(text)[:1] == ["paid"] for text in unpriced)
+    # With no title to show for it, a total is a bill's if it has a day, and items that add up or any word of bills.
+    if not kind and (is_slip or (total and day and (items or signs or is_paid) and not total[0].piece.text.isdigit())):
         kind = RECEIPT
     if not kind or not (total or is_slip or (day and is_summed)):
         return
