@@ -11,7 +11,7 @@ from memory_core.tables.observe.bills.dates import find_date, find_number
 from memory_core.tables.observe.bills.lexicon import Lexicon, letters
 from memory_core.tables.observe.bills.merchant import find_merchant
 from memory_core.tables.observe.bills.origin import Origin, is_stay, origin_of
-from memory_core.tables.observe.bills.roles import SUMS, role_of
+from memory_core.tables.observe.bills.roles import SUMS, bare, role_of
 from memory_core.tables.observe.bills.totals import COIN, choose_total, guess_total
 from memory_core.tables.observe.fields import find_fields
 from memory_core.tables.observe.labels import length_in_words
@@ -85,7 +85,8 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     unpriced = (text for text in map(text_of, lines) if not any(map(str.isdigit, text)))
     is_paid = is_summed and any(lexicon.meanings(text)[:1] == ["paid"] for text in unpriced)
     # With no title to show for it, a total is a bill's if it has a day, and items that add up or any word of bills.
-    if not kind and (is_slip or (total and day and (items or signs or is_paid) and not total[0].piece.text.isdigit())):
+    is_shown = total and (items or signs or is_paid or _is_bare_slip(lines, amounts, lexicon))
+    if not kind and (is_slip or (total and day and is_shown and not total[0].piece.text.isdigit())):
         kind = RECEIPT
     if not kind or not (total or is_slip or (day and is_summed)):
         return
@@ -116,6 +117,13 @@ def _kind(words: set[str], amounts: list[Amount]) -> str | None:
         return ORDER
     has_bill_lines = roles.intersection(SUMS) and roles & {"subtotal", "tax", "cash", "card", "paid", "rounding"}
     return RECEIPT if has_bill_lines or words & {"invoice", "order"} or is_stay(words) else None
+
+
+def _is_bare_slip(lines: list[Line], amounts: list[Amount], lexicon: Lexicon) -> bool:
+    """Its one price is labelled "total" and no more, unlike a dashboard's "total revenue" or "total balance"."""
+    priced = [amount for amount in amounts if amount.is_signed]
+    label = bare(text_of(lines[priced[0].line])) if len(priced) == 1 else ""
+    return lexicon.meanings(label) in (["total"], ["final"]) and lexicon.share_known(label) == 1
 
 
 def _is_quote(lines: list[Line], lexicon: Lexicon, words: set[str]) -> bool:
