@@ -58,4 +58,4 @@ def _queue_changes_since(session: Session, revision: int) -> None:
             long = select(Passage.message_id).where(col(Passage.end) - Passage.start > _MAY_OVERFLOW)
             queue.enqueue_all(session, queue.VECTORS, col(StoredMessage.id).in_(long))
     if revision < 4:
-        queue.enqueue_all(session, queue.TABLES)  # Amounts among words and in prose, and what only looks like a record.
+        queue.enqueue_all(session, queue.TABLES)  # Amounts in prose, bills from other countries, and balances.

@@ -15,6 +15,8 @@ AMOUNT, PAYER, PAYEE, PURPOSE, DAY, DETAILS = "amount", "payer", "payee", "purpo
 """Its attributes. The details are its own words."""
 UNREAD = "unread image"
 """The kind of the record that stands for an image which may be a bill, and gave no other."""
+RECEIPT, ORDER = BILLS = "receipt", "order"
+"""The kinds of record that are a whole purchase. Invoices, hotel bills and tickets count as receipts."""
 
 
 @dataclass(frozen=True, slots=True)
