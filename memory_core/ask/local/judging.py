@@ -18,7 +18,8 @@ from memory_core.tools import EventCues, EventTimes, Search, TagEvents
 NEEDS_NO_HOP = 0.85
 # A name is worth following on less than it takes to state it, since a wrong one leads nowhere.
 WORTH_FOLLOWING = 0.3
-WORTH_REREADING = (0.005, 0.97)
+# Outside these, a second reading all but never changes the outcome.
+WORTH_REREADING = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
