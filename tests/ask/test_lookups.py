@@ -37,7 +37,11 @@ PAYMENTS = ["Fennel Bank", "#Sent payments", "Imre Halasz|$240.00", "Apr 25, 202
 PAYMENTS += ["Apr 20, 2025", "Bram Okoro|$18.00", "Apr 2, 2025"]
 SPADE = order("HB-11", "Mar 5", "Spade|$30.00", "Twine|$4.00", "Subtotal|$34.00", "Total|$34.00")
 LADDER = order("HB-12", "Mar 19", "Ladder|$80.00", "Twine|$8.00", "Subtotal|$88.00", "Total|$88.00")
+POTS = order("HB-13", "Mar 26", "Clay pots|$21.00", "6 x $3.50", "Hose|$15.00", "1 x $15.00", "Total|$36.00")
+SEED = order("HB-14", "Mar 28", "Labels|$2.00", "2 x $1.00", "Compost|$27.00", "3 x $9.00", "Total|$29.00")
 TURNS = [
+    ("2025-03-26", "For the balcony", POTS),
+    ("2025-03-28", "Not for the terrace", SEED),
     # Each ranking is sent in the month after the one that it is about.
     ("2025-04-02", "Numbers", ranking("March", "Rye|410", "Spelt|305", "Seeded|120", "Soda bread|88", "Brioche|61")),
     ("2025-05-03", "Again", ranking("April", "Spelt|520", "Rye|380", "Seeded|95", "Soda bread|70", "Brioche|44")),
@@ -79,6 +83,10 @@ def bakery(tmp_path_factory):
         ("Total takings from February to March", 9150, "about February to March 2025"),
         ("What was the total for the allotment order?", 34, "“allotment” is taken to mean"),
         ("What was the total of the order with the ladder?", 88, "“ladder” is taken to mean"),
+        ("How many clay pots did I buy for the balcony?", 6, "“balcony” is on the bill"),
+        ("What do we pay for a clay pot?", 3.5, "Unit price"),
+        ("How much were the clay pots each?", 3.5, "Unit price"),
+        ("How much did the clay pots cost?", 21, "Line price"),
         ("How much did I pay Imre for the fence?", 240, "“fence” is taken to mean"),
         ("How many steps did I walk on the day of the regatta?", 9400, "is taken as 11 February 2025"),
         ("How many steps did I walk on inventory day?", 3100, "is taken as 10 February 2025"),
@@ -122,6 +130,13 @@ def test_nothing_is_stated_where_the_sources_leave_doubt(bakery, question):
 def test_no_order_is_picked_by_a_word_that_is_denied_or_that_two_have(bakery, word):
     query = bakery.ask(f"What was the total for the {word} order?").query
     assert not query or query.table != "Orders"
+
+
+@pytest.mark.parametrize(
+    "question", ["How many clay pots did I buy for the attic?", "How many labels for the terrace?"]
+)
+def test_no_line_is_counted_for_a_purpose_that_its_bill_lacks_or_denies(bakery, question):
+    assert bakery.ask(question).query is None
 
 
 def test_the_figure_and_the_day_are_both_cited(bakery):

@@ -35,6 +35,7 @@ def query_for(combined: Combined) -> Query:
     if signs & {"spend", "split"} and not records_spending(table) and not is_measured:
         raise Unclear(f"“{table.name}” does not look like a record of spending.")
     is_plain = signs & {"compare", "more", *COUNTING, *EXTREMES, *_LISTS} or _is_terse(draft)
+    is_plain = is_plain or (tally_column(table) and draft.words.says(WORDS["its_price"]))
     if kind == "none" and chance >= SURE_OF_NO_FIGURE and not is_plain:
         raise Unclear(NOTHING)
     step = _step(draft)
@@ -42,7 +43,7 @@ def query_for(combined: Combined) -> Query:
     _check_signs(draft, step, groups)
     _check_columns(draft, step, groups)
     if step[0] in ("lookup", "sum") and step[1] and "total" not in signs:
-        _check_it_is_of_one(draft, column_of(table, step[1]))
+        step = _of_one(draft, column_of(table, step[1])) or step
     return Query(
         table=table.name,
         operation=step[0],
@@ -190,18 +191,18 @@ def _rows(draft: Draft) -> Step:
     raise Unclear(NOTHING)
 
 
-def _check_it_is_of_one(draft: Draft, column: Column) -> None:
+def _of_one(draft: Draft, column: Column) -> Step | None:
     """What a thing costs is not what a line with several of it came to."""
-    tally = tally_column(draft.table)
-    if (
-        tally
-        and column.type == "money"
-        and not headings.says(column, "of_one")
-        and draft.words.says(WORDS["its_price"])
-    ):
-        rows = draft.lexicon.rows_passing([test.condition for test in draft.tests])
-        if any(value.number != 1 for value, _ in rows.counts(tally)):
-            raise Unclear(f"“{column.name}” is for the whole {tally}, and not for one.")
+    tally, is_asked = tally_column(draft.table), draft.words.says(WORDS["its_price"])
+    if not (tally and is_asked and column.type == "money") or headings.says(column, "of_one"):
+        return None
+    rows = draft.lexicon.rows_passing([test.condition for test in draft.tests])
+    each = next((c for c in draft.table.columns if c.type == "money" and headings.says(c, "of_one")), None)
+    if each and draft.tests and not draft.groups and rows.have(each.name).all():
+        return "lookup", each.name
+    if any(value.number != 1 for value, _ in rows.counts(tally)):
+        raise Unclear(f"“{column.name}” is for the whole {tally}, and not for one.")
+    return None
 
 
 def _is_terse(draft: Draft) -> bool:

@@ -185,6 +185,7 @@ class Conditions:
             lambda column: headings.says(column, "its_name"),
             lambda column: self._lexicon.is_flag(column) != is_grouped,
             lambda column: headings.says(column, "of_one") and words.says(WORDS["its_price"]),
+            lambda column: not self._table.is_built_in and column is self._lexicon.measure("price"),
         )
 
     def _one_value(self, link: Link) -> Condition:

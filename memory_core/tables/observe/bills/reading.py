@@ -179,4 +179,7 @@ def _items(lines: list[Line], amounts: list[Amount], total: Amount) -> Iterator[
         nearby = (piece for line in lines[amount.line : following.line] for piece in line if piece is not name)
         counts = (piece.part(*m.span(m.lastindex or 0)) for piece in nearby if (m := _COUNT.match(piece.plain)))
         quantity = [observe("quantity", count) for count in counts]
-        yield Record(distinct([name.observed("item"), *quantity, amount.observed("line price")]), ITEM)
+        many = next((one.value.number for one in quantity if one and one.value.number), 0)
+        own = (one for one in amounts if amount.line <= one.line < following.line and one is not amount)
+        each = [one.observed("unit price") for one in own if one.number * many == amount.number][:1]
+        yield Record(distinct([name.observed("item"), *quantity, *each, amount.observed("line price")]), ITEM)
