@@ -36,7 +36,7 @@ from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
 from memory_core.text import guess_encoding
 
-_SEPARATOR = re.compile(rb"From (?:-?\s*$|\S+ +\w{3},? .{3,15}\d\d?:\d\d)")
+_SEPARATOR = re.compile(rb"From (?:-?\s*$|(?:\S*|\S+ at \S+|.{1,200}@\S+) +\w{3},? .{3,15}\d\d?:\d\d)")
 _HEADER = re.compile(rb"([A-Za-z][\w.-]*):")
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _REPLY, _FORWARD = "re|aw|sv|antw|odp|res|回复|回覆|答复", "fwd?|wg|tr|rv|enc|转发|轉寄|転送"
@@ -95,7 +95,13 @@ def _recognises(head: str) -> bool:
             return False
     is_signed = b"@" in fields.get(b"from", b"") and b"date" in fields
     is_technical = bool(fields.keys() & {b"message-id", b"mime-version", b"received", b"x-gm-thrid"})
-    return len(fields) > 1 and (is_mailbox or is_signed or is_technical)
+    return len(fields) > 1 and (is_mailbox or is_technical or (is_signed and not _is_printed_run(head, fields)))
+
+
+def _is_printed_run(head: str, fields: dict[bytes, bytes]) -> bool:
+    """Several mails that are written one below the other, which would all be taken for the first one's words."""
+    subject = fields.get(b"subject", b"").decode().partition(":")[2]
+    return not _PREFIX.match(subject) and bool(re.search(r"\n[-=_*\s]*\nFrom:.*@", head))
 
 
 def _read(source: Source) -> Iterator[RawMessage]:

@@ -85,6 +85,8 @@ def _is_better(guess: PatternGuess, by_colon: list[ParsedTurn]) -> bool:
     ours, theirs = ({str(turn.speaker) for turn in turns} for turns in (guess.turns, by_colon))
     if not by_colon:
         return True
+    if {turn.line for turn in guess.turns} <= {turn.line for turn in by_colon if turn.stamp}:
+        return False  # The same turns, in a layout that is known.
     if ours & theirs:
         has_more_lines = len(guess.pattern.lines) > 1 and len(guess.turns) >= len(by_colon)
         return has_more_lines or len(guess.turns) > 1.5 * len(by_colon)

@@ -8,12 +8,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from memory_core.readers.parsing.turns import find_speakers
+from memory_core.readers.parsing.speakers import looks_like_a_name, may_be_a_name
+from memory_core.readers.parsing.turns import find_speakers, uncoloured
 from memory_core.readers.records import KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key
 
 _OFFSET = r"(?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?"
-_TIMING = re.compile(rf"\s*({_OFFSET})\s*-->\s*({_OFFSET})")
+_SETTING = r"(?:[a-z]+|[XY][12]):\S+"
+_TIMING = re.compile(rf"\s*\[?({_OFFSET})\s*-->\s*({_OFFSET})\]?(?:\s+{_SETTING})*\s*(.*)")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?(?:\s+([^>]*))?>")
 _MARKUP = re.compile(r"</?(?:[cibuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}")
@@ -37,12 +39,15 @@ class _Speech:
 
 
 def _recognises(head: str) -> bool:
-    lines = [line for line in head.split("\n", 40)[:40] if line.strip()]
-    return bool(lines) and (lines[0].strip().startswith("WEBVTT") or any(map(_TIMING.match, lines[:4])))
+    lines = [line for line in map(uncoloured, head.split("\n", 40)[:40]) if line.strip()]
+    timings = list(map(_TIMING.match, lines[:4]))
+    # Further down, a timing with words after it may be pasted into a chat.
+    is_timed = any(timing and not (at and timing[3]) for at, timing in enumerate(timings))
+    return is_timed or (bool(lines) and lines[0].strip().startswith("WEBVTT"))
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
-    lines = [line for cue in _cues(source) for line in _voiced(cue)]
+    lines = [line for cue in _headed(list(_cues(source))) for line in _voiced(cue)]
     turns = list(_joined(lines if any(line.speaker for line in lines) else _labelled(lines)))
     if turns and not any(turn.speaker for turn in turns):
         source.note("the text", "The cues name no speakers, so a message ends at each pause.")
@@ -65,20 +70,20 @@ def _cues(source: Source) -> Iterator[_Speech]:
     """A timing line starts a cue, whether or not the blank line before it has survived."""
     cue: _Speech | None = None
     lines: list[str] = []
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(map(uncoloured, source.lines()), 1):
         if not (timing := _TIMING.match(line)):
             lines.append(" ".join(line.split()))
             continue
         has_id = lines and (lines[-1].isdecimal() or (lines[-1] and lines[-2:-1] == [""]))
         named = _WEBEX_ID.fullmatch(lines.pop()) if has_id else None
         yield from _filled(source, cue, lines)
-        cue, lines = _Speech(number, _seconds(timing[1]), _seconds(timing[2]), named and named[1], ""), []
+        cue, lines = _Speech(number, _seconds(timing[1]), _seconds(timing[2]), named and named[1], timing[3]), []
     yield from _filled(source, cue, lines)
 
 
 def _filled(source: Source, cue: _Speech | None, lines: list[str]) -> Iterator[_Speech]:
     """`lines` are all that lie between the cue's timing and the next cue."""
-    words = []
+    words = [cue.text] if cue and cue.text else []
     for place, block in enumerate(re.split(r"\n{2,}", "\n".join(lines).strip())):
         if (place or not cue) and _NO_CUE.match(block):
             continue
@@ -88,6 +93,16 @@ def _filled(source: Source, cue: _Speech | None, lines: list[str]) -> Iterator[_
             source.skip(f"after line {cue.line}" if cue else "line 1", f"It has no timing: {excerpt(block)}")
     if cue:
         yield replace(cue, text="\n".join(words))
+
+
+def _headed(cues: list[_Speech]) -> list[_Speech]:
+    """Teams' transcript for Word has the speaker's name alone on each cue's first line."""
+    split = [cue.text.partition("\n") for cue in cues]
+    names = {name for name, _, words in split if words}
+    are_names = all(may_be_a_name(name) and looks_like_a_name(name) and not _LABEL.match(name) for name in names)
+    if not (are_names and all(words for _, _, words in split) and len(names) <= 0.75 * len(cues)):
+        return cues
+    return [replace(cue, speaker=name, text=words) for cue, (name, _, words) in zip(cues, split, strict=True)]
 
 
 def _seconds(offset: str) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memory_core.readers.parsing.reactions import total_reactions
+from memory_core.readers.parsing.speakers import is_ordinary
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.records import KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
@@ -34,7 +35,10 @@ def _recognises(head: str) -> bool:
     spoken = [entry for entry in entries if any(entry.lines) and not re.search(r":\d\d:\d\d", entry.stamp)]
     others = [line for entry in (above, *entries) for line in entry.lines if re.match(rf"\[{_STAMP}\]", line)]
     is_a_chat = len(spoken) > max(1, len(others)) and len(spoken) >= 0.7 * len(entries)
-    return is_a_chat and sum(map(bool, above.lines)) <= 5
+    # An agenda has a heading after each time.
+    names = {entry.name for entry in entries}
+    is_an_agenda = 3 < len(names) == len(entries) < 2 * sum(map(is_ordinary, names))
+    return is_a_chat and not is_an_agenda and sum(map(bool, above.lines)) <= 5
 
 
 def _read(source: Source) -> Iterator[RawMessage]:

@@ -12,18 +12,14 @@ from memory_core.readers.parsing.html_text import html_text
 
 INLINE_IMAGE = re.compile(r" ?\[cid:([^\]\s]+)\]")
 
-_QUOTE_STARTS, _QUOTE_ENDS, _SIGNED = _MARKS = (
-    "\ufdd0",
-    "\ufdd1",
-    "\ufdd2",
-)  # no characters of any text
+_QUOTE_STARTS, _QUOTE_ENDS, _SIGNED = _MARKS = "\ufdd0", "\ufdd1", "\ufdd2"  # no characters of any text
 _QUOTES = "blockquote[type=cite], blockquote.gmail_quote, .gmail_quote blockquote, .yahoo_quoted, .protonmail_quote"
 _SIGNATURES = ".gmail_signature, .moz-signature, #Signature, #signature"
 _DASHES = "-- "
 _SIGNATURE_LINES = 12
 _SHORT_LINE = 80
 
-_FROM = "from|von|de|da|van|från|fra|od|от|кому|差出人|送信者|发件人|寄件者|보낸 사람|kimden|lähettäjä"
+_FROM = "from|von|de|da|van|från|fra|od|от|差出人|送信者|发件人|寄件者|보낸 사람|kimden|lähettäjä"
 _FROM_LINE = re.compile(rf"\W{{0,2}}(?:{_FROM})\s?[:：]", re.IGNORECASE)
 _SUBJECT = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|件名|主题|主旨|제목|konu|aihe"
 _SUBJECT_LINE = re.compile(rf"\W{{0,2}}(?:{_SUBJECT})\s?[:：]", re.IGNORECASE)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from memory_core.readers.parsing.line_patterns import STAMP
-from memory_core.readers.parsing.speakers import is_an_id
+from memory_core.readers.parsing.speakers import is_an_id, is_ordinary, is_role
+from memory_core.readers.parsing.turns import split_turns
 from memory_core.readers.source import excerpt
 
 _TIMING = r"\d+:\d\d(?::\d\d)?[.,:]\d+"
@@ -27,20 +28,34 @@ _FEWEST_CHARS = 200
 def machine_written(lines: Sequence[str]) -> str | None:
     """Why a text is no chat, even if some of its lines open as turns do."""
     filled = [line.strip()[:300] for line in lines if line.strip()]
-    cues = [line for line in filled if _CUE.fullmatch(line)]
-    if len(cues) >= max(2, len(filled) / 8) and cues[0] in filled[:12] and "-->" in cues[0]:
-        return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    if any("-->" in line and _CUE.fullmatch(line) for line in filled[:12]) and (cause := _timings(filled)):
+        return cause
     logged = [line for line in filled if _LOG_LINE.match(line)]
-    if len(logged) >= max(_FEWEST_LINES, len(filled) / 3) and logged[0] == filled[0]:
+    if len(logged) >= max(_FEWEST_LINES, len(filled) / 3) and logged[0] == filled[0] and not _people_talk(filled):
         return f"It looks like a program's log, and not a chat: {excerpt(logged[0])!r}."
     return None
+
+
+def _timings(filled: list[str]) -> str | None:
+    cues = [line for line in filled if _CUE.fullmatch(line)]
+    if len(cues) < max(2, len(filled) / 8):
+        return None
+    return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+
+
+def _people_talk(filled: list[str]) -> bool:
+    """People write ERROR and `a=1` too. A program's parts are not written as names are, or are common words."""
+    turns = [turn.speaker for turn in split_turns(filled) or () if turn.speaker]
+    names = set(turns)
+    are_people = all(name.istitle() for name in names) and any(is_role(name) or not is_ordinary(name) for name in names)
+    return len(names) > 1 and are_people and 2 * len(turns) > len(filled)
 
 
 def no_document(lines: Sequence[str]) -> str | None:
     """Why a text without speakers is not to be read paragraph by paragraph either."""
     filled = [line.strip() for line in lines if line.strip()]
-    if len(cues := [line for line in filled if _CUE.fullmatch(line)]) >= max(2, len(filled) / 8):
-        return f"Many of its lines are timings, such as {cues[0]}, in a layout of subtitles that is not known."
+    if cause := _timings(filled):
+        return cause
     if len(filled) > 2 and filled[0].startswith("```") and filled[1][0] in "[{" and filled[-1] == "```":
         return "It is JSON inside a Markdown fence. Remove its first and last lines to have it read as JSON."
     frames = [line for line in filled if _FRAME.match(line[:300])]

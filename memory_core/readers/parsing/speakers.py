@@ -31,8 +31,9 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _HEADER = re.compile(
-    r"(?:X|Content|MIME|Message|Return|Reply|In|Delivered|DKIM|ARC|List|Thread|User|Accept|Cache|Set|Transfer|Last)(?:-\w+)+",
-    re.I,
+    r"(?:X|Content|MIME|Message|Return|DKIM|ARC|List|Thread|Accept|Cache|Transfer)(?:-\w+)+"
+    r"|(?:In-)?Reply-To|Delivered-To|User-Agent|Set-Cookie|Last-Modified",
+    re.IGNORECASE,
 )
 _FAILURE = re.compile(r"[\w.]*[a-z.](?:Error|Exception|Warning)|Traceback .*|Caused by")
 _ID = re.compile(r"(?=\S*\d\S*\d)[\w:/#.=-]{3,}|\d+|wxid_\w+|[UWB](?=\w*\d)[0-9A-Z]{6,}", re.ASCII)
