@@ -8,6 +8,7 @@ from typing import Any
 from memory_core.language.wording import counted
 from memory_core.readers import limits
 from memory_core.readers.json_stream import WrittenFloat
+from memory_core.readers.records import QUOTED
 from memory_core.readers.source import Source, excerpt
 from memory_core.text import clean
 
@@ -56,7 +57,7 @@ class FieldKeeper:
         self._names: dict[str, str] = {}
         """Of the columns that are kept, by their names before cleaning."""
         self._first_left_out = ""
-        self._cut: Counter[str] = Counter()
+        self._cut: dict[int, Counter[str]] = defaultdict(Counter)
         self._unshared = 0
         self._row: Mapping[str, str] | None = None
         self._kept: dict[str, str] = {}
@@ -80,9 +81,9 @@ class FieldKeeper:
                 f"Only {limits.MAX_FIELDS} other columns are kept. {self._first_left_out!r} and any that were filled "
                 "after it are left out: remove those that you do not need, and import it again."
             )
-        if self._cut:
-            cells, names = counted(self._cut.total(), "cell"), excerpt(", ".join(map(repr, self._cut)))
-            self._note(f"Cut to {limits.MAX_FIELD_CHARS:,} characters: {cells} of {names}.")
+        for most, cut in self._cut.items():
+            cells, names = counted(cut.total(), "cell"), excerpt(", ".join(map(repr, cut)))
+            self._note(f"Cut to {most:,} characters: {cells} of {names}.")
         if self._unshared:
             messages = counted(self._unshared, "message")
             self._note(f"They are left off the last {messages} of rows that would repeat them too often.")
@@ -90,9 +91,10 @@ class FieldKeeper:
     def _cells(self, fields: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for written, cell in fields.items():
             if (value := clean(cell).strip()) and (name := self._names.get(written) or self._admitted(written)):
-                if len(value) > limits.MAX_FIELD_CHARS:
-                    self._cut[name] += 1
-                    value = value[: limits.MAX_FIELD_CHARS - 1] + "…"
+                most = limits.MAX_QUOTED_CHARS if written == QUOTED else limits.MAX_FIELD_CHARS
+                if len(value) > most:
+                    self._cut[most][name] += 1
+                    value = value[: most - 1] + "…"
                 yield name, value
 
     def _admitted(self, written: str) -> str | None:

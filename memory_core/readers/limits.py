@@ -14,6 +14,7 @@ MAX_LOADED_CELLS = 4 * 10**6  # A workbook that spans more is streamed, which is
 MAX_COLUMNS = 5000
 MAX_FIELDS = 200
 MAX_FIELD_CHARS = 2000
+MAX_QUOTED_CHARS = 4 * 10**6
 MAX_FIELD_DEPTH = 5
 MAX_ROW_FIELD_CHARS = 5 * 10**6  # Over all the messages of one row, each of which gets a copy.
 

@@ -10,6 +10,8 @@ from memory_core.readers.options import ReadOptions
 
 REACTIONS, REPLIES = "reactions", "replies"
 """The fields that chat apps give."""
+QUOTED = "quoted"
+"""A mail's field. It may be the only copy of the mails before it, and so is not cut as others are."""
 PRIVATE_NOTE = "private note"
 """A help desk's field, yes or no. The customer did not see such a message."""
 

@@ -43,6 +43,7 @@ def said(result):
         "{time} >> {name}: {text}",
         "14/03/2025 | {clock} | {name}: {text}",
         "\x1b[1;32m{time}\x1b[0m \x1b[34m{name}\x1b[0m: {text}\x1b[K",
+        "{time}:00 From {name} to Everyone:\n{text}\n",
         "{time} - {name} - {text}",
         "[{time}] {name} > {text}",
         "{time} [{name}] {text}",
@@ -71,6 +72,11 @@ def test_a_layout_without_times_is_worked_out(read, layout):
     result = read(written(layout))
     assert said(result) == SAID
     assert "{speaker}" in result.guesses["pattern"]
+
+
+def test_a_surname_may_come_first(read):
+    talk = [(f"{'Okafor' if 'Ines' in name else 'Marsh'}, {name.split()[0]}", *rest) for name, *rest in TALK]
+    assert said(read(written("{name}   {clock}\n{text}\n", talk))) == [(name, text) for name, _, text in talk]
 
 
 def test_labels_in_an_answer_do_not_outvote_the_headings_of_the_turns(read):
@@ -208,6 +214,9 @@ def test_documents_stay_documents(read, content):
             "Date: 1 May\nMei-Lin: Hi\nJean-Luc: Yes\nAnne-Marie: No\nMei-Lin: Oh\n",
             {"Mei-Lin", "Jean-Luc", "Anne-Marie"},
         ),
+        ("In-soo: Hi\nUser-2: Yes\nIn-soo: No\nUser-2: Oh\n", {"In-soo", "User-2"}),
+        (written("{time}:00 {name}: ERROR {number} again"), {"Ines Okafor", "Olu", "Mei-Lin"}),
+        (written("[{time}] {name}: try a={number} b=2"), {"Ines Okafor", "Olu", "Mei-Lin"}),
         ("Ines: 12\nOlu: 14\nInes: 15\nOlu: 20\n", {"Ines", "Olu"}),
         ("Teacher: Who knows?\nPupil: I do\nTeacher: Go on\nPupil: Twelve\n", {"Teacher", "Pupil"}),
         ("P01: It was fine\nP02: Not for me\nP01: Why not?\nP03: Too hot\n", {"P01", "P02", "P03"}),

@@ -120,6 +120,40 @@ def test_a_signature_is_kept_beside_the_text(tmp_path, text, html, own, signatur
     assert (message.text, message.fields.get("signature")) == (own or text, signature)
 
 
+def test_a_quote_of_a_mail_that_the_import_lacks_is_kept_whole(tmp_path):
+    quote = "\n".join(f"> Radiator {number} is cold." for number in range(300))
+    [message] = read_one(tmp_path / "a.eml", bytes(mail(2, f"Yes.\n\n{quote}", BO, "Re: Boiler", answers=1))).messages
+    assert (message.text, message.fields["quoted"]) == ("Yes.", quote)
+
+
+@pytest.mark.parametrize("is_a_folder", [False, True])
+@pytest.mark.parametrize(
+    ("quote", "is_kept"),
+    [
+        ("On 4 Mar 2025 at 09:01, Ada\nwrote:\n> It\n> leaks.", False),
+        (OUTLOOK, False),
+        (f"{OUTLOOK} [Bo] A new one is 900 euros.", True),
+        ("Cy wrote:\n> Price: 900 euros", True),
+    ],
+)
+def test_a_quote_is_left_out_only_if_it_adds_nothing_to_the_mail_that_it_answers(tmp_path, is_a_folder, quote, is_kept):
+    mails = [mail(1, "It leaks."), mail(2, f"See below.\n\n{quote}", BO, "Re: Boiler", answers=1)]
+    files = {"a.eml": bytes(mails[0]), "b.eml": bytes(mails[1])} if is_a_folder else {"a.mbox": mbox(*mails)}
+    reply = read_all(write(tmp_path / "mail.zip", zipped(files)))[-1].messages[-1]
+    assert (reply.text, reply.fields.get("quoted")) == ("See below.", quote if is_kept else None)
+
+
+@pytest.mark.parametrize("sender", ["ada at example.org ", "", ADA])
+def test_a_mailboxs_separator_may_name_the_sender_in_any_way(tmp_path, sender):
+    assert read_one(tmp_path / "a.txt", mbox(*THREAD).replace(b"17@xxx", sender.encode())).texts == SAID
+
+
+def test_mails_written_one_below_the_other_are_not_all_the_first_senders(tmp_path):
+    printed = "From: {}\nDate: 4 March 2025 09:0{}\nSubject: Boiler\n\nIt leaks.\n\n"
+    content = "".join(map(printed.format, [ADA, BO, ADA], range(3)))
+    assert [m.speaker for m in read_one(tmp_path / "a.txt", content).messages] == ["Ada Okoro", "Bo Lind", "Ada Okoro"]
+
+
 def test_what_is_forwarded_is_kept(tmp_path):
     inline = mail(5, f"See this.\n-- \nAda\n\n---------- Forwarded message ---------\n{OUTLOOK}", subject="Fwd: Boiler")
     attached = mail(6, "And this.", subject="Look")

@@ -30,6 +30,9 @@ DAMAGE_SAMPLES = {"vtt": TEAMS.encode()}
         srt("Okoro, Ada:\nThe roof", "leaks.", "Note: R&D too.", "Bo:\nOh."),
         srt("{\\an8}- [Okoro, Ada] The roof leaks.\nNote: R&D too.\n- [Bo] Oh."),
         srt("Okoro, Ada: The roof leaks.", "Okoro, Ada: Note: R&D too.", "Bo: Oh.").replace("\n\n", "\n"),
+        srt("Okoro, Ada\nThe roof leaks.", "Okoro, Ada\nNote: R&D too.", "Bo\nOh."),
+        "".join(f"\x1b[32m{line}\x1b[0m\n" for line in TEAMS.splitlines()),
+        "[00:00.0 --> 00:02.0]  Okoro, Ada: The roof leaks. Note: R&D too.\n[00:02.0 --> 00:03.0]  Bo: Oh.\n",
     ],
 )
 def test_a_speakers_adjacent_cues_are_one_message(tmp_path, content):

@@ -110,6 +110,7 @@ def test_copied_text(tmp_path, content):
     [
         "[09:15] Server started\n[09:16] Cache warmed\n[09:17] Server stopped\n",
         "[09:15:01] Build\n  compiling\n[09:16:07] Test\n  passing\n",
+        "[09:00] Welcome\nHall\n[09:30] Budget Review\nRoom 2\n[10:30] Break\nYard\n[11:00] Questions\nHall\n",
         "[09:15] Ada: Look\nat this\n[09:16] Bo: Where\nis it\n",
     ],
 )

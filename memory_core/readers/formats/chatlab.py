@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memory_core.pictures import SUFFIXES
-from memory_core.readers.formats.discord_package import name_in
 from memory_core.readers.parsing.json_conversations import record_paths
 from memory_core.readers.parsing.json_records import json_records
-from memory_core.readers.parsing.message_body import Body, as_text, first_text, oldest_first, tally, time_of
+from memory_core.readers.parsing.message_body import Body, as_text, first_text, name_in, oldest_first, tally, time_of
 from memory_core.readers.parsing.message_lists import chat_records
 from memory_core.readers.records import KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, opening_key, said_at

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from memory_core.readers.files import File
 from memory_core.readers.formats import discord_package
 from memory_core.readers.parsing.chat_folders import find_by_ending
-from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, first_text, tally, time_of
+from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, first_text, name_in, tally, time_of
 from memory_core.readers.parsing.message_lists import chat_records, key_paths, keys_under
 from memory_core.readers.parsing.reactions import reactions_of
 from memory_core.readers.parsing.unknown_content import skip_empty
@@ -109,7 +109,7 @@ def _fill(body: Body, record: Any) -> None:
             _embed(body, embed)
     for attachment in record.get("attachments") or []:
         url = first_text(attachment, "url")
-        body.attach(first_text(attachment, "fileName") or discord_package.name_in(url), _asset(body.source, url))
+        body.attach(first_text(attachment, "fileName") or name_in(url), _asset(body.source, url))
     for sticker in record.get("stickers") or []:
         body.placeholder(f"sticker: {first_text(sticker, 'name')}")
     if forwarded := record.get("forwardedMessage"):
@@ -124,7 +124,7 @@ def _embed(body: Body, embed: Any) -> None:
     body.add(first_text(embed.get("footer"), "text"), first_text(embed, "url"))
     for image in embed.get("images") or filter(None, [embed.get("image")]):
         url = first_text(image, "url")
-        body.attach(discord_package.name_in(url), _asset(body.source, url), image=True)
+        body.attach(name_in(url), _asset(body.source, url), image=True)
     if (len(body.lines), len(body.images)) == before:
         body.placeholder("embed")
 

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC
 from typing import Any
-from urllib.parse import unquote
 
 from memory_core.readers.files import File
 from memory_core.readers.parsing.chat_folders import Chat, ChatFolders, once, place, set_aside, side_records
-from memory_core.readers.parsing.message_body import Body, as_text, first_text, tally, time_of
+from memory_core.readers.parsing.message_body import Body, as_text, first_text, name_in, tally, time_of
 from memory_core.readers.parsing.message_lists import keys_under
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.source import Source
@@ -25,10 +24,6 @@ _FOLDERS = (
 
 def recognises(head: str) -> bool:
     return keys_under(head) == set(_FIELDS) or bool(re.match(",".join(_FIELDS) + r"\s+(\d{15,},|$)", head))
-
-
-def name_in(url: str) -> str:
-    return unquote(re.split(r"[/\\]", url.partition("?")[0])[-1]) or "file"
 
 
 def read(source: Source) -> Iterator[RawMessage]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from memory_core.pictures import SUFFIXES
-from memory_core.readers.formats.discord_package import name_in
 from memory_core.readers.parsing.chat_folders import find_by_ending
-from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, oldest_first, tally
+from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, name_in, oldest_first, tally
 from memory_core.readers.parsing.reactions import total_reactions
 from memory_core.readers.parsing.times import CLOCK, Times
 from memory_core.readers.records import KnownBy, RawMessage

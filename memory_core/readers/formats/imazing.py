@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 from memory_core.readers.files import File
@@ -14,13 +14,12 @@ from memory_core.readers.sheets.cells import Row, filled
 from memory_core.readers.sheets.csv_rows import sniff, sniff_head
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.sheets.headings import key
+from memory_core.readers.sheets.records import Rows
 from memory_core.readers.source import Format, Source, said_at
 
 _HEADER = {"chatsession", "messagedate", "type", "text"}
 _READ = {*_HEADER, "sendername", "subject", "attachment", "attachmenttype", "editeddate"}
 _SAVED_FILE = re.compile(r"(\d{4}-\d\d-\d\d \d\d \d\d \d\d) - ")
-
-Rows = Callable[[Source], Iterator[Row]]
 
 
 def is_table(opening: Opening) -> bool:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from memory_core.readers.formats.discord_package import name_in
 from memory_core.readers.parsing.chat_folders import find_by_ending
-from memory_core.readers.parsing.message_body import Body, oldest_first, tally
+from memory_core.readers.parsing.message_body import Body, name_in, oldest_first, tally
 from memory_core.readers.parsing.reactions import total_reactions
 from memory_core.readers.parsing.times import Times
 from memory_core.readers.records import KnownBy, RawMessage

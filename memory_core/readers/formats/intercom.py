@@ -7,11 +7,10 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 
 from memory_core.readers.fields import json_fields
-from memory_core.readers.formats.discord_package import name_in
 from memory_core.readers.parsing.html_text import html_text
 from memory_core.readers.parsing.json_conversations import paths_under, record_paths
 from memory_core.readers.parsing.json_records import json_records
-from memory_core.readers.parsing.message_body import Body, as_text, first_text, tally, time_of
+from memory_core.readers.parsing.message_body import Body, as_text, first_text, name_in, tally, time_of
 from memory_core.readers.parsing.reactions import number_in
 from memory_core.readers.parsing.tickets import AGENT, BOT, CUSTOMER, Author, Ticket
 from memory_core.readers.records import RawMessage

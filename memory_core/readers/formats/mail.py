@@ -10,7 +10,7 @@ import hashlib
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -30,9 +30,9 @@ from memory_core.readers.files import File
 from memory_core.readers.limits import MAX_RECORD_CHARS
 from memory_core.readers.parsing.assistant_chats import instant, paragraphs
 from memory_core.readers.parsing.chat_folders import once
-from memory_core.readers.parsing.mail_text import INLINE_IMAGE, MailText, divided, from_html
+from memory_core.readers.parsing.mail_text import INLINE_IMAGE, MailText, divided, from_html, only_repeats
 from memory_core.readers.parsing.message_body import Body, tally, time_of
-from memory_core.readers.records import RawMessage, UnreadableFile
+from memory_core.readers.records import QUOTED, RawMessage, UnreadableFile
 from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
 from memory_core.text import guess_encoding
 
@@ -44,8 +44,10 @@ _PREFIX = re.compile(rf"\s*(?:\[[^\]]{{1,30}}\]\s*)?(?:({_REPLY})|({_FORWARD}))(
 # Mail programs name the narrower set, and use the wider.
 _WIDER = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _STUB_CHARS = 200
+_COMPARED_BYTES = 2**18
+"""A mail's text comes before its attachments."""
 _QUOTED = "Mails whose quotes of earlier mails are left out"
-_ONLY_QUOTED = "Replies to mails that are not in this import, whose quotes are only in the column 'quoted'"
+_ONLY_QUOTED = f"Replies whose quotes have words that this import lacks, and are kept in the column {QUOTED!r}"
 _QUOTED_IMAGES = "Images in quotes and signatures left out"
 
 
@@ -70,6 +72,8 @@ class _Threads:
     by_id: dict[str, str] = field(default_factory=dict)
     by_subject: dict[tuple[str, str], str] = field(default_factory=dict)
     """For replies that name no mail: by the subject and each person who had it."""
+    parsers: dict[str, Callable[[], Message]] = field(default_factory=dict)
+    """Each reads its mail again, for a quote to be compared with."""
 
     def add(self, mail: Message, own_id: str) -> str:
         earlier, subject = _earlier(mail), _topic(mail).casefold()
@@ -121,6 +125,9 @@ def _read(source: Source) -> Iterator[RawMessage]:
                     source.skip(where, f"It is a draft, and was not sent: {excerpt(_header(mail, 'Subject'))}")
                 else:
                     met.add(own_id)
+                    if len(places) > 1:
+                        opening = place._replace(end=min(place.end, place.start + _COMPARED_BYTES))
+                        threads.parsers[own_id] = partial(_parsed, stream, opening)
                     yield _message(source, mail, place.line, threads, left_out)
 
 
@@ -181,12 +188,19 @@ def _loose_threads(source: Source) -> _Threads:
         with suppress(UnreadableFile):
             if file.name.lower().endswith(".eml"):
                 head = file.head(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
-                headers.append(BytesParser(policy=_Policy()).parsebytes(re.split(rb"\n\r?\n", head)[0]))
+                headers.append((BytesParser(policy=_Policy()).parsebytes(re.split(rb"\n\r?\n", head)[0]), file))
     threads = _Threads()
-    for mail in sorted(headers, key=lambda mail: instant(time) if (time := _time(mail["Date"])) else 0):
+    for mail, file in sorted(headers, key=lambda one: instant(time) if (time := _time(one[0]["Date"])) else 0):
         if mail["Message-ID"]:
             threads.add(mail, _id(mail))
+            threads.parsers[_id(mail)] = partial(_parsed_file, file)
     return threads
+
+
+def _parsed_file(file: File) -> Message:
+    with suppress(UnreadableFile):
+        return BytesParser(policy=_Policy()).parsebytes(file.head(_COMPARED_BYTES).removeprefix(codecs.BOM_UTF8))
+    return Message()
 
 
 def _message(source: Source, mail: Message, line: int, threads: _Threads, left_out: Counter[str]) -> RawMessage:
@@ -201,7 +215,8 @@ def _message(source: Source, mail: Message, line: int, threads: _Threads, left_o
     _attach(body, files, text)
     if body.is_empty:
         body.add(subject)
-    is_quote_elsewhere = bool(earlier) and earlier[-1] in threads.by_id
+    answered = threads.parsers.get(earlier[-1]) if earlier and text.quoted else None
+    is_quote_elsewhere = answered is not None and only_repeats(text.quoted, _content(answered())[0])
     if text.quoted:
         left_out[_QUOTED if is_quote_elsewhere else _ONLY_QUOTED] += 1
     fields = {
@@ -210,7 +225,7 @@ def _message(source: Source, mail: Message, line: int, threads: _Threads, left_o
         **{kind.lower(): "; ".join(who or at for who, at in _people(mail, kind)) for kind in ("To", "Cc")},
         "labels": _header(mail, "X-Gmail-Labels"),
         "signature": INLINE_IMAGE.sub("", text.signature),
-        "quoted": "" if is_quote_elsewhere else text.quoted,
+        QUOTED: "" if is_quote_elsewhere else text.quoted,
     }
     return RawMessage(
         f"mail:{threads.add(mail, own_id)}",

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +15,7 @@ from memory_core.readers.sheets.cells import Row, filled
 from memory_core.readers.sheets.csv_rows import sniff, sniff_head
 from memory_core.readers.sheets.header import Opening
 from memory_core.readers.sheets.headings import key
+from memory_core.readers.sheets.records import Rows
 from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
 
 _HEADERS = ({"strcontent", "issender"}, {"msg", "issender", "typename"})
@@ -42,8 +43,6 @@ _PLACEHOLDERS = {
 }
 _IN_GROUP = re.compile(r"([A-Za-z][\w@-]{5,}):\n")
 _XML = re.compile(r"<(\?xml|msg|sysmsg|voipmsg|appmsg|revokemsg)\b")
-
-Rows = Callable[[Source], Iterator[Row]]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ It goes by layout. The libraries for this go by wording, and take all that follo
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -80,6 +81,17 @@ def divided(text: str, writer: str, *, is_reply: bool, is_forward: bool) -> Mail
     end = _signature_start(lines, writer)
     signature = [line for line in lines[end:] if line.strip("- ")]
     return MailText(_joined([*lines[:end], "", *below]), _joined(quoted), _joined(signature))
+
+
+def only_repeats(quoted: str, original: str) -> bool:
+    """People write their answers into a quote, and quote other mails than the one that they answer."""
+    known = set(re.findall(r"\w+", original))
+    lines = [line.lstrip("> ") for line in INLINE_IMAGE.sub("", quoted).split("\n")]
+    if lead := next((count for count in (1, 2) if _is_attribution(" ".join(lines[:count]))), 0):
+        del lines[:lead]
+    elif not quoted.startswith(">"):
+        lines = list(dropwhile(lambda line: _RULE.fullmatch(line) or _FIELD_LINE.match(line), lines))
+    return known.issuperset(re.findall(r"\w+", " ".join(lines)))
 
 
 def _joined(lines: list[str]) -> str:

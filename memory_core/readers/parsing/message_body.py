@@ -1,5 +1,6 @@
 """Puts a chat app's message together from its words, captions and files."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
+from urllib.parse import unquote
 
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.files import File
@@ -81,6 +83,10 @@ def oldest_first(messages: Iterator[RawMessage]) -> Iterator[RawMessage]:
     yield from (message for _, message in sorted(placed, key=lambda pair: pair[0]))
     if damage:
         raise damage
+
+
+def name_in(url: str) -> str:
+    return unquote(re.split(r"[/\\]", url.partition("?")[0])[-1]) or "file"
 
 
 def claim(source: Source, file: File | None) -> None:

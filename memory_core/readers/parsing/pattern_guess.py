@@ -15,10 +15,11 @@ _TRIED = 6
 _MAX_HEADER_LINES = 30
 _MARKS = r"(?:[-–—|:;,>»<\[\]()*#=~@·•/：【】（）\s]|\b(?:[Oo]n|[Aa]t|said|says|wrote)\b)*+"
 _NAME = r"\+?\w[\w.'’@-]*+(?<!-)(?: (?!(?:on|at|said|says|wrote)\b)\w[\w.'’-]*+){0,4}(?: ?\([^():]{1,30}\))?"
+_SURNAME = r"(?:[^\W\d][\w'’-]*+, )"
 _TIME = rf"(?:{STAMP})(?!\w)"
 _SHAPES = [
     re.compile(rf"{_MARKS}(?P<time>{_TIME}){_MARKS}(?P<speaker>{_NAME}){_MARKS}(?P<text>.+)?"),
-    re.compile(rf"{_MARKS}(?P<speaker>{_NAME}?){_MARKS}(?<![\w.'’])(?P<time>{_TIME}){_MARKS}(?P<text>.+)?"),
+    re.compile(rf"{_MARKS}(?P<speaker>{_SURNAME}??{_NAME}?){_MARKS}(?<![\w.'’])(?P<time>{_TIME}){_MARKS}(?P<text>.+)?"),
     re.compile(rf"{_MARKS}(?P<time>{_TIME})(?:\s+\([^()]*\)$)?{_MARKS}"),
     re.compile(rf"{_MARKS}(?P<speaker>{_NAME}){_MARKS}(?P<text>.+)?"),
     re.compile(rf"{_MARKS}(?P<time>{_TIME}){_MARKS}(?P<speaker>\w+) (?P<text>.+)"),

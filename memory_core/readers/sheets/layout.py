@@ -24,7 +24,7 @@ INCOMING = re.compile(r"(in(coming|bound|box)?|received|false|no|0)\W*", re.IGNO
 _FROM_ME = re.compile(r"(is)?(fromme|outgoing)|is(me|mine|self|send|sender)")
 _WEIGHED_COLUMNS = 300
 _CODE = re.compile(r"(?=.*\d)[#\w][\w/#-]{1,39}")
-_ADDRESS = re.compile(r"\S+@\S+|\+[\d ()-]{6,}|[a-z]{1,8}[_:-]?\d+", re.IGNORECASE)
+_ACCOUNT = re.compile(r"\S+[@:/]\S+|\+[\d ()-]{6,}|[a-z]{1,8}[_:-]?\d+", re.IGNORECASE)
 _DOER = re.compile(r"(?:er|or|ian|ist|ant|ee)$", re.IGNORECASE)
 _FULL_NAME = re.compile(r"[^\W\d_][^\d,]*,? [^\W\d_a-z][^\d\s,]+")
 _FILE_NAME = re.compile(r"\w\.[a-z]\w{1,4}(\?|$)", re.IGNORECASE)
@@ -305,7 +305,7 @@ class _Roles:
         return len(people) == 1 and sum(one != other for one, other in pairwise(pairs)) >= len(set(pairs)) > 1
 
     def _holds_ids(self, index: int) -> bool:
-        is_opaque = mostly(lambda cell: is_an_id(cell) or _ADDRESS.fullmatch(cell), self._values[index])
+        is_opaque = mostly(lambda cell: is_an_id(cell) or _ACCOUNT.fullmatch(cell), self._values[index])
         return is_opaque or headings.names_an_id(self._names[index])
 
     def prefer_tickets(self) -> None:

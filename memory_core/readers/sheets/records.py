@@ -20,6 +20,9 @@ from memory_core.text import clean
 FIRST_SPEAKER = "first speaker"
 """Among a record's cells, that of `Layout.at_first_sight`."""
 
+Rows = Callable[[Source], Iterator[Row]]
+"""Every row, from the top, each time that it is called."""
+
 _SHOWN_ROWS = 5
 _LISTED_HEADINGS = 50
 _TOTAL = re.compile(
@@ -35,8 +38,7 @@ _NOT_TURNS = ("system", "developer", "tool", "function")
 @dataclass(frozen=True)
 class Sheet:
     layout: Layout
-    rows: Callable[[Source], Iterator[Row]]
-    """Every row, from the top, each time that it is called."""
+    rows: Rows
     title: str
     """For a conversation that no column names."""
     place: str = "line"
