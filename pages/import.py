@@ -51,8 +51,10 @@ with shell.page("Import") as memory:
     top = st.container(horizontal=True, vertical_alignment="center")
     top.title("Import", anchor=False, width="stretch")
     st.caption(
-        "ChatGPT, Claude, Gemini, WhatsApp, Slack, Telegram, Discord, Messenger, Instagram, LINE and WeChat exports; "
-        "transcripts as CSV, XLSX, JSON or plain text; PDFs; and images. What the archive has is not added again."
+        "Exports from ChatGPT, Claude, Claude Code, Gemini, DeepSeek, WhatsApp, iMessage, SMS, Telegram, Messenger, "
+        "Instagram, LINE, WeChat, Discord, Slack, Teams, Google Chat, Zendesk and Intercom; mail as mbox or eml; "
+        "transcripts as VTT, SRT, CSV, XLSX, JSON or plain text; PDFs; and images. What the archive has is not added "
+        "again."
     )
     with st.container():
         show_progress(memory)

@@ -110,6 +110,7 @@ def test_the_user_can_choose_the_list_and_its_fields(read):
         ("Sender,Recipient name,Nickname,Time,Text", "{key},Studio {key},{name},{time},{text}"),
         ("author_id,account_name,Time,Text", "{key},{name},{time},{text}"),
         ("From,Contact name,Time,Text", "{key}@example.invalid,{name},{time},{text}"),
+        ("from,displayName,Time,Text", "live:{name[0]}.{name[1]},{name},{time},{text}"),
         ("speaker,speaker_name,time,text", "{key},{name},{time},{text}"),
     ],
 )

@@ -109,6 +109,23 @@ def test_a_stray_cell_does_not_make_a_sheet_large(tmp_path, monkeypatch, stray):
     assert [one.where for one in result.skipped] == [f"sheet April, row {stray.lstrip('XFDZ')}"]
 
 
+def test_a_stray_cell_does_not_make_an_opendocument_sheet_large(tmp_path):
+    def row(text, blanks=0):
+        before = f'<table:table-cell table:number-columns-repeated="{blanks}"/>' if blanks else ""
+        cell = f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        return f"<table:table-row>{before}{cell}</table:table-row>"
+
+    gap = '<table:table-row table:number-rows-repeated="500000"><table:table-cell/></table:table-row>'
+    rows = row("Message") + row("Seeds came") + gap + row("Sown") + gap + row("x", blanks=200) + gap
+    entries = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<document><table:table table:name="A">{rows}</table:table></document>',
+    }
+    result = read_one(tmp_path / "a.ods", zipped(entries))  # It spans twice as many cells as can be loaded.
+    assert (result.texts, [one.where for one in result.skipped]) == (["Seeds came", "Sown"], ["sheet A, row 1000004"])
+
+
 def test_a_streamed_workbook_reads_as_a_loaded_one(tmp_path, monkeypatch):
     rows = [[None, "Speaker", "Text", "Paid", "Due"], [None, "Ada", "one", True, date(2025, 4, 1)], [None, None, "two"]]
     books = [BOOK, workbook(["B2:B3"], Chat=rows)]

@@ -17,7 +17,7 @@ from memory_core.readers.files import File
 from memory_core.readers.formats import imazing, wechat
 from memory_core.readers.records import Account, RawMessage, UnreadableFile
 from memory_core.readers.sheets.cells import Row
-from memory_core.readers.sheets.grids import Grid, loaded, streamed
+from memory_core.readers.sheets.grids import Grid, loaded, streamed, without_gaps
 from memory_core.readers.sheets.header import Opening, find_opening
 from memory_core.readers.sheets.layout import WORDING_ROLES, Layout
 from memory_core.readers.sheets.messages import table_messages
@@ -56,7 +56,9 @@ def _read(source: Source) -> Iterator[RawMessage]:
 def _sheets(source: Source, cleanup: ExitStack) -> list[Grid]:
     data, archive = _open(source.file)
     with _clear_errors():
-        book = CalamineWorkbook.from_filelike(data)
+        shorter = archive and without_gaps(archive)
+        data.seek(0)
+        book = CalamineWorkbook.from_filelike(shorter or data)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     source.account.sheets = [clean(name) for name in names]
     if chosen := source.options.sheet:

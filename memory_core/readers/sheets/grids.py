@@ -1,7 +1,7 @@
 """A workbook's sheets as rows of text.
 
 calamine is quick, but holds every cell between a sheet's corners in memory, blank or not. So an XLSX file that spans
-many cells is streamed by openpyxl, once, into a temporary file.
+many cells is streamed by openpyxl, once, into a temporary file, and an ODS file has its long runs of blank rows closed.
 """
 
 import pickle
@@ -12,6 +12,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from functools import partial
+from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
@@ -25,6 +26,12 @@ _SPARSE_SPAN = 10**6
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml", re.IGNORECASE)
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
+_BLANK_ROWS = re.compile(
+    rb'<table:table-row\s[^<>]*?rows-repeated="(\d{4,9})"[^<>]*>(?:\s*<table:table-cell[^<>]*/>)*+\s*</table:table-row>'
+)
+_AFTER_GAP = re.compile(rb"<text:p|(</table:table>)")
+_GAP = "\ufdd0"  # no character of any text
+_GAP_ROW = '<table:table-row><table:table-cell office:value-type="string" office:string-value="{}"/></table:table-row>'
 
 Merged = tuple[int, int, int]
 """A merged cell's column, from 0, and its first and last rows, from 1."""
@@ -59,9 +66,30 @@ def loaded(book: CalamineWorkbook, name: str) -> Grid:
 
 
 def _loaded_rows(sheet: CalamineSheet) -> Iterator[Row]:
-    for number, values in enumerate(sheet.iter_rows(), 1):
-        if values.count("") < len(values):
-            yield number, list(map(_text, values))
+    number = 0
+    for values in sheet.iter_rows():
+        cells = list(map(_text, values)) if values.count("") < len(values) else []
+        is_a_gap = bool(cells) and bool(re.fullmatch(rf"{_GAP}\d{{4,9}}", cells[0]))
+        number += int(cells[0][1:]) if is_a_gap else 1
+        if cells and not is_a_gap:
+            yield number, cells
+
+
+def without_gaps(archive: ZipFile) -> BytesIO | None:
+    """An ODS file in which one row stands for each long gap, and says how long it is. None if it has no such gap."""
+
+    def closed(gap: re.Match[bytes]) -> bytes:
+        is_at_the_end = not (after := _AFTER_GAP.search(content, gap.end())) or after[1]
+        return gap[0] if is_at_the_end else _GAP_ROW.format(_GAP + gap[1].decode()).encode()
+
+    content = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+    if (shorter := _BLANK_ROWS.sub(closed, content)) == content:
+        return None
+    with ZipFile(data := BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, shorter if name == "content.xml" else archive.read(name))
+    data.seek(0)
+    return data
 
 
 def streamed(data: IO[bytes], archive: ZipFile, names: list[str], cleanup: ExitStack) -> list[Grid] | None:
