@@ -6,7 +6,6 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import is_zipfile
 
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, SQLModel, create_engine
@@ -101,8 +100,8 @@ def preview_files(
     """Only each file's first messages are kept. `on_message` is given all of them. No archive is an empty one."""
     with archive.session() if archive else _empty_session() as session:
         # A file alone, with nothing to compare it with, need not be read twice.
-        is_alone = len(paths) == 1 and paths[0].is_file() and not is_zipfile(paths[0])
-        previewer = _Previewer(on_message, Known(session), is_alone)
+        alone = clean(paths[0].name) if len(paths) == 1 and paths[0].is_file() else None
+        previewer = _Previewer(on_message, Known(session), alone)
         return Preview(files=[previewer.preview(reading) for reading in read(paths, options)])
 
 
@@ -125,15 +124,17 @@ def preview_uploads(
 
 
 class _Previewer:
-    def __init__(self, on_message: Callable[[PreviewedMessage], object] | None, known: Known, is_alone: bool) -> None:
+    def __init__(
+        self, on_message: Callable[[PreviewedMessage], object] | None, known: Known, alone: str | None
+    ) -> None:
         self._known = known
-        self._is_alone = is_alone
+        self._alone = alone
         self._on_message = on_message
         self._names = ConversationNames()
         self._named: dict[str, str] = {}
 
     def preview(self, reading: OpenFile) -> FilePreview:
-        plan = plan_file(reading, self._known, always=not self._is_alone)
+        plan = plan_file(reading, self._known, always=reading.path != self._alone)
         reading, outline = plan.reading, plan.outline
         self._known.suppose(outline)
         tally = Tally(reading.account)

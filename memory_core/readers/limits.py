@@ -1,4 +1,4 @@
-"""The most that will be read. Each lies well above what real exports hold; docs/formats.md lists them."""
+"""The most that will be read. Each lies well above what real exports hold; docs/importing.md lists them."""
 
 from memory_core.readers.records import UnreadableFile
 

@@ -121,6 +121,11 @@ def test_a_name_is_preferred_to_an_id_and_a_known_file_stays_known(read, header,
     assert [m.identity for m in result.messages] == [m.identity for m in by_id.messages]
 
 
+def test_a_row_with_no_text_and_more_cells_than_headings_costs_only_itself(read):
+    result = read("Sender,Message,Team\nInes,Who has the key?,A\nOlu,,A,x\nOlu,I have it,B\nInes,Thank you,A\n")
+    assert (result.error, result.texts) == (None, ["Who has the key?", "I have it", "Thank you"])
+
+
 def one_sided(heading, ours, theirs):
     rows = [f"{ours},,{text}" if key == "u17" else f"{theirs},{name},{text}" for key, name, _, text in TALK]
     return "\n".join([f"{heading},Sender,Text", *rows])

@@ -5,7 +5,8 @@ import pytest
 from openpyxl import Workbook, load_workbook
 from python_calamine import CalamineWorkbook
 
-from memory_core.readers import limits
+from memory_core.ingest.preview import preview_files
+from memory_core.readers import ReadOptions, limits
 from tests.readers.samples import read_all, read_one, write, zipped
 
 
@@ -124,6 +125,13 @@ def test_a_stray_cell_does_not_make_an_opendocument_sheet_large(tmp_path):
     }
     result = read_one(tmp_path / "a.ods", zipped(entries))  # It spans twice as many cells as can be loaded.
     assert (result.texts, [one.where for one in result.skipped]) == (["Seeds came", "Sown"], ["sheet A, row 1000004"])
+
+
+def test_a_workbook_alone_is_loaded_once_for_its_preview(tmp_path, monkeypatch):
+    opened, load = [], CalamineWorkbook.from_filelike
+    monkeypatch.setattr(CalamineWorkbook, "from_filelike", lambda data: opened.append(data) or load(data))
+    assert preview_files([write(tmp_path / "a.xlsx", workbook(April=APRIL))], ReadOptions()).new == 1
+    assert len(opened) == 1
 
 
 def test_a_streamed_workbook_reads_as_a_loaded_one(tmp_path, monkeypatch):

@@ -19,7 +19,8 @@ Cells = list[dict[int, str]]
 
 def doubt_about(layout: Layout, chosen: set[str], must_be_talk: bool) -> str | None:
     """The cause and the next step. What the user has `chosen` is not questioned."""
-    rows = [{at: text for at, cell in enumerate(row) if (text := cell.strip())} for _, row in layout.opening.body]
+    headed = (row[: len(layout.headings)] for _, row in layout.opening.body)
+    rows = [{at: text for at, cell in enumerate(row) if (text := cell.strip())} for row in headed]
     if layout.own or "text" not in layout.columns:
         return None
     if "text" not in chosen and (doubt := _not_messages(layout, rows, must_be_talk)):
