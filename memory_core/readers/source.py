@@ -24,6 +24,8 @@ from memory_core.text import clean, guess_encoding
 
 HEAD_BYTES = 2**16
 ENCODING_SAMPLE_BYTES = 2**26
+OPENING_TURNS = 3
+"""How many go into the `opening_key` of a chat whose first one has no time."""
 
 T = TypeVar("T")
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from memory_core.pictures import SUFFIXES
@@ -10,6 +9,7 @@ from memory_core.readers.parsing.chat_folders import find_by_ending
 from memory_core.readers.parsing.message_body import LINK_PREVIEWS, Body, claim, name_in, oldest_first, tally
 from memory_core.readers.parsing.reactions import total_reactions
 from memory_core.readers.parsing.times import CLOCK, Times
+from memory_core.readers.parsing.turns import HeadedTurn
 from memory_core.readers.records import KnownBy, RawMessage
 from memory_core.readers.source import Format, Source, said_at
 
@@ -24,21 +24,13 @@ _NOTICE = re.compile(
 )
 
 
-@dataclass
-class _Entry:
-    line: int
-    stamp: str
-    name: str
-    lines: list[str] = field(default_factory=list)
-
-
-def _entries(source: Source) -> Iterator[_Entry]:
+def _entries(source: Source) -> Iterator[HeadedTurn]:
     entry = None
     for number, line in enumerate(map(str.rstrip, source.lines()), 1):
         # A header that was pasted into a message has no blank line before it.
         if (header := _HEADER.fullmatch(line)) and not (entry and entry.lines and entry.lines[-1]):
             yield from [entry] if entry else []
-            entry = _Entry(number, header["stamp"], header["name"])
+            entry = HeadedTurn(number, header["stamp"], header["name"])
         elif entry:
             entry.lines.append(line)
     yield from [entry] if entry else []

@@ -12,10 +12,9 @@ from memory_core.readers.parsing.speakers import is_an_id, is_role
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.parsing.turns import ParsedTurn, find_speakers, split_turns, turns_of, uncoloured
 from memory_core.readers.records import KnownBy, RawMessage, UnreadableFile
-from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
+from memory_core.readers.source import OPENING_TURNS, Format, Source, excerpt, opening_key, said_at
 from memory_core.text import clean
 
-_OPENING_TURNS = 3
 _JUDGED_LINES = 1000
 _SHOWN_LINES = 12
 _MAX_HEADER_CHARS = 1000
@@ -143,7 +142,7 @@ def _document(source: Source) -> Iterator[RawMessage]:
         "If it is a chat, give the pattern of its turns (--pattern).",
     )
     paragraphs = _paragraphs(_lines(source))
-    opening = list(islice(paragraphs, _OPENING_TURNS))
+    opening = list(islice(paragraphs, OPENING_TURNS))
     key = f"plain:{_key_of(opening)}"
     for paragraph in chain(opening, paragraphs):
         yield RawMessage(key, source.stem, paragraph.text, line=paragraph.line, known_by=KnownBy.OPENING)
@@ -165,7 +164,7 @@ def _paragraphs(lines: Iterable[str]) -> Iterator[ParsedTurn]:
 
 def _key_of(turns: Iterable[ParsedTurn]) -> str:
     """Many transcripts open with the same greeting, and many documents with the same heading."""
-    opening = islice(turns, _OPENING_TURNS)
+    opening = islice(turns, OPENING_TURNS)
     return opening_key(None, None, " ".join(f"{turn.stamp} {turn.speaker} {turn.text}" for turn in opening))
 
 

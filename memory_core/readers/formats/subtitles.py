@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from memory_core.readers.parsing.speakers import looks_like_a_name, may_be_a_name
 from memory_core.readers.parsing.turns import find_speakers, uncoloured
 from memory_core.readers.records import KnownBy, RawMessage
-from memory_core.readers.source import Format, Source, excerpt, opening_key
+from memory_core.readers.source import OPENING_TURNS, Format, Source, excerpt, opening_key
 
 _OFFSET = r"(?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?"
-_SETTING = r"(?:[a-z]+|[XY][12]):\S+"
+_SETTING = r"(?:[a-z]+|[A-Z][12]?):\S+"
 _TIMING = re.compile(rf"\s*\[?({_OFFSET})\s*-->\s*({_OFFSET})\]?(?:\s+{_SETTING})*\s*(.*)")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?(?:\s+([^>]*))?>")
@@ -24,7 +24,6 @@ _LABEL = re.compile(r"\[([^\[\]]{1,60})\](?::|(?=\s+\S))|([^\s:：\[][^:：?!]{0
 _WEBEX_ID = re.compile(r'\d+ "(.+)" \(\d+\)')
 _LABELLED = 0.8
 _TURN_CHARS, _PAUSE_SECONDS = 2000, 3
-_OPENING_TURNS = 3
 
 
 @dataclass
@@ -51,7 +50,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
     turns = list(_joined(lines if any(line.speaker for line in lines) else _labelled(lines)))
     if turns and not any(turn.speaker for turn in turns):
         source.note("the text", "The cues name no speakers, so a message ends at each pause.")
-    key = opening_key(None, None, " ".join(f"{turn.start} {turn.text}" for turn in turns[:_OPENING_TURNS]))
+    key = opening_key(None, None, " ".join(f"{turn.start} {turn.text}" for turn in turns[:OPENING_TURNS]))
     for turn in turns:
         offset = f"{turn.start // 3600:02.0f}:{turn.start // 60 % 60:02.0f}:{turn.start % 60 // 1:02.0f}"
         yield RawMessage(

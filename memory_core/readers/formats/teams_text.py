@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from memory_core.readers.parsing.reactions import total_reactions
 from memory_core.readers.parsing.speakers import is_ordinary
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
+from memory_core.readers.parsing.turns import HeadedTurn
 from memory_core.readers.records import KnownBy, RawMessage
-from memory_core.readers.source import Format, Source, excerpt, opening_key, said_at
+from memory_core.readers.source import OPENING_TURNS, Format, Source, excerpt, opening_key, said_at
 
 _STAMP = rf"(?P<stamp>(?:[^\[\]:]{{1,32}}?\s)?{CLOCK})"
 _NAME = r"(?P<name>[^\s\[<*:：][^:：?!]{0,79})"
@@ -18,15 +18,6 @@ _AS_SEEN = str.maketrans("\xa0", " ", "\u200b\u200e\u200f")
 _EMOTIONS = r"(?:like|heart|laugh|surprised|sad|angry)"
 _REACTIONS = re.compile(rf"(?:{_EMOTIONS} \d+\s*)+|\(\d+ liked\)|\d+ [\w ]{{3,30}} reactions?(?: with [\w -]+)?\.")
 _NAME_WORDS = 7
-_OPENING_TURNS = 3
-
-
-@dataclass
-class _Entry:
-    line: int
-    stamp: str
-    name: str
-    lines: list[str] = field(default_factory=list)
 
 
 def _recognises(head: str) -> bool:
@@ -51,7 +42,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
         reason = f"Times such as {undated.stamp} have no whole date, so their messages are kept without a time."
         source.note(f"line {undated.line}", reason)
     times = Times(source, (entry.stamp for entry in entries if entry.stamp in dated))
-    key = opening_key(None, None, " ".join(line for entry in entries[:_OPENING_TURNS] for line in entry.lines))
+    key = opening_key(None, None, " ".join(line for entry in entries[:OPENING_TURNS] for line in entry.lines))
     for entry in entries:
         text, reactions = _words(entry.lines)
         if text == "This message has been deleted.":
@@ -71,16 +62,16 @@ def _read(source: Source) -> Iterator[RawMessage]:
         )
 
 
-def _entries(raw: list[str]) -> list[_Entry]:
+def _entries(raw: list[str]) -> list[HeadedTurn]:
     """The first is what stands above the first header."""
     lines = [line.translate(_AS_SEEN).rstrip() for line in raw]
-    entries, at = [_Entry(1, "", "")], 0
+    entries, at = [HeadedTurn(1, "", "")], 0
     while at < len(lines):
         header = _HEADER.fullmatch(lines[at].strip())
         if header and _is_a_name(header["name"]):
-            entries.append(_Entry(at + 1, header["stamp"], header["name"]))
+            entries.append(HeadedTurn(at + 1, header["stamp"], header["name"]))
         elif announced := _announced(lines[at : at + 3]):
-            entries.append(_Entry(at + 1, *announced))
+            entries.append(HeadedTurn(at + 1, *announced))
             at += 2
         else:
             entries[-1].lines.append(lines[at])

@@ -59,6 +59,16 @@ class ParsedTurn:
     """What else a pattern found in its opening."""
 
 
+@dataclass
+class HeadedTurn:
+    """One whose time and name have a line to themselves, as its lines are gathered."""
+
+    line: int
+    stamp: str
+    name: str
+    lines: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class _Opening:
     name: str
