@@ -110,6 +110,7 @@ def test_the_user_can_choose_the_list_and_its_fields(read):
         ("Sender,Recipient name,Nickname,Time,Text", "{key},Studio {key},{name},{time},{text}"),
         ("author_id,account_name,Time,Text", "{key},{name},{time},{text}"),
         ("From,Contact name,Time,Text", "{key}@example.invalid,{name},{time},{text}"),
+        ("from,displayName,Time,Text", "live:{name[0]}.{name[1]},{name},{time},{text}"),
         ("speaker,speaker_name,time,text", "{key},{name},{time},{text}"),
     ],
 )
@@ -118,6 +119,11 @@ def test_a_name_is_preferred_to_an_id_and_a_known_file_stays_known(read, header,
     assert said(result) == SAID
     by_id = read(table(header, row), columns={"speaker": "1"})
     assert [m.identity for m in result.messages] == [m.identity for m in by_id.messages]
+
+
+def test_a_row_with_no_text_and_more_cells_than_headings_costs_only_itself(read):
+    result = read("Sender,Message,Team\nInes,Who has the key?,A\nOlu,,A,x\nOlu,I have it,B\nInes,Thank you,A\n")
+    assert (result.error, result.texts) == (None, ["Who has the key?", "I have it", "Thank you"])
 
 
 def one_sided(heading, ours, theirs):

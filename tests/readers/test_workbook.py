@@ -5,7 +5,8 @@ import pytest
 from openpyxl import Workbook, load_workbook
 from python_calamine import CalamineWorkbook
 
-from memory_core.readers import limits
+from memory_core.ingest.preview import preview_files
+from memory_core.readers import ReadOptions, limits
 from tests.readers.samples import read_all, read_one, write, zipped
 
 
@@ -107,6 +108,30 @@ def test_a_stray_cell_does_not_make_a_sheet_large(tmp_path, monkeypatch, stray):
     [result] = read_all(tmp_path / "a.xlsx")
     assert (result.texts, result.times, result.error) == (["0.3"], ["2025-04-01T00:05:00"], None)
     assert [one.where for one in result.skipped] == [f"sheet April, row {stray.lstrip('XFDZ')}"]
+
+
+def test_a_stray_cell_does_not_make_an_opendocument_sheet_large(tmp_path):
+    def row(text, blanks=0):
+        before = f'<table:table-cell table:number-columns-repeated="{blanks}"/>' if blanks else ""
+        cell = f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        return f"<table:table-row>{before}{cell}</table:table-row>"
+
+    gap = '<table:table-row table:number-rows-repeated="500000"><table:table-cell/></table:table-row>'
+    rows = row("Message") + row("Seeds came") + gap + row("Sown") + gap + row("x", blanks=200) + gap
+    entries = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<document><table:table table:name="A">{rows}</table:table></document>',
+    }
+    result = read_one(tmp_path / "a.ods", zipped(entries))  # It spans twice as many cells as can be loaded.
+    assert (result.texts, [one.where for one in result.skipped]) == (["Seeds came", "Sown"], ["sheet A, row 1000004"])
+
+
+def test_a_workbook_alone_is_loaded_once_for_its_preview(tmp_path, monkeypatch):
+    opened, load = [], CalamineWorkbook.from_filelike
+    monkeypatch.setattr(CalamineWorkbook, "from_filelike", lambda data: opened.append(data) or load(data))
+    assert preview_files([write(tmp_path / "a.xlsx", workbook(April=APRIL))], ReadOptions()).new == 1
+    assert len(opened) == 1
 
 
 def test_a_streamed_workbook_reads_as_a_loaded_one(tmp_path, monkeypatch):

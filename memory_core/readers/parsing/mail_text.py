@@ -5,6 +5,7 @@ It goes by layout. The libraries for this go by wording, and take all that follo
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,18 +13,14 @@ from memory_core.readers.parsing.html_text import html_text
 
 INLINE_IMAGE = re.compile(r" ?\[cid:([^\]\s]+)\]")
 
-_QUOTE_STARTS, _QUOTE_ENDS, _SIGNED = _MARKS = (
-    "\ufdd0",
-    "\ufdd1",
-    "\ufdd2",
-)  # no characters of any text
+_QUOTE_STARTS, _QUOTE_ENDS, _SIGNED = _MARKS = "\ufdd0", "\ufdd1", "\ufdd2"  # no characters of any text
 _QUOTES = "blockquote[type=cite], blockquote.gmail_quote, .gmail_quote blockquote, .yahoo_quoted, .protonmail_quote"
 _SIGNATURES = ".gmail_signature, .moz-signature, #Signature, #signature"
 _DASHES = "-- "
 _SIGNATURE_LINES = 12
 _SHORT_LINE = 80
 
-_FROM = "from|von|de|da|van|från|fra|od|от|кому|差出人|送信者|发件人|寄件者|보낸 사람|kimden|lähettäjä"
+_FROM = "from|von|de|da|van|från|fra|od|от|差出人|送信者|发件人|寄件者|보낸 사람|kimden|lähettäjä"
 _FROM_LINE = re.compile(rf"\W{{0,2}}(?:{_FROM})\s?[:：]", re.IGNORECASE)
 _SUBJECT = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|件名|主题|主旨|제목|konu|aihe"
 _SUBJECT_LINE = re.compile(rf"\W{{0,2}}(?:{_SUBJECT})\s?[:：]", re.IGNORECASE)
@@ -84,6 +81,17 @@ def divided(text: str, writer: str, *, is_reply: bool, is_forward: bool) -> Mail
     end = _signature_start(lines, writer)
     signature = [line for line in lines[end:] if line.strip("- ")]
     return MailText(_joined([*lines[:end], "", *below]), _joined(quoted), _joined(signature))
+
+
+def only_repeats(quoted: str, original: str) -> bool:
+    """People write their answers into a quote, and quote other mails than the one that they answer."""
+    known = set(re.findall(r"\w+", original))
+    lines = [line.lstrip("> ") for line in INLINE_IMAGE.sub("", quoted).split("\n")]
+    if lead := next((count for count in (1, 2) if _is_attribution(" ".join(lines[:count]))), 0):
+        del lines[:lead]
+    elif not quoted.startswith(">"):
+        lines = list(dropwhile(lambda line: _RULE.fullmatch(line) or _FIELD_LINE.match(line), lines))
+    return known.issuperset(re.findall(r"\w+", " ".join(lines)))
 
 
 def _joined(lines: list[str]) -> str:
