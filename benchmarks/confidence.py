@@ -89,7 +89,7 @@ def _examples(bench: Bench) -> Iterator[Example]:
         verdicts = {way: judge_words(inquiry, one) for way, one in ways.items() if is_read}
         if (first := verdicts.get("read")) and (second := with_second_reading(first, walked)) is not first:
             verdicts["reread"] = second
-        candidates = {way: [] for way in ways} | {way: verdict.candidates for way, verdict in verdicts.items()}
+        candidates = {way: list[Candidate]() for way in ways} | {way: one.candidates for way, one in verdicts.items()}
         right = {one for some in candidates.values() for one in some if _is_right(case, question, reading, one)}
         group = case.dataset if case.dataset == "LoCoMo" else "Invented" + ("" if walked.closeness else ", not English")
         yield Example(numbers[id(case)], group, reading, not question.unanswerable, candidates, right)

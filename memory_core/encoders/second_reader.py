@@ -10,7 +10,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from filelock import FileLock
 
@@ -77,7 +77,7 @@ class _Flan:
         from tokenizers import Tokenizer
 
         self._model = Translator(str(folder), intra_threads=cpu_threads())
-        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        self._tokenizer: Any = Tokenizer.from_file(str(folder / _TOKENIZER))
         self._tokenizer.no_truncation()
 
     def __call__(self, question: str, passage: str) -> list[Reply]:

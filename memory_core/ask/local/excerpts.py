@@ -70,7 +70,7 @@ def mark_answers(inquiry: Inquiry, ranked: Sequence[int], count: int) -> dict[in
 
 def mark_words(inquiry: Inquiry, laid_out: Sequence[LaidOut], words: re.Pattern[str]) -> dict[int, Mark]:
     """Of the places that have these words, the one where they answer best."""
-    holders, excerpts = [], []
+    holders, excerpts = list[LaidOut](), []
     for one in laid_out:
         places = [(part, at.span()) for part in one.parts for at in words.finditer(one.text, part.label, part.end)]
         if places and len(holders) < MOST_SEARCHED:
