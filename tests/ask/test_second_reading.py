@@ -74,9 +74,10 @@ def test_it_sees_each_turn_once_and_in_order_under_its_day(ask):
     assert passage.count("Okafor") == 1
 
 
-def test_it_is_not_asked_for_a_day(ask):
-    trace, shown = ask("When is parents' evening?", ("", 0.99))
-    assert (trace.statements[0].words, shown) == ("14 May 2025", [])
+def test_a_day_s_heading_speaks_for_what_was_said_on_that_day(ask):
+    question = "When did the vet weigh Rex?"
+    agreed, other = ask(question, ("March 20, 2025", 0.95))[0], ask(question, ("April 2, 2025", 0.95))[0]
+    assert agreed.confidence > other.confidence
 
 
 @pytest.mark.usefixtures("search_models")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.quoting import below_status_bar
 from memory_core.ask.trace import Quote
 from memory_core.encoders.reader import Excerpt, Marked
+from memory_core.language.dates.period import MONTH_NAMES
 from memory_core.language.english import may_be_english
 from memory_core.language.retelling import Retold, retell
 from memory_core.language.sentences import written_out
@@ -101,9 +103,13 @@ def run_together(laid_out: Sequence[LaidOut]) -> str:
     for part, one in sorted(turns.values(), key=lambda turn: (turn[0].message.moment, turn[0].message.id)):
         time = part.message.time
         if (own := (part.message.conversation, time and time.date())) != heading:
-            text, heading = text + (f"({time:%B} {time.day}, {time.year}) " if time else ""), own
+            text, heading = text + (f"({day_heading(time)}) " if time else ""), own
         text += one.text[part.label : part.end] + " "
     return text.rstrip()
+
+
+def day_heading(day: date) -> str:
+    return f"{MONTH_NAMES[day.month - 1]} {day.day}, {day.year}"
 
 
 def excerpts_around(inquiry: Inquiry, ranked: Sequence[int]) -> Iterator[LaidOut]:

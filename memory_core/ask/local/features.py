@@ -37,6 +37,7 @@ def describe(inquiry: Inquiry, walked: Walked, candidates: Sequence[Candidate]) 
         found |= _second_reading(one) | _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
         if reading.intent.wants == "date":  # A message tells when by its own date, so wording counts for more.
             found |= {"when": 3.0, "when_margin": found.get("margin", 0), "when_words": found["words_here"]}
+            found |= {f"when_{name}": value for name, value in _second_reading(one).items()}
         if reading.in_a_crowd:
             found["margin_in_a_crowd"] = found.get("margin", 0)
         one.features = {name: float(value) for name, value in found.items()}

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.candidates import Candidate, marked_candidates
-from memory_core.ask.local.excerpts import LaidOut, as_a_question, excerpts_around, mark_words, run_together
+from memory_core.ask.local.excerpts import LaidOut, as_a_question, day_heading, excerpts_around, mark_words, run_together
 from memory_core.ask.trace import Step
 from memory_core.encoders import ModelUnavailable
 from memory_core.encoders.hub import ModelTurnedOff
@@ -23,8 +23,8 @@ WORTH_FINDING = 0.2
 
 
 def suits(reading: Reading) -> bool:
-    """It gives one thing, and cannot work out a day from a message's date."""
-    return reading.asks == "fact" and reading.intent.wants != "date"
+    """It gives one thing."""
+    return reading.asks == "fact"
 
 
 def read_again(inquiry: Inquiry, ranked: Sequence[int], candidates: Sequence[Candidate]) -> list[Candidate] | None:
@@ -61,7 +61,10 @@ def _within_room(inquiry: Inquiry, centres: Sequence[int]) -> list[LaidOut]:
 
 
 def _agree(reading: Reading, candidate: Candidate, words: str) -> bool:
-    """Beyond what the question says itself, one is part of the other."""
+    """Beyond what the question says itself, one is part of the other. Or it is the day of the candidate's message."""
+    time, period = candidate.message.time, candidate.period
+    if reading.intent.wants == "date" and time and words == day_heading(time):
+        return period is None or period.start <= time.date() <= period.end
     asked = set(index_terms(reading.text))
     ours, theirs = (set(index_terms(text)) for text in (candidate.words, words))
     if ours - asked and theirs - asked:
