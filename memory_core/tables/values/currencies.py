@@ -1,9 +1,14 @@
 """How currencies are written."""
 
 import re
+import unicodedata
+from collections import defaultdict
+from functools import cache
 
-from babel import Locale
+from babel import Locale, localedata
 from babel.core import get_global
+from babel.languages import get_official_languages
+from babel.numbers import get_currency_name, get_territory_currencies
 
 from memory_core.language.dates.grammar import any_of
 
@@ -52,6 +57,23 @@ _SHARED = {
     "rs": (None, {"INR", "LKR", "NPR", "PKR"}),
 }
 SIGN = rf"(?:{any_of(CODES)}|(?i:{any_of(map(re.escape, {*_SIGNS, *_SHARED}))}))"
+
+
+@cache
+def local_writings() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """The signs that currencies have at home, as "Ksh", and their English names, each with what it may stand for.
+
+    They are not in `SIGN`, since many are also words or the names of products, and only a sentence can tell.
+    """
+    signs, names = defaultdict(set), defaultdict(set)
+    for country in get_global("territory_currencies"):
+        homes = [f"{language}_{country}" for language in get_official_languages(country, de_facto=True)[:2]]
+        for code in get_territory_currencies(country)[:1]:
+            for locale in map(Locale.parse, filter(localedata.exists, ["en", *homes])):
+                signs[unicodedata.normalize("NFKC", locale.currency_symbols.get(code, code)).rstrip(".\u200f")].add(code)
+            for count in (1, 2):
+                names[get_currency_name(code, count, "en").split(" (")[0].split()[-1].lower()].add(code)
+    return dict(signs), dict(names)
 
 
 def is_familiar(sign: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -12,9 +13,9 @@ from memory_core.language.phrases.english_tagger import is_common
 from memory_core.tables.observe.payments.grammar import EDGE, Grammar, grammars
 from memory_core.tables.records import Value
 from memory_core.tables.values import Conventions, ParsedValue
-from memory_core.tables.values.currencies import CODES, SIGN, currency_of
+from memory_core.tables.values.currencies import CODES, SIGN, currency_of, local_writings
 from memory_core.tables.values.phrases import amounts_in
-from memory_core.tables.values.quantities import read_money
+from memory_core.tables.values.quantities import UNITS, read_money
 
 _DIGITS = r"\d++(?:[.,]\d++)*+"
 _NUMBER = re.compile(_DIGITS)
@@ -23,6 +24,11 @@ _CODE = re.compile(r"(?:(?<=\d)|(?<=\d ))[a-z]{3}\b")
 _LONGEST_SIGN = 9
 _MAY_BE_A_SIGN = re.compile(rf"(?<![A-Za-z]){SIGN}[. $-]{{0,3}}\Z")
 _SIGN_FOLLOWS = re.compile(rf"\w{{0,3}}? ?(?:\w+illion )?{SIGN}(?![A-Za-z])")
+_GROUPED = rf"(?:\d{{1,3}}(?: \d{{3}})+(?:[.,]\d\d)?(?!\d)|{_DIGITS}k?)"
+_SIGNED_LOCALLY = regex.compile(
+    rf"(?<![\w.,:/#-])(?:(?P<sign>\p{{L}}{{1,4}}[\p{{Sc}}/]?)(?P<gap>\.? ?)(?P<figure>{_GROUPED})(?![\w%:/-])"
+    rf"|(?P<figure>{_GROUPED}) ?(?P<name>[\p{{L}}\p{{M}}]++)(?!\d))"
+)
 
 
 class Amount(NamedTuple):
@@ -40,6 +46,7 @@ def may_have_money(text: str) -> bool:
     numbers = [number.span() for number in _NUMBER.finditer(text)]
     return bool(numbers) and (
         verbs.search(lower) is not None
+        or any(_local_currencies(match) for match in _SIGNED_LOCALLY.finditer(text, overlapped=True))
         or any(
             _SIGN_FOLLOWS.match(text, end) or _MAY_BE_A_SIGN.search(text, max(0, start - _LONGEST_SIGN), start)
             for start, end in numbers
@@ -56,11 +63,47 @@ def find_amounts(sentence: str, grammar: Grammar, conventions: Conventions) -> l
     found = [Amount(*one) for one in amounts_in(sentence, conventions)]
     found = [one for one in found if not one.reading.value.written.lower().startswith(names)]
     found += _spoken(sentence, grammar, conventions)
+    found += list(_local(sentence, grammar, conventions, is_alone=not found))
     kept: list[Amount] = []
     for amount in sorted(found, key=lambda amount: amount.start - amount.end):
         if amount.reading.value.number and all(amount.end <= one.start or one.end <= amount.start for one in kept):
             kept.append(amount)
     return sorted(kept, key=lambda amount: amount.start)
+
+
+def _local(sentence: str, grammar: Grammar, conventions: Conventions, *, is_alone: bool) -> Iterator[Amount]:
+    """R200 is in rand, but "my P45" and "the R50 for $600" are things."""
+    for match in _SIGNED_LOCALLY.finditer(sentence, overlapped=True):
+        if not (codes := _local_currencies(match)):
+            continue
+        sign, figure = match["sign"] or "", match["figure"]
+        if sign.isalpha() and sign.isupper() and len(sign) < 3 and re.fullmatch(r"\d+(?:\.\d)?", figure):
+            is_a_thing = len(figure) < 3 and grammar.pattern(r"$determiner \Z").search(sentence, 0, match.start())
+            if float(figure) < 10 or match["gap"] or is_a_thing or not is_alone:
+                continue
+        unit = min(codes) if len(codes) == 1 else conventions.currency if conventions.currency in codes else None
+        if reading := read_money(figure, replace(conventions, currency=unit), True):
+            yield Amount(*match.span(), reading._replace(value=replace(reading.value, written=match[0])))
+
+
+def _local_currencies(match: regex.Match[str]) -> set[str]:
+    signs, names = _local_words()
+    word = match["sign"] or match["name"]
+    return (signs if match["sign"] else names).get(word if len(word) < 3 and match["sign"] else word.lower(), set())
+
+
+@cache
+def _local_words() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """What may stand before a number, and after one. Short signs keep their case, and plain words are no money."""
+    signs, names = local_writings()
+    plain = {*UNITS, *(word for grammar in grammars().values() for word in grammar.common | grammar.no_currency)}
+    plain |= {name for grammar in grammars().values() for own in grammar.currencies.values() for name in own}
+    before = {sign if len(sign) < 3 else sign.lower(): codes for sign, codes in signs.items() if sign not in codes}
+    after = {word: codes for word, codes in (before | names).items() if len(word) > 2 or not word.isascii()}
+    return (
+        {word: codes for word, codes in before.items() if word.lower() not in plain},
+        {word: codes for word, codes in after.items() if word not in plain},
+    )
 
 
 def _is_a_code(word: str) -> bool:
@@ -75,7 +118,7 @@ def _hints() -> tuple[list[str], re.Pattern[str]]:
     names = [name for grammar in every for names in grammar.currencies.values() for name in names]
     names += [idiom for grammar in every for idiom in grammar.idioms]
     names += [name for grammar in every for name, size in grammar.numerals.items() if size > 10 and not name.isascii()]
-    return names, re.compile("|".join(grammar.expanded("$money_verb") for grammar in every))
+    return names, re.compile("|".join(grammar.expanded("$money_verb|$cents") for grammar in every))
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -107,6 +150,7 @@ def _spoken(sentence: str, grammar: Grammar, conventions: Conventions) -> Iterat
             name, sign = (match["currency"] or "").lower(), match["sign"]
             unit = next((code for code, names in grammar.currencies.items() if name in names), conventions.currency)
             unit = currency_of(sign or name, conventions.currency) or unit
+            reading = _number(match["figure"].lower(), grammar, replace(conventions, currency=unit)) or reading
             number = (reading.value.number or 0) + Decimal(match["tenths"] or 0) / 10
             yield Amount(*match.span(), reading._replace(value=Value("money", match[0], number, unit or None)))
 

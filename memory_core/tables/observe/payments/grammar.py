@@ -20,12 +20,13 @@ class Grammar:
     def __init__(self, path: Path) -> None:
         tables = tomllib.loads(path.read_text("utf-8"))
         self.common = set(tables.get("common", "").split())
+        self.no_currency = set(tables.get("no_currency", "").split())
         self.currencies: dict[str, list[str]] = tables.get("currencies", {})
         self.numerals: dict[str, int] = tables.get("numerals", {})
         self.idioms: dict[str, str] = tables.get("idioms", {})
         self._cues: dict[str, list[str]] = tables["cues"]
-        self._roles: dict[str, list[str]] = tables["roles"]
-        self._lists: dict[str, list[str]] = self._cues | tables["words"]
+        self._roles: dict[str, list[str]] = tables.get("roles", {})
+        self._lists: dict[str, list[str]] = self._cues | tables.get("words", {})
         self._compiled: dict[str, regex.Pattern[str]] = {}
 
     def expanded(self, text: str) -> str:
@@ -54,8 +55,8 @@ def grammars() -> dict[str, Grammar]:
 
 
 def grammar_for(language: str, text: str) -> Grammar:
-    """The script tells Japanese and Chinese. Any other goes by its commonest words, and is English if none has more."""
-    words = set(re.findall(r"\w+", text.lower())) if language == "en" else set()
+    """The script gives a first guess, which stands unless another language has more of its commonest words there."""
+    words = set(re.findall(r"[^\W\d]+" if language == "en" else "[一-鿿]", text.lower()))
     return max((grammars()[language], *grammars().values()), key=lambda grammar: len(words & grammar.common))
 
 

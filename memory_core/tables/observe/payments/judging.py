@@ -35,7 +35,7 @@ _BY_CUE: dict[str, Kind] = {
     "owing": "debt", "planning": "plan", "quoting": "price",
     "pricing": "price", "present": "plan", "holding": "other", "rate": "price", "is": "price",
 }  # fmt: skip
-_WEAK = {"was", "getting", "outing"}
+_WEAK = {"was", "getting", "outing", "bill"}
 _MAY_FOLLOW = {"undone", "incoming", "moving", "asking", "rate", "bill", "outing"}
 _TOKEN = regex.compile(rf"{AMOUNT}+|[\p{{Latin}}']+|\d+|[^\s\p{{Mn}}]")
 _MILLIONS = regex.compile(r"(?i)illion|\d(?:m|bn)|[億亿]")
@@ -47,7 +47,7 @@ def kind_of(mention: Mention, weights: Weights | None = None) -> Kind:
     rows = [row for feature in sorted(features(mention)) if (row := known.get(feature))]
     odds = dict(zip(KINDS, (exp(sum(scores)) for scores in zip(*rows, strict=True)), strict=True))
     # With no word of paying at all, it is as likely in a language that is not known.
-    cues = mention.governing.names | mention.clause.names
+    cues = {name for one in (mention.governing, mention.clause, *mention.before, *mention.after) for name in one.names}
     if odds["paid"] >= SURE_OF_A_PAYMENT * sum(odds.values()) and cues & {*VERBS, *_WEAK}:
         return "paid"
     return max(KINDS[1:], key=odds.__getitem__)
@@ -93,6 +93,7 @@ def _classes(mention: Mention) -> Iterator[str]:
         yield f"borrows {verdict} {how_far} {min(mention.words_beside // 2, 2)}"
     if not governing.names & {*VERBS}:
         yield f"weak {verdict} {min(mention.words_beside // 2, 3)}"
+        yield from (f"weak, {verdict} beside {_alone(other)}" for other in (*mention.before[:1], *mention.after[:1]))
     if _MILLIONS.search(mention.amount.reading.value.written):
         yield "millions"
     if at and mention.text[at - 1] == "(" and mention.before[:1] and mention.before[0].has_amount:
@@ -103,6 +104,11 @@ def _classes(mention: Mention) -> Iterator[str]:
     for side, clauses in (("before", mention.before), ("after", mention.after)):
         for other in (one for one in clauses if one is not governing):
             yield from (f"{strength}, {side}{' its own' * other.has_amount} {name}" for name in other.names)
+
+
+def _alone(clause: Clause) -> str:
+    """What a clause beside the amount's own tells: "Bought ice. It is $4" and "Never bought ice. It is $4"."""
+    return next(("paid" if name in VERBS else name for name in _BY_CUE if name in clause.names), "")
 
 
 def _words(mention: Mention) -> Iterator[str]:

@@ -71,8 +71,9 @@ class Mention:
         if own.names - _NO_PREDICATE - {"was"}:
             return own
         beside = (one for one in (*self.before[:1], *self.after[:1]) if one.names & {*VERBS} and not one.has_amount)
-        earlier = (one for one in (own, *self.before) if one.has_predicate)
-        return next(chain(beside, earlier), own) if self.words_beside <= MOST_WITHOUT_A_VERB else own
+        earlier = (one for one in (own, *self.before) if one.has_predicate and "aside" not in one.names)
+        later = (one for one in self.after[:1] if one.names & {"denied", "owing"} and not one.has_amount)
+        return next(chain(beside, earlier, later), own) if self.words_beside <= MOST_WITHOUT_A_VERB else own
 
 
 def find_mentions(text: str, conventions: Conventions) -> list[Mention]:
