@@ -70,7 +70,9 @@ def local_writings() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
         homes = [f"{language}_{country}" for language in get_official_languages(country, de_facto=True)[:2]]
         for code in get_territory_currencies(country)[:1]:
             for locale in map(Locale.parse, filter(localedata.exists, ["en", *homes])):
-                signs[unicodedata.normalize("NFKC", locale.currency_symbols.get(code, code)).rstrip(".\u200f")].add(code)
+                signs[unicodedata.normalize("NFKC", locale.currency_symbols.get(code, code)).rstrip(".\u200f")].add(
+                    code
+                )
             for count in (1, 2):
                 names[get_currency_name(code, count, "en").split(" (")[0].split()[-1].lower()].add(code)
     return dict(signs), dict(names)

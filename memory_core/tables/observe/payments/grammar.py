@@ -56,7 +56,7 @@ def grammars() -> dict[str, Grammar]:
 
 def grammar_for(language: str, text: str) -> Grammar:
     """The script gives a first guess, which stands unless another language has more of its commonest words there."""
-    words = set(re.findall(r"[^\W\d]+" if language == "en" else "[一-鿿]", text.lower()))
+    words = set(regex.findall(r"[\p{L}\p{M}]+" if language == "en" else r"\p{Han}", text.lower()))
     return max((grammars()[language], *grammars().values()), key=lambda grammar: len(words & grammar.common))
 
 
