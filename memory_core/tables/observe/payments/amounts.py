@@ -41,7 +41,7 @@ def may_have_money(text: str) -> bool:
     """Quick, since every message of an import is asked."""
     lower = text.lower()
     names, verbs = _hints()
-    if any(name in lower for name in names):
+    if names.search(lower):
         return True
     numbers = [number.span() for number in _NUMBER.finditer(text)]
     return bool(numbers) and (
@@ -112,13 +112,14 @@ def _is_a_code(word: str) -> bool:
 
 
 @cache
-def _hints() -> tuple[list[str], re.Pattern[str]]:
+def _hints() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """The names of money that need no digit beside them, and the verbs that need no currency."""
     every = grammars().values()
     names = [name for grammar in every for names in grammar.currencies.values() for name in names]
     names += [idiom for grammar in every for idiom in grammar.idioms]
     names += [name for grammar in every for name, size in grammar.numerals.items() if size > 10 and not name.isascii()]
-    return names, re.compile("|".join(grammar.expanded("$money_verb|$cents") for grammar in every))
+    verbs = "|".join(grammar.expanded("$money_verb|$cents") for grammar in every)
+    return re.compile(rf"(?<![a-z])(?:{_any_of(names)})(?![a-z])"), re.compile(verbs)
 
 
 def _any_of(words: Iterable[str]) -> str:
