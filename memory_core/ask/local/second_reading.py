@@ -9,7 +9,14 @@ from time import perf_counter
 
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.candidates import Candidate, marked_candidates
-from memory_core.ask.local.excerpts import LaidOut, as_a_question, day_heading, excerpts_around, mark_words, run_together
+from memory_core.ask.local.excerpts import (
+    LaidOut,
+    as_a_question,
+    day_heading,
+    excerpts_around,
+    mark_words,
+    run_together,
+)
 from memory_core.ask.trace import Step
 from memory_core.encoders import ModelUnavailable
 from memory_core.encoders.hub import ModelTurnedOff

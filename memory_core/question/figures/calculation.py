@@ -35,7 +35,7 @@ def query_for(combined: Combined) -> Query:
     if signs & {"spend", "split"} and not records_spending(table) and not is_measured:
         raise Unclear(f"“{table.name}” does not look like a record of spending.")
     is_plain = signs & {"compare", "more", *COUNTING, *EXTREMES, *_LISTS} or _is_terse(draft)
-    is_plain = is_plain or (tally_column(table) and draft.words.says(WORDS["its_price"]))
+    is_plain = is_plain or bool(tally_column(table) and draft.words.says(WORDS["its_price"]))
     if kind == "none" and chance >= SURE_OF_NO_FIGURE and not is_plain:
         raise Unclear(NOTHING)
     step = _step(draft)
