@@ -1,5 +1,6 @@
 """A chat that was saved as a PDF is read as that chat, and not as a document."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from memory_core.readers.source import HEAD_BYTES, Format, Source
 
 _FEWEST_TURNS = 4
 _MOSTLY = 0.9
+_ENDS_IN_A_FIGURE = re.compile(r"\d ?\S{0,3}$")
 
 
 def printed_chat(pdf: File, options: ReadOptions) -> tuple[File, Format] | None:
@@ -31,12 +33,13 @@ def printed_chat(pdf: File, options: ReadOptions) -> tuple[File, Format] | None:
 
 
 def _is_chat(format: Format, source: Source, characters: int) -> bool:
-    """A bill has "Name: value" lines too, but they have no times, and no one speaks twice."""
+    """A bill's "Name: value" lines have no times and no name twice, and its dated lines end in their prices."""
     messages = list(source.survey(format.read))
     turns = [message for message in messages if message.speaker and message.time]
     speakers = Counter(turn.speaker for turn in turns)
     return (
         len(turns) >= max(_FEWEST_TURNS, _MOSTLY * len(messages))
         and 1 < len(speakers) <= len(turns) / 2
+        and 2 * sum(bool(_ENDS_IN_A_FIGURE.search(turn.text.partition("\n")[0])) for turn in turns) <= len(turns)
         and 4 * sum(len(turn.text) for turn in turns) > characters
     )

@@ -20,6 +20,7 @@ _SAME_TRIP = 3
 """Days. Bills this close together are likely to be from one country."""
 _LONG_WORD = re.compile(r"[^\W\d]{7,}")
 """One letter in such a word is a slip of OCR, but Café Maria and Café Marta are two places."""
+_WORD_WITH_ZEROS = re.compile(r"\b(?:[^\W\d]|0){4,}\b")
 _OF_CURRENCY = re.compile(rf"{GUESSED_CURRENCY}[^.]*\.|{re.escape(PLAIN_DOLLARS)}")
 _BRANCH = re.compile(r" - .*| ?#.*|^the ")
 _LEADING_FIGURES = re.compile(r"(\d\d?) ?[/-] ?(\d\d?) ?[/-]")
@@ -65,11 +66,23 @@ def is_bill(row: DraftRow) -> bool:
 def settled_by_others(rows: list[DraftRow]) -> list[DraftRow]:
     """The rows in their order. One that changes is a copy, since its evidence may be forgotten later."""
     bills = [_Bill(row, dict(row.cells)) for row in rows if is_bill(row)]
+    _mend_zeros(bills)
     _join_spellings(bills)
     _settle_currencies(bills)
     _settle_dates(bills)
     changed = {bill.row: bill.cells for bill in bills if bill.cells != bill.row.cells}
     return [DraftRow(row.sightings, changed[row], row.shape) if row in changed else row for row in rows]
+
+
+def _mend_zeros(bills: list[_Bill]) -> None:
+    """Among letters a zero is an O, or the Ø that it looks more like where that is written."""
+    for bill in bills:
+        if (value := bill.value("merchant")) and "0" in (name := value.written):
+            letter = "Ø" if bill.currency in ("DKK", "NOK") else "O"
+            for word in _WORD_WITH_ZEROS.findall(name):
+                if sum(map(str.isalpha, word)) > 2 * word.count("0") or re.search(r"\D00\D", word):
+                    name = name.replace(word, word.replace("0", letter if word.isupper() else letter.lower()))
+            bill.change("merchant", replace(value, written=name), bill.doubt("merchant") or None)
 
 
 def _join_spellings(bills: list[_Bill]) -> None:

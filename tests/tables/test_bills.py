@@ -100,6 +100,27 @@ def test_a_bill_with_two_likely_totals_has_an_empty_one():
     assert written(drawing) == [{"merchant": "Dock Cafe", "date": "2 May 2025"}]
 
 
+@pytest.mark.parametrize(
+    "days",
+    [
+        "Due date: 30 May 2025",
+        "Delivered 4 May 2025",
+        "Room 12\nArrival 2 May 2025\n2 May 2025  Room  $20.00",
+        "2 May 2025\n19 May 2025",
+        "2 May 2025 10:15\n7 May 2025 10:15",
+    ],
+)
+def test_a_day_of_issue_that_cannot_be_told_is_empty(days):
+    assert written(f"Dock Inn\nInvoice\n{days}\nTotal  $40.00") == [{"merchant": "Dock Inn", "total": "$40.00"}]
+
+
+@pytest.mark.parametrize("own", ["Issued", "Paid on", "Date paid", "Date"])
+@pytest.mark.parametrize("other", ["Order date", "Delivery date", "Travel date", "Due", "Entry", "Deposit paid"])
+def test_the_day_of_issue_or_payment_wins(own, other):
+    drawing = f"Dock Works\nInvoice\n{other}: 2 May 2025 10:15\n{own}: 6 May 2025\nTotal  $40.00"
+    assert cell(drawing, "date").value.day == date(2025, 5, 6)
+
+
 def test_a_quote_is_left_out():
     (quote,) = observe("Acme Roofing Ltd\nQuotation\nTiles  £900.00\nSubtotal  £900.00\nVAT  £180.00\nTotal  £1,080.00")
     assert "quote" in quote.left_out
@@ -137,6 +158,27 @@ def test_spellings_of_a_merchant_are_joined_and_like_names_are_not():
     apart = ["Park Hotel", "Park Cafe", "Café Maria", "Café Marta"]
     (table,) = tables_of(*(slip(name, f"{n} May 2025", f"£{n}.00") for n, name in enumerate([*joined, *apart], 1)))
     assert [row.value("merchant").written for row in table.rows] == [joined[0]] * len(joined) + apart
+
+
+@pytest.mark.parametrize(
+    ("read", "total", "name"),
+    [
+        ("C0RNER F00DS", "£4.00", "CORNER FOODS"),
+        ("Harb0ur Deli", "£4.00", "Harbour Deli"),
+        ("BR0DHUSET", "NOK 40,00", "BRØDHUSET"),
+        ("Studio B100 Deli", "£4.00", "Studio B100 Deli"),
+    ],
+)
+def test_a_zero_among_letters_is_a_letter(read, total, name):
+    (table,) = tables_of(slip(read, "2 May 2025", total), slip("Lone Kiosk", "21 July 2025", "£6.00"))
+    assert table.rows[0].value("merchant").written == name
+
+
+def test_a_pdf_whose_dated_lines_recur_is_a_bill_and_no_chat(tmp_path):
+    nights = [f"{name} 2024-03-1{n} 12% 1 250,00" for n in range(4) for name in ("Logi", "Garage")]
+    (tmp_path / "bill.pdf").write_bytes(pdf(words("Hotell Ekudden", "Kvitto", *nights, "Totalt 10 000,00 SEK")))
+    with Memory(tmp_path / "archive", _encoders=ENCODERS) as memory:
+        assert [file.format for file in memory.ingest(tmp_path / "bill.pdf").files] == ["image"]
 
 
 def test_a_bill_takes_the_dollars_of_its_trip():

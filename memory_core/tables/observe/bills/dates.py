@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from memory_core.tables.observe.bills.lexicon import Lexicon, letters
@@ -33,15 +33,26 @@ _ERAS = (
 )
 _AS_DIGITS = str.maketrans("OoIl", "0011")
 _FIRST_YEAR = 1990
-_LABELS = {"issued": 6, "date": 2, "departure": 1, "arrival": -0.5, "other_day": -0.5}
-"""What a label adds to a date's score. With a negative one, a date counts only for want of any other."""
+_LABELS = {"issued": 10, "paid": 4, "date": 2, "departure": 1, "ordered": 0.5}
+"""What a label adds to a date's score."""
+_OF_A_STAY = {"issued": 6, "date": 5, "paid": 4, "departure": 3, "": 2, "payment": 1.5, "charge": 1}
+"""A hotel prints the day of arrival as often as any other, and with its time, so there only the label counts."""
+_OTHER_DAYS = ("arrival", "other_day", "due", "delivery", "deposit")
+_RANGE = re.compile(r" ?(?:[-~]|[^\W\d]{1,5}) ?")
+_PAYING = {"paid", "card", "cash"}
 _SENTENCE = 4
+_UNSURE = "This may not be the day on which it was paid."
+_LONGEST_USE = timedelta(31)
+"""Of a parking space or a hired car."""
 
 
 class _Dated(NamedTuple):
     line: int
     piece: Piece
     reading: ParsedValue
+    day: date
+    label: str = ""
+    """A meaning of the words beside it, or "charge" or "payment" in a column of the bill's lines."""
 
 
 def find_number(lines: list[Line], lexicon: Lexicon) -> Observation | None:
@@ -60,30 +71,52 @@ def find_number(lines: list[Line], lexicon: Lexicon) -> Observation | None:
 
 
 def find_date(lines: list[Line], lexicon: Lexicon, *, is_stay: bool = False) -> Observation | None:
-    """The day of the sale: labelled, printed with a time or printed twice. A stay is paid for when it ends."""
-    found = [_Dated(at, *dated) for at, line in enumerate(lines) for piece in line for dated in _dates_in(piece)]
-    scored = [(_score(dated, lines, lexicon, is_stay), dated) for dated in found]
-    if not any(score >= 1 for score, _ in scored):
+    """The day of issue or of payment, or else the one on which a stay ended. None if it cannot be told from others."""
+    found = _labelled(lines, lexicon, range(len(lines)), _dates_in)
+    if all(dated.label in _OTHER_DAYS or _score(dated, lines) < 1 for dated in found):
         texts = enumerate(map(text_of, lines))
         marked = [at for at, text in texts if _CLOCK.search(text) or {"date", "issued"} & set(lexicon.meanings(text))]
-        found = [_Dated(at, *dated) for at in marked for piece in lines[at] for dated in _damaged_dates_in(piece)]
-        scored += [(_score(dated, lines, lexicon, is_stay), dated) for dated in found]
-    by_day: dict[date, list[tuple[float, _Dated]]] = defaultdict(list)
-    for score, dated in scored:
-        if score > 0 and dated.reading.value.day:
-            by_day[dated.reading.value.day].append((score, dated))
-    if not by_day:
+        clear = {dated.line for dated in found}
+        found += _labelled(lines, lexicon, (at for at in marked if at not in clear), _damaged_dates_in)
+    is_ledger = len({dated.day for dated in found if dated.label == "charge"}) > 1
+    day, doubt = _end_of_stay(found) if is_stay or is_ledger else _day_of_sale(found, lines, lexicon)
+    own = (dated for dated in found if dated.day == day)
+    if not (best := min(own, key=lambda d: (bool(d.reading.doubt), -_OF_A_STAY.get(d.label, 0)), default=None)):
         return None
-    totals = {day: _together([score for score, _ in sightings]) for day, sightings in by_day.items()}
+    observed = best.piece.observed("date", best.reading)
+    return replace(observed, doubt=observed.doubt or doubt)
+
+
+def _end_of_stay(found: list[_Dated]) -> tuple[date | None, str | None]:
+    """A day without a label is not the bill's if something was charged later, or the guest only arrived on it."""
+    charged = {dated.day for dated in found if dated.label == "charge"}
+    arrived = {dated.day for dated in found if dated.label == "arrival"}
+    ranked = [
+        (_OF_A_STAY[label], day, label)
+        for *_, day, label in found
+        if label in _LABELS.keys() & _OF_A_STAY.keys()
+        or (label in _OF_A_STAY and day >= max(charged, default=day) and day > max(arrived, default=date.min))
+    ]
+    _, day, label = max(ranked, default=(0, None, ""))
+    return day, _UNSURE if label == "charge" else None
+
+
+def _day_of_sale(found: list[_Dated], lines: list[Line], lexicon: Lexicon) -> tuple[date | None, str | None]:
+    scores: dict[date, list[float]] = defaultdict(list)
+    # A ticket is often bought on the day that it is for. No invoice is issued on the day that it falls due.
+    is_ticket = any("ticket" in lexicon.meanings(text_of(line)) for line in lines)
+    for dated in found:
+        if dated.label not in _OTHER_DAYS or is_ticket:
+            scores[dated.day].append(0.5 if dated.label in _OTHER_DAYS else _score(dated, lines))
+    totals = {day: _together(own) for day, own in scores.items()}
     best = [day for day in totals if totals[day] == max(totals.values())]
-    day = max(best) if is_stay else best[0]
-    _, piece, reading = min((dated for _, dated in by_day[day]), key=lambda dated: bool(dated.reading.doubt))
-    observed = piece.observed("date", reading)
-    if totals[day] < 1:
-        return replace(observed, doubt=observed.doubt or "This may not be the day on which it was paid.")
-    if len(best) > 1 and not is_stay:
-        return replace(observed, doubt="The document has other dates that could be its own.")
-    return observed
+    if len(best) == 1:
+        return best[0], _UNSURE if totals[best[0]] < 1 else None
+    clocks = {clock[0] for d in found if d.day in best and (clock := _CLOCK.search(text_of(lines[d.line])))}
+    # The same time beside two days is one moment, misread once.
+    if len(best) == len(clocks) == 2 and totals[best[0]] > 1 and max(best) - min(best) <= _LONGEST_USE:
+        return max(best), "The bill has two days with a time. This is the later one."
+    return None, None
 
 
 def _together(scores: list[float]) -> float:
@@ -91,37 +124,99 @@ def _together(scores: list[float]) -> float:
     return max(scores) + min(2, max(0, sum(score > 1 for score in scores) - 1))
 
 
-def _score(dated: _Dated, lines: list[Line], lexicon: Lexicon, is_stay: bool) -> float:
-    piece, day = dated.piece, dated.reading.value.day
-    if not day or not _FIRST_YEAR <= day.year <= date.today().year + 1:
-        return 0
-    text = text_of(lines[dated.line])
-    label = _LABELS.get(_label(dated, lines, lexicon), 0)
-    if label < 0:
-        return 1 + label
-    if not label and not _CLOCK.search(text):
+def _score(dated: _Dated, lines: list[Line]) -> float:
+    piece, label = dated.piece, _LABELS.get(dated.label, 0)
+    is_timed = bool(_CLOCK.search(text_of(lines[dated.line])))
+    if not label and not is_timed:
         own = next(p.plain for p in lines[dated.line] if p.start <= piece.start < p.end).replace(piece.plain, " ")
         if length_in_words(re.sub(r"[A-Za-z]*\d[!-~]*", "", own)) >= _SENTENCE:
             return 0.75
-        if is_stay and _PRICE.search(text.replace(piece.plain, " ")):
-            return 1
-    score = 1 + label + 2 * bool(_CLOCK.search(text)) + (str(day.year) in piece.plain)
-    return score / 2 if day > (piece.conventions.said or date.max) else score
+    # An order's hour does not make its day the bill's.
+    score = 1 + label + 2 * (is_timed and dated.label != "ordered") + (str(dated.day.year) in piece.plain)
+    return score / 2 if dated.day > (piece.conventions.said or date.max) else score
 
 
-def _label(dated: _Dated, lines: list[Line], lexicon: Lexicon) -> str:
-    """What the words just before it, or else those over it, make of it."""
-    piece = dated.piece
-    before = " ".join(p.plain[: piece.start - p.start] for p in lines[dated.line] if p.start < piece.start)
-    before = re.split(r"\d{2}", before)[-1][-24:]
-    if not letters(before) and dated.line and not _PRICE.search(text_of(lines[dated.line]).replace(piece.plain, "")):
-        over = (p.plain for p in lines[dated.line - 1] if p.left < piece.right and piece.left < p.right)
-        before = next((label for label in over if lexicon.share_known(label) == 1 and not re.search(r"\d", label)), "")
-    meanings = lexicon.meanings(before)
-    if {"due", "delivery"}.intersection(meanings[-2:]):
-        return "other_day"
-    named = [meaning for meaning in meanings[-3:] if meaning in _LABELS]
-    return next((meaning for meaning in reversed(named) if meaning != "date"), "date" if named else "")
+def _labelled(
+    lines: list[Line],
+    lexicon: Lexicon,
+    places: Iterable[int],
+    read: Callable[[Piece], Iterator[tuple[Piece, ParsedValue]]],
+) -> list[_Dated]:
+    found = [
+        _Dated(at, part, reading, day)
+        for at in places
+        for piece in lines[at]
+        for part, reading in read(piece)
+        if (day := reading.value.day) and _FIRST_YEAR <= day.year <= date.today().year + 1
+    ]
+    priced = [d for d in found if _PRICE.search(text_of(lines[d.line]).replace(d.piece.plain, " "))]
+    for index, dated in enumerate(found):
+        last, before = found[index - 1], _before(dated.piece, lines[dated.line])
+        label = _meaning(before, lexicon)
+        if index and last.line == dated.line and last.day < dated.day and _is_range(before, last.label, label):
+            ends = ("other_day", "other_day") if last.label == "other_day" else ("arrival", "departure")
+            found[index - 1], label = last._replace(label=ends[0]), ends[1]
+        elif label in ("", "paid") and _is_listed(dated, priced, lines):
+            meanings = set(lexicon.meanings(text_of(lines[dated.line])))
+            label = "deposit" if "deposit" in meanings else "payment" if meanings & _PAYING else "charge"
+        elif not label:
+            label = _heading(dated, lines, lexicon) or ("issued" if _is_dateline(before, lines, dated.line) else "")
+        found[index] = dated._replace(label=label)
+    return found
+
+
+def _before(piece: Piece, line: Line) -> str:
+    """The words between the last figure and it."""
+    before = " ".join(p.plain[: piece.start - p.start] for p in line if p.start < piece.start)
+    return re.split(r"\d{2}", before)[-1][-32:]
+
+
+def _meaning(label: str, lexicon: Lexicon) -> str:
+    """Of "date", "date of arrival" or "deposit paid on"."""
+    meanings = [meaning for meaning in lexicon.meanings(label) if meaning != "filler"][-2:]
+    other = [meaning for meaning in meanings if meaning in _OTHER_DAYS]
+    named = [meaning for meaning in meanings if meaning in _LABELS and meaning != "date"]
+    is_own = meanings[-1:] in (["issued"], ["departure"])
+    return meanings[-1] if is_own else [*other, *named, "date" if "date" in meanings else ""][0]
+
+
+def _is_range(between: str, first: str, second: str) -> bool:
+    """A dash or a short word joins its two days, as in "from ... to ..."."""
+    return bool(_RANGE.fullmatch(between)) and first not in _LABELS and second in ("", "other_day", "departure")
+
+
+def _is_listed(dated: _Dated, priced: list[_Dated], lines: list[Line]) -> bool:
+    """In a column of dates that have prices. On a skewed scan, its own price may have slipped to another line."""
+    column = [d.line for d in priced if d.line != dated.line and abs(d.piece.left - dated.piece.left) < d.piece.height]
+    if dated in priced:
+        return any(abs(line - dated.line) <= 3 for line in column)
+    is_described = len(lines[dated.line]) > 1 and lines[dated.line][0].start == dated.piece.start
+    return is_described and any(abs(line - dated.line) <= 2 for line in column)
+
+
+def _heading(dated: _Dated, lines: list[Line], lexicon: Lexicon) -> str:
+    """What the words over it make of it. Some hotels print "arrive" and "depart" under their dates."""
+    piece, at = dated.piece, dated.line
+
+    def meaning(line: Line) -> str:
+        near = (p.plain for p in line if p.left < piece.right and piece.left < p.right)
+        labels = (text for text in near if lexicon.share_known(text) >= 0.7 and not re.search(r"\d", text))
+        return next(filter(None, (_meaning(label, lexicon) for label in labels)), "")
+
+    own = next(p for p in lines[at] if p.start <= piece.start < p.end)
+    if len(letters(own.plain[: piece.start - own.start])) > 3:
+        return ""
+    over, under = (meaning(lines[index]) if 0 <= index < len(lines) else "" for index in (at - 1, at + 1))
+    if over and not _PRICE.search(text_of(lines[at]).replace(piece.plain, " ")):
+        return over
+    return under if under in ("arrival", "departure") and not re.search(r"\d", text_of(lines[at + 1])) else ""
+
+
+def _is_dateline(before: str, lines: list[Line], at: int) -> bool:
+    """A letter is dated "Lyon, le 2 juin 2025", by a town that its sender's address has too."""
+    match = re.search(r"([^\W\d]{4,}), ?(?:[^\W\d]{1,4}\.? )?\Z", before)
+    addresses = (text for index, text in enumerate(map(text_of, lines)) if index != at and re.search(r"\d{3}", text))
+    return bool(match and any(match[1].casefold() in text.casefold() for text in addresses))
 
 
 def _dates_in(piece: Piece) -> Iterator[tuple[Piece, ParsedValue]]:

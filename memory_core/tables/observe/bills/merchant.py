@@ -31,6 +31,7 @@ _DOMAIN = re.compile(
 _WEB = re.compile(r"www\.|@|https?:|\.(?:com|net|org)\b|[a-z]\.[a-z]{2}(?:/|\Z)")
 _ENDS_A_NAME = re.compile(r" ?[(|•·,]| ?#\d| - \d| ?\+?\d[\d -]{4,}")
 _HOUSE_NUMBER = re.compile(r"^\d+[a-z]?,? \w+ \w|\w \d+[a-z]?$")
+_UNFINISHED = re.compile(r"(?:&|\b(?:and|of|the|und|et|de|del|des|du|la|le))\n|\n&", re.IGNORECASE)
 _NAMING = ("trade", "legal")
 _NO_NAME = {"receipt", "invoice", "order", "quote", "statement", "greeting", "phone", "date", "issued"}
 
@@ -58,7 +59,7 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
 
     def score(name: _Name) -> float:
         piece, own = name.piece, _distinctive(name.piece.plain, lexicon)
-        is_trade = "trade" in lexicon.meanings(piece.plain)
+        is_trade = any("trade" in lexicon.meanings(part.plain) for part in _whole(name, lines, lexicon, usual))
         others = (text for at, text in worded.items() if at != name.line)
         is_addressed = _has_street(lines[name.line + 1 :][:1], lexicon)
         size = min(max(4 * (piece.height / usual - 1.15), 0), 2)
@@ -84,8 +85,10 @@ def find_merchant(lines: list[Line], lexicon: Lexicon, *, is_stay: bool) -> Obse
     if best.piece.height >= _LOGO * usual:
         printed = (name for name in names if name is not best and (name in leading or name.is_greeted))
         best = next((name for name in printed if _spells_out(name.piece, best.piece, usual)), best)
-    observed = _with_ending(best, lines, lexicon)
-    return replace(observed, doubt=observed.doubt or doubt)
+    parts = _whole(best, lines, lexicon, usual)
+    observed = parts[0].observed("merchant")
+    whole = replace(observed.value, written=" ".join(part.text for part in parts))
+    return replace(observed, value=whole, doubt=observed.doubt or doubt)
 
 
 def _web_name(lines: list[Line]) -> Observation | None:
@@ -198,13 +201,30 @@ def _spells_out(printed: Piece, logo: Piece, usual: float) -> bool:
     return printed.height < _LOGO * usual and len(drawn) >= 4 and len(plain) >= len(drawn) - 1 and is_alike
 
 
-def _with_ending(name: _Name, lines: list[Line], lexicon: Lexicon) -> Observation:
-    """A name may run on to a line of its own with only a trade or a form of company."""
-    piece, observed = name.piece, name.piece.observed("merchant")
-    for line in lines[name.line + 1 : name.line + 2]:
-        rest = phrases_of(line)[0]
-        is_under = rest.left < piece.right and piece.left < rest.right and rest.top - piece.bottom < piece.height / 2
-        is_ending = letters(rest.plain) and not _distinctive(rest.plain, lexicon) and not re.search(r"\d", rest.text)
-        if is_under and not name.is_company and is_ending:
-            return replace(observed, value=replace(observed.value, written=f"{piece.text} {rest.text}"))
-    return observed
+def _whole(name: _Name, lines: list[Line], lexicon: Lexicon, usual: float) -> list[Piece]:
+    """A name may run over two lines, of which one is only a trade or a form of company, or the first is unfinished."""
+    piece = name.piece
+
+    def is_trade(part: Piece) -> bool:
+        return bool(letters(part.plain)) and not _distinctive(part.plain, lexicon)
+
+    def runs_on(first: Piece, second: Piece) -> bool:
+        is_under = first.left < second.right and second.left < first.right
+        is_close = second.top - first.bottom < max(first.height, second.height) * 0.75
+        if not is_under or not is_close or re.search(r"[\d:@]", first.plain + second.plain):
+            return False
+        is_logo = min(first.height, second.height) >= max(_LOGO * usual, 0.85 * max(first.height, second.height))
+        is_joined = is_logo or _UNFINISHED.search(f"{first.plain}\n{second.plain}")
+        is_worded = all(is_trade(one) or _is_name(one.plain, lexicon) for one in (first, second))
+        is_plain = not any(_is_label(one.plain, lexicon) for one in (first, second))
+        return is_worded and (is_trade(first) or is_trade(second) or bool(is_joined and is_plain))
+
+    # A column beside it may have put a line in between.
+    above, below = lines[max(name.line - 2, 0) : name.line], lines[name.line + 1 : name.line + 3]
+    first = [p for line in above for p in phrases_of(line) if runs_on(p, piece) and not _is_company(p, lexicon)]
+    last = [p for line in below for p in phrases_of(line) if runs_on(piece, p) and not name.is_company]
+    return [*first[-1:], piece, *last[:1]]
+
+
+def _is_company(piece: Piece, lexicon: Lexicon) -> bool:
+    return "legal" in lexicon.meanings(piece.plain)

@@ -61,17 +61,19 @@ def origin_of(text: str, said: date | None) -> Origin:
     text = unicodedata.normalize("NFKC", text)
     # Among prices with cents, RM 412 is a room.
     priced = _NUMBERED.sub("", text) if len(re.findall(r"\d[.,]\d\d\b(?![./-])", text)) > 2 else text
-    general, spoken = conventions_of(priced, said), languages_in(text)
+    spoken = languages_in(text)
     languages = sorted((x for x in spoken if spoken[x] >= max(1.5, *spoken.values()) / 3), key=lambda x: -spoken[x])
+    lexicon = lexicon_of(tuple(languages))
+    priced = _without_streets(priced, lexicon)
+    general, signs = conventions_of(priced, said), signs_in(priced)
     dated = find_dates(text, replace(general, languages=tuple(languages)))
     day = median_low([found.value.day for *_, found in dated if found.value.day] or [said or date.today()])
-    lexicon, signs = lexicon_of(tuple(languages)), signs_in(priced)
     scores: dict[str, float] = defaultdict(float)
     for country, weight in (*_clues(text, lexicon), *_by_language(spoken)):
         scores[country] += weight
     # A code may stand in a heading, away from any amount. A rare one is more often a word, as in RON 95.
     likely_codes = {_currency_in(country, day) for country in scores if scores[country] >= _PLACE}
-    codes = CODES.intersection(re.findall(r"\b[A-Z]{3}\b", text)).difference(signs)
+    codes = CODES.intersection(re.findall(r"\b[A-Z]{3}\b", _without_streets(text, lexicon))).difference(signs)
     signs += sorted(code for code in codes if is_familiar(code) or code in likely_codes)
     _weigh_writing(scores, text, lexicon, signs, general, day)
     currency, doubt = _currency(scores, signs, general, day)
@@ -85,8 +87,11 @@ def origin_of(text: str, said: date | None) -> Origin:
     lexicon = lexicon_of(tuple(languages))
     meanings = {meaning for line in text.split("\n") for meaning in lexicon.meanings(line)}
     shown = _shown_order(text, "ym" in orders, is_stay(meanings))
+    # A country may have its own names for months, as Austria has.
+    dialects = filter(_locale, (f"{language}_{country}" for language in languages[:1] for country in likely))
+    day_first = day_first if shown is None else shown
     conventions = Conventions(
-        said, currency, day_first if shown is None else shown, general.decimal_comma, "ym" in orders, tuple(languages)
+        said, currency, day_first, general.decimal_comma, "ym" in orders, (*languages, *dialects)
     )
     return Origin(lexicon, conventions, doubt, general.decimal_comma is not False)
 
@@ -124,6 +129,18 @@ def _places() -> dict[str, str]:
         named += [(name, country) for name in (*entries(known.get("cities", "")), own.territories[country])]
     # Iceland's own name is an English word.
     return {letters(name): country for name, country in named if letters(name) != "island"}
+
+
+def _without_streets(text: str, lexicon: Lexicon) -> str:
+    """A street, or the word for one, may spell a currency: Moda Cad. is in Istanbul."""
+
+    def kept(line: str) -> str:
+        for meaning, start, end in reversed(lexicon.words(line)) if not _PRICE.search(line) else ():
+            if meaning == "street":
+                line = re.sub(r"\w+ \Z", "", line[:start]) + "_" + re.sub(r"\A \w+", "", line[end:])
+        return line
+
+    return "\n".join(map(kept, text.split("\n")))
 
 
 def _clues(text: str, lexicon: Lexicon) -> Iterator[tuple[str, float]]:

@@ -41,7 +41,16 @@ def read_bills(text: str, lines: list[Line], width: int, said: date | None) -> t
         return [r for part in sections for r in _bill(part, amounts_of(part, origin), width, origin, kind)], False
     records = list(_bill(lines, amounts, width, origin, None))
     is_taxed = "tax" in words and words & {"invoice", "receipt", "stay"} and "statement" not in words
-    return records, is_stay(words) or bool(is_taxed and choose_total(amounts))
+    is_bill = is_taxed or _lists_nights(lines, amounts, origin.lexicon)
+    return records, is_stay(words) or bool(is_bill and choose_total(amounts))
+
+
+def _lists_nights(lines: list[Line], amounts: list[Amount], lexicon: Lexicon) -> bool:
+    """A hotel's bill that does not say when its guest came or left still has a title, and charges for a room."""
+    priced = {amount.line for amount in amounts}
+    meanings = [set(lexicon.meanings(text_of(line))) for line in lines]
+    is_titled = any(own & {"receipt", "invoice", "stay"} for at, own in enumerate(meanings) if at not in priced)
+    return is_titled and sum("stay" in meanings[at] for at in priced) > 1
 
 
 def _words_in_labels(lines: list[Line], lexicon: Lexicon) -> set[str]:

@@ -68,6 +68,8 @@ def guess_total(amounts: list[Amount]) -> Total | None:
     amounts = [amount for amount in _in_own_currency(amounts) if amount.number and amount.role not in _NEVER]
     if any(amount.is_signed for amount in amounts):  # Among whole numbers, only these are surely prices.
         amounts = [amount for amount in amounts if amount.is_signed or amount.number.as_tuple().exponent or amount.role]
+    # With no label or currency, "52, 54" is more likely two seats.
+    amounts = [amount for amount in amounts if amount.role or amount.is_signed or ", " not in amount.piece.plain]
     body = [a for a in amounts if a.role not in ("cash", "change", "tax", "balance") and not a.in_tax_summary]
     largest = max(body, key=lambda amount: (amount.number, amount.line), default=None)
     if not largest or largest.role in ("subtotal", "deposit", "discount", *CHARGES) or _settled(amounts):
@@ -76,6 +78,8 @@ def guess_total(amounts: list[Amount]) -> Total | None:
         return None
     if len(set(_numbers(body))) == 1 and (largest.is_signed or largest.role or largest.number.as_tuple().exponent):
         return largest, None if largest.role else "No line is labelled as the total. This is the only price."
+    if _numbers(body, "price") == [largest.number] and largest.is_signed:
+        return largest, "No line is labelled as the total. This is the largest amount, and is labelled as the price."
     is_repeated = len({amount.line for amount in amounts if amount.number == largest.number}) > 1
     if is_repeated or largest.number in _added_up(body) | _grossed_up(amounts):
         return largest, "No line is labelled as the total. This is the largest amount, and others agree with it."
