@@ -82,6 +82,11 @@ def test_what_is_due_after_a_deposit_is_doubted_if_the_whole_is_not_printed():
     assert total.doubt == "This may be only what was left to pay after a deposit of 100.00."
 
 
+def test_a_last_payment_after_a_deposit_is_not_the_total():
+    drawing = "Dock Inn\nReceipt\n2 May 2025\nDeposit  £100.00\nRoom  £170.00\nRoom  £170.00\nVisa  £240.00"
+    assert written(drawing) == [{"merchant": "Dock Inn", "date": "2 May 2025"}]
+
+
 @pytest.mark.parametrize(
     "drawing",
     [
@@ -119,6 +124,11 @@ def test_a_day_of_issue_that_cannot_be_told_is_empty(days):
 def test_the_day_of_issue_or_payment_wins(own, other):
     drawing = f"Dock Works\nInvoice\n{other}: 2 May 2025 10:15\n{own}: 6 May 2025\nTotal  $40.00"
     assert cell(drawing, "date").value.day == date(2025, 5, 6)
+
+
+def test_orders_that_only_say_when_they_came_stay_apart_and_undated():
+    drawing = "Your order\nDelivered 3 May 2025\nLamp\nTotal  $12.00\n\nDelivered 9 May 2025\nRug\nTotal  $30.00"
+    assert [(order["total"], order.get("date")) for order in written(drawing)] == [("$12.00", None), ("$30.00", None)]
 
 
 def test_a_quote_is_left_out():

@@ -33,7 +33,7 @@ _ERAS = (
 )
 _AS_DIGITS = str.maketrans("OoIl", "0011")
 _FIRST_YEAR = 1990
-_LABELS = {"issued": 10, "paid": 4, "date": 2, "departure": 1, "ordered": 0.5}
+_LABELS = {"issued": 10, "date": 2, "paid": 1.5, "departure": 1, "ordered": 0.5}
 """What a label adds to a date's score."""
 _OF_A_STAY = {"issued": 6, "date": 5, "paid": 4, "departure": 3, "": 2, "payment": 1.5, "charge": 1}
 """A hotel prints the day of arrival as often as any other, and with its time, so there only the label counts."""
@@ -87,6 +87,12 @@ def find_date(lines: list[Line], lexicon: Lexicon, *, is_stay: bool = False) -> 
     return replace(observed, doubt=observed.doubt or doubt)
 
 
+def any_date(lines: list[Line]) -> Observation | None:
+    """The first, whatever it is the day of."""
+    found = (dated for line in lines for piece in line for dated in _dates_in(piece))
+    return next((piece.observed("date", reading) for piece, reading in found), None)
+
+
 def _end_of_stay(found: list[_Dated]) -> tuple[date | None, str | None]:
     """A day without a label is not the bill's if something was charged later, or the guest only arrived on it."""
     charged = {dated.day for dated in found if dated.label == "charge"}
@@ -103,11 +109,14 @@ def _end_of_stay(found: list[_Dated]) -> tuple[date | None, str | None]:
 
 def _day_of_sale(found: list[_Dated], lines: list[Line], lexicon: Lexicon) -> tuple[date | None, str | None]:
     scores: dict[date, list[float]] = defaultdict(list)
-    # A ticket is often bought on the day that it is for. No invoice is issued on the day that it falls due.
     is_ticket = any("ticket" in lexicon.meanings(text_of(line)) for line in lines)
+    is_dated = any(dated.label in _LABELS and dated.label != "departure" for dated in found)
     for dated in found:
-        if dated.label not in _OTHER_DAYS or is_ticket:
-            scores[dated.day].append(0.5 if dated.label in _OTHER_DAYS else _score(dated, lines))
+        if dated.label not in _OTHER_DAYS and not (is_dated and dated.label == "departure"):
+            scores[dated.day].append(_score(dated, lines))
+        # A ride or a meal is often paid for on its day, but an invoice is not issued on the day that it falls due.
+        elif is_ticket or _CLOCK.search(text_of(lines[dated.line])):
+            scores[dated.day].append(0.5)
     totals = {day: _together(own) for day, own in scores.items()}
     best = [day for day in totals if totals[day] == max(totals.values())]
     if len(best) == 1:
@@ -151,29 +160,30 @@ def _labelled(
     ]
     priced = [d for d in found if _PRICE.search(text_of(lines[d.line]).replace(d.piece.plain, " "))]
     for index, dated in enumerate(found):
-        last, before = found[index - 1], _before(dated.piece, lines[dated.line])
+        start = " ".join(
+            p.plain[: dated.piece.start - p.start] for p in lines[dated.line] if p.start < dated.piece.start
+        )
+        last, before = found[index - 1], re.split(r"\d{2}", start)[-1][-32:]
         label = _meaning(before, lexicon)
         if index and last.line == dated.line and last.day < dated.day and _is_range(before, last.label, label):
             ends = ("other_day", "other_day") if last.label == "other_day" else ("arrival", "departure")
             found[index - 1], label = last._replace(label=ends[0]), ends[1]
-        elif label in ("", "paid") and _is_listed(dated, priced, lines):
+        elif (label == "paid" and dated in priced) or (not label and _is_listed(dated, priced, lines)):
             meanings = set(lexicon.meanings(text_of(lines[dated.line])))
             label = "deposit" if "deposit" in meanings else "payment" if meanings & _PAYING else "charge"
         elif not label:
-            label = _heading(dated, lines, lexicon) or ("issued" if _is_dateline(before, lines, dated.line) else "")
+            is_issued = _is_dateline(before, lines, dated.line) or _is_title(start, lexicon)
+            label = "issued" if is_issued else _heading(dated, lines, lexicon)
         found[index] = dated._replace(label=label)
     return found
 
 
-def _before(piece: Piece, line: Line) -> str:
-    """The words between the last figure and it."""
-    before = " ".join(p.plain[: piece.start - p.start] for p in line if p.start < piece.start)
-    return re.split(r"\d{2}", before)[-1][-32:]
-
-
 def _meaning(label: str, lexicon: Lexicon) -> str:
     """Of "date", "date of arrival" or "deposit paid on"."""
-    meanings = [meaning for meaning in lexicon.meanings(label) if meaning != "filler"][-2:]
+    words = lexicon.words(label)
+    meanings = [word.meaning for word in words if word.meaning != "filler"][-2:]
+    if words and len(letters(label[words[-1].end :])) > 4:  # "Travel Centre" labels nothing.
+        return "date" if "date" in meanings else ""
     other = [meaning for meaning in meanings if meaning in _OTHER_DAYS]
     named = [meaning for meaning in meanings if meaning in _LABELS and meaning != "date"]
     is_own = meanings[-1:] in (["issued"], ["departure"])
@@ -217,6 +227,12 @@ def _is_dateline(before: str, lines: list[Line], at: int) -> bool:
     match = re.search(r"([^\W\d]{4,}), ?(?:[^\W\d]{1,4}\.? )?\Z", before)
     addresses = (text for index, text in enumerate(map(text_of, lines)) if index != at and re.search(r"\d{3}", text))
     return bool(match and any(match[1].casefold() in text.casefold() for text in addresses))
+
+
+def _is_title(before: str, lexicon: Lexicon) -> bool:
+    """As in "Invoice 4410 of 8 May 2025"."""
+    is_numbered = re.fullmatch(r"\D{1,30}\d\S* [a-z]{2,4} ?", before)
+    return bool(is_numbered) and lexicon.meanings(before)[:1] in (["invoice"], ["receipt"])
 
 
 def _dates_in(piece: Piece) -> Iterator[tuple[Piece, ParsedValue]]:

@@ -17,9 +17,12 @@ _LONG = 5
 _UNSPACED = re.compile("[\u0900-\u0e7f\u3040-\ud7af]")
 _STROKED = dict(zip("łđøıςŁĐØ", "ldoiσldo", strict=True))
 _LOOKALIKES = str.maketrans("iltjfouq", "11111000")
-_MAY_BE_MISREAD = {"total": 5, "change": 6, "due": 6} | dict.fromkeys(
-    ("final", "subtotal", "rounding", "rounded", "incl", "excl", "discount", "tax", "summary", "receipt", "invoice"), 7
-)
+_MAY_BE_MISREAD = {
+    "total": 5,
+    **dict.fromkeys(("change", "due", "arrival", "departure"), 6),
+    **dict.fromkeys(("final", "subtotal", "rounding", "rounded", "incl", "excl", "discount", "tax", "summary"), 7),
+    **dict.fromkeys(("receipt", "invoice", "stay", "deposit", "issued"), 7),
+}
 """How long a word of each meaning must be to be known with one wrong letter."""
 _LONGEST_MISREAD = 16
 
@@ -158,7 +161,7 @@ def _standing_free(words: tuple[Word, ...], edges: set[int]) -> Iterator[Word]:
     covered = {at for word in words for at in range(word.start, word.end)}
     for word in words:
         first, last = max(e for e in edges if e <= word.start), min(e for e in edges if e >= word.end)
-        is_likely = word.start == first or (word.meaning == "street" and word.end == last)
+        is_likely = word.start == first or (word.meaning in ("street", "trade") and word.end == last)
         parts = [other.end - other.start for other in words if other.start < last and other.end > first]
         is_covered = covered.issuperset(range(first, last)) and (len(parts) == 1 or max(parts) > 2)
         if word.end - word.start + is_likely > _LONG or is_covered:

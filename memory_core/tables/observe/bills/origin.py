@@ -90,9 +90,7 @@ def origin_of(text: str, said: date | None) -> Origin:
     # A country may have its own names for months, as Austria has.
     dialects = filter(_locale, (f"{language}_{country}" for language in languages[:1] for country in likely))
     day_first = day_first if shown is None else shown
-    conventions = Conventions(
-        said, currency, day_first, general.decimal_comma, "ym" in orders, (*languages, *dialects)
-    )
+    conventions = Conventions(said, currency, day_first, general.decimal_comma, "ym" in orders, (*languages, *dialects))
     return Origin(lexicon, conventions, doubt, general.decimal_comma is not False)
 
 

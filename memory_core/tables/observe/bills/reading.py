@@ -7,7 +7,7 @@ from datetime import date
 from itertools import pairwise
 
 from memory_core.tables.observe.bills.amounts import Amount, amounts_of
-from memory_core.tables.observe.bills.dates import find_date, find_number
+from memory_core.tables.observe.bills.dates import any_date, find_date, find_number
 from memory_core.tables.observe.bills.lexicon import Lexicon, letters
 from memory_core.tables.observe.bills.merchant import find_merchant
 from memory_core.tables.observe.bills.origin import Origin, is_stay, origin_of
@@ -41,7 +41,7 @@ def read_bills(text: str, lines: list[Line], width: int, said: date | None) -> t
         return [r for part in sections for r in _bill(part, amounts_of(part, origin), width, origin, kind)], False
     records = list(_bill(lines, amounts, width, origin, None))
     is_taxed = "tax" in words and words & {"invoice", "receipt", "stay"} and "statement" not in words
-    is_bill = is_taxed or _lists_nights(lines, amounts, origin.lexicon)
+    is_bill = is_taxed or {"receipt", "ticket", "departure"} <= words or _lists_nights(lines, amounts, origin.lexicon)
     return records, is_stay(words) or bool(is_bill and choose_total(amounts))
 
 
@@ -69,7 +69,7 @@ def _sections(lines: list[Line], amounts: list[Amount], lexicon: Lexicon, words:
     if len(ends) < 2 or is_stay(words):
         return [lines]
     sections = [lines[start:end] for start, end in pairwise([0, *ends])]
-    marks = [find_number(section, lexicon) or find_date(section, lexicon) for section in sections]
+    marks = [find_number(section, lexicon) or find_date(section, lexicon) or any_date(section) for section in sections]
     names = {(mark.attribute, mark.value.day or mark.value.written) for mark in marks if mark}
     is_history = all(marks) and len(names) > 1 and len({attribute for attribute, _ in names}) == 1
     # A till's receipt and its card slip have a number each, but are one purchase.
@@ -81,7 +81,7 @@ def _bill(lines: list[Line], amounts: list[Amount], width: int, origin: Origin, 
     """A `kind` is given for one of several on a page, whose heading is not its merchant."""
     lexicon, is_listed = origin.lexicon, kind is not None
     words = _words_in_labels(lines, lexicon)
-    day, total = find_date(lines, lexicon, is_stay=is_stay(words)), choose_total(amounts)
+    day, total = find_date(lines, lexicon, is_stay=is_stay(words)), choose_total(amounts, is_stay=is_stay(words))
     is_ticket = "ticket" in words and sum(lexicon.meanings(text_of(line)).count("ticket") for line in lines) > 1
     signs = sum(bool(words & group) for group in _SIGNS_OF_A_BILL) + is_ticket
     is_priced = any(amount.role or amount.is_signed or amount.number % 1 for amount in amounts)

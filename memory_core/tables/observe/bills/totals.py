@@ -30,7 +30,7 @@ Total = tuple[Amount, str | None]
 """With any doubt about it."""
 
 
-def choose_total(amounts: list[Amount]) -> Total | None:
+def choose_total(amounts: list[Amount], *, is_stay: bool = False) -> Total | None:
     """None where no amount stands out."""
     amounts = _in_own_currency(amounts)
     body = [a for a in amounts if (not a.in_tax_summary or a.role == "final") and a.role not in _NEVER]
@@ -51,7 +51,11 @@ def choose_total(amounts: list[Amount]) -> Total | None:
         doubt = f"The other amounts come to {nearest}." if abs(nearest - best) >= COIN else None
     same = [amount for amount in body if amount.number == best]
     total = max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0))
-    if total.role in SUMS and all(amount.has_minus for amount in same if amount.role in SUMS):
+    if total.role in PAYMENTS and sum(_numbers(body, "deposit")) > best / 20 and not _is_whole(best, body):
+        return None
+    # A hotel may print its total as the credit that settles the charges.
+    is_credit = is_stay and 2 * sum(amount.has_minus for amount in body) <= len(body)
+    if total.role in SUMS and not is_credit and all(amount.has_minus for amount in same if amount.role in SUMS):
         return replace(total, number=-best), doubt or "The minus sign was read as a refund."
     if (
         total.role == "due"
@@ -84,6 +88,11 @@ def guess_total(amounts: list[Amount]) -> Total | None:
     if is_repeated or largest.number in _added_up(body) | _grossed_up(amounts):
         return largest, "No line is labelled as the total. This is the largest amount, and others agree with it."
     return None
+
+
+def _is_whole(payment: Decimal, body: list[Amount]) -> bool:
+    """Whether it settles the whole bill, and not only what a deposit left."""
+    return payment in {*_added_up(body), *_built_up(body), sum(_numbers(body, "deposit"))}
 
 
 def _numbers(amounts: list[Amount], *roles: Role | None) -> list[Decimal]:
