@@ -82,7 +82,8 @@ def _mend_zeros(bills: list[_Bill]) -> None:
             for word in _WORD_WITH_ZEROS.findall(name):
                 if sum(map(str.isalpha, word)) > 2 * word.count("0") or re.search(r"\D00\D", word):
                     name = name.replace(word, word.replace("0", letter if word.isupper() else letter.lower()))
-            bill.change("merchant", replace(value, written=name), bill.doubt("merchant") or None)
+            doubt = "A zero was read as Ø, but could be O." if letter == "Ø" and name != value.written else None
+            bill.change("merchant", replace(value, written=name), bill.doubt("merchant") or doubt)
 
 
 def _join_spellings(bills: list[_Bill]) -> None:

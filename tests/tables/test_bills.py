@@ -181,7 +181,7 @@ def test_spellings_of_a_merchant_are_joined_and_like_names_are_not():
 )
 def test_a_zero_among_letters_is_a_letter(read, total, name):
     (table,) = tables_of(slip(read, "2 May 2025", total), slip("Lone Kiosk", "21 July 2025", "£6.00"))
-    assert table.rows[0].value("merchant").written == name
+    assert column(table, "merchant", "written")["0"] == (name, "Ø" in name)
 
 
 def test_a_pdf_whose_dated_lines_recur_is_a_bill_and_no_chat(tmp_path):
