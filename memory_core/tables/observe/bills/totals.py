@@ -30,7 +30,7 @@ Total = tuple[Amount, str | None]
 """With any doubt about it."""
 
 
-def choose_total(amounts: list[Amount]) -> Total | None:
+def choose_total(amounts: list[Amount], *, is_stay: bool = False) -> Total | None:
     """None where no amount stands out."""
     amounts = _in_own_currency(amounts)
     body = [a for a in amounts if (not a.in_tax_summary or a.role == "final") and a.role not in _NEVER]
@@ -51,7 +51,11 @@ def choose_total(amounts: list[Amount]) -> Total | None:
         doubt = f"The other amounts come to {nearest}." if abs(nearest - best) >= COIN else None
     same = [amount for amount in body if amount.number == best]
     total = max(same, key=lambda amount: _LABEL_WEIGHTS.get(amount.role, 0))
-    if total.role in SUMS and all(amount.has_minus for amount in same if amount.role in SUMS):
+    if total.role in PAYMENTS and sum(_numbers(body, "deposit")) > best / 20 and not _is_whole(best, body):
+        return None
+    # A hotel may print its total as the credit that settles the charges.
+    is_credit = is_stay and 2 * sum(amount.has_minus for amount in body) <= len(body)
+    if total.role in SUMS and not is_credit and all(amount.has_minus for amount in same if amount.role in SUMS):
         return replace(total, number=-best), doubt or "The minus sign was read as a refund."
     if (
         total.role == "due"
@@ -68,6 +72,8 @@ def guess_total(amounts: list[Amount]) -> Total | None:
     amounts = [amount for amount in _in_own_currency(amounts) if amount.number and amount.role not in _NEVER]
     if any(amount.is_signed for amount in amounts):  # Among whole numbers, only these are surely prices.
         amounts = [amount for amount in amounts if amount.is_signed or amount.number.as_tuple().exponent or amount.role]
+    # With no label or currency, "52, 54" is more likely two seats.
+    amounts = [amount for amount in amounts if amount.role or amount.is_signed or ", " not in amount.piece.plain]
     body = [a for a in amounts if a.role not in ("cash", "change", "tax", "balance") and not a.in_tax_summary]
     largest = max(body, key=lambda amount: (amount.number, amount.line), default=None)
     if not largest or largest.role in ("subtotal", "deposit", "discount", *CHARGES) or _settled(amounts):
@@ -76,10 +82,17 @@ def guess_total(amounts: list[Amount]) -> Total | None:
         return None
     if len(set(_numbers(body))) == 1 and (largest.is_signed or largest.role or largest.number.as_tuple().exponent):
         return largest, None if largest.role else "No line is labelled as the total. This is the only price."
+    if _numbers(body, "price") == [largest.number] and largest.is_signed:
+        return largest, "No line is labelled as the total. This is the largest amount, and is labelled as the price."
     is_repeated = len({amount.line for amount in amounts if amount.number == largest.number}) > 1
     if is_repeated or largest.number in _added_up(body) | _grossed_up(amounts):
         return largest, "No line is labelled as the total. This is the largest amount, and others agree with it."
     return None
+
+
+def _is_whole(payment: Decimal, body: list[Amount]) -> bool:
+    """Whether it settles the whole bill, and not only what a deposit left."""
+    return payment in {*_added_up(body), *_built_up(body), sum(_numbers(body, "deposit"))}
 
 
 def _numbers(amounts: list[Amount], *roles: Role | None) -> list[Decimal]:
