@@ -46,6 +46,10 @@ def tells_of_a_move(text: str) -> bool:
     return _MOVE.search(text) is not None
 
 
+def without_the_move(text: str) -> str:
+    return _MOVE.sub(" ", text)
+
+
 def tells_of_a_change(text: str) -> bool:
     return tells_of_a_move(text) or _CHANGE.search(text) is not None
 

@@ -106,3 +106,14 @@ def test_what_one_person_did_is_no_answer_about_another(house):
     assert (trace.outcome, trace.citations, trace.statements) == ("not_sure", [], [])
     assert "greyhound" not in trace.answer
     assert FLAT[5][2] in texts(trace)
+
+
+@pytest.mark.usefixtures("search_models")
+def test_another_thing_that_was_moved_does_not_overrule_a_move(tmp_path):
+    turns = [
+        ("2025-04-10T10:00", "Ana", "Leaving early, I move tomorrow and nothing is packed"),
+        ("2025-06-28T10:00", "Ben", "They moved the concert from October 4 to October 18"),
+    ]
+    with Memory(tmp_path / "archive") as memory:
+        memory.ingest(write_chat(tmp_path / "chat.jsonl", turns))
+        assert not [one for one in memory.ask("When did I move?").statements if "October" in one.words]

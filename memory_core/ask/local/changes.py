@@ -11,7 +11,7 @@ from memory_core.language.aspects import asks_about
 from memory_core.language.facts.agreement import agree
 from memory_core.language.phrases import find_phrases
 from memory_core.language.terms import index_terms, query_terms
-from memory_core.language.values import is_tentative, shape_of, tells_of_a_change, tells_of_a_move
+from memory_core.language.values import is_tentative, shape_of, tells_of_a_change, tells_of_a_move, without_the_move
 from memory_core.question.reading import Reading
 from memory_core.tools import Search
 
@@ -112,7 +112,8 @@ def _subject(candidate: Candidate) -> set[str]:
 
 
 def _shared_subject(inquiry: Inquiry, one: Candidate, other: Candidate) -> float:
-    asked = set(inquiry.reading.terms)
-    ours, theirs = (asked.intersection(index_terms(" ".join(c.message.texts().values()))) for c in (one, other))
+    """That the race was moved says nothing of the day on which somebody moves house."""
+    texts = " ".join(one.message.texts().values()), without_the_move(" ".join(other.message.texts().values()))
+    ours, theirs = (set(inquiry.reading.terms).intersection(index_terms(text)) for text in texts)
     shared, either = (sum(map(inquiry.retriever.rarity, terms)) for terms in (ours & theirs, ours | theirs))
     return shared / either if either else 0
