@@ -11,6 +11,7 @@ from memory_core.ask.figures.calculation import computed_answer
 from memory_core.ask.figures.event_day import with_the_day
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
+from memory_core.ask.local.screens import why_not_quoted
 from memory_core.ask.local.stating import closest
 from memory_core.ask.model import baselines
 from memory_core.ask.model.attempt import Complete, ModelAttempt
@@ -18,8 +19,6 @@ from memory_core.ask.model.loop import Budget
 from memory_core.ask.themes import themes_answer
 from memory_core.llm import ModelError
 from memory_core.question.crossing_out import phrase
-from memory_core.question.figure import Interpretation
-from memory_core.question.figures.sources import Sources
 from memory_core.question.themes import ThemeQuestion
 from memory_core.question.vocabulary import WORDS
 from memory_core.tables.operations import Result
@@ -109,26 +108,11 @@ def _from_messages(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     if (reason := _NO_ONE_MESSAGE.get(inquiry.reading.asks)) and (evidence := closest(inquiry, work.walked, limit)):
         return not_sure(f"{reason} {figure.problem if figure.table else ''}".strip(), evidence)
     answer = work.read
-    if reason := _why_not_quoted(inquiry, figure, answer):
+    if reason := why_not_quoted(inquiry, figure, answer):
         return not_sure(reason, answer.evidence)
     if figure.table and answer.kind != "quotation":  # That no one message answers it says nothing about the table.
         return not_sure(f"Nothing was computed from “{figure.table}”. {figure.problem}", answer.evidence)
     return answer
-
-
-def _why_not_quoted(inquiry: Inquiry, figure: Interpretation, answer: Answer) -> str | None:
-    """The reader finds a number on any list, whichever period or rows the list is about."""
-    quote = answer.evidence[answer.citations[0] - 1].quote if answer.citations else None
-    if not (quote and quote.image_hash):
-        return None
-    if figure.table and figure.notes:
-        return f"Nothing was computed from “{figure.table}”. {figure.problem}"
-    reading = inquiry.reading
-    if not reading.periods or reading.intent.picture or reading.intent.reported:  # Those go by when it was sent.
-        return None
-    sources = (Sources(table, inquiry.session) for table in inquiry.tables.induced)
-    is_left_out = any(one.leave_out(quote.image_hash, reading.periods) for one in sources)
-    return "The screen that fits best is about another time." if is_left_out else None
 
 
 def _is_answer(query: Query, result: Result) -> bool:

@@ -5,6 +5,9 @@ from dataclasses import replace
 import pytest
 
 from memory_core import Memory
+from memory_core.ask.answer import Answer
+from memory_core.ask.evidence import annotate
+from memory_core.ask.trace import Quote
 from memory_core.encoders import TextPiece
 from memory_core.question.descriptions import find_event_day
 from tests.archives import ENCODERS, read_printed, screenshot, write_chat
@@ -38,9 +41,10 @@ PAYMENTS += ["Apr 20, 2025", "Bram Okoro|$18.00", "Apr 2, 2025"]
 SPADE = order("HB-11", "Mar 5", "Spade|$30.00", "Twine|$4.00", "Subtotal|$34.00", "Total|$34.00")
 LADDER = order("HB-12", "Mar 19", "Ladder|$80.00", "Twine|$8.00", "Subtotal|$88.00", "Total|$88.00")
 POTS = order("HB-13", "Mar 26", "Clay pots|$21.00", "6 x $3.50", "Hose|$15.00", "1 x $15.00", "Total|$36.00")
-SEED = order("HB-14", "Mar 28", "Labels|$2.00", "2 x $1.00", "Compost|$27.00", "3 x $9.00", "Total|$29.00")
+SEED = order("HB-14", "Mar 28", "Labels, pack|$2.00", "2 x $1.00", "Compost|$27.00", "3 x $9.00", "Total|$29.00")
 TURNS = [
     ("2025-03-26", "For the balcony", POTS),
+    ("2025-03-26", "I can't wait, the herb bed is next.", None),
     ("2025-03-28", "Not for the terrace", SEED),
     # Each ranking is sent in the month after the one that it is about.
     ("2025-04-02", "Numbers", ranking("March", "Rye|410", "Spelt|305", "Seeded|120", "Soda bread|88", "Brioche|61")),
@@ -84,6 +88,10 @@ def bakery(tmp_path_factory):
         ("What was the total for the allotment order?", 34, "“allotment” is taken to mean"),
         ("What was the total of the order with the ladder?", 88, "“ladder” is taken to mean"),
         ("How many clay pots did I buy for the balcony?", 6, "“balcony” is on the bill"),
+        ("How many clay pots did I buy for the herb bed?", 6, "was said with it"),
+        ("What were the shop's takings in March?", 5250, "Mar"),
+        ("How many pots did I buy?", 6, "Clay pots"),
+        ("What did one clay pot cost?", 3.5, "Unit price"),
         ("What do we pay for a clay pot?", 3.5, "Unit price"),
         ("How much were the clay pots each?", 3.5, "Unit price"),
         ("How much did the clay pots cost?", 21, "Line price"),
@@ -133,9 +141,10 @@ def test_no_order_is_picked_by_a_word_that_is_denied_or_that_two_have(bakery, wo
 
 
 @pytest.mark.parametrize(
-    "question", ["How many clay pots did I buy for the attic?", "How many labels for the terrace?"]
+    "question",
+    ["How many clay pots did I buy for the attic?", "How much compost for the terrace?", "How many labels did I buy?"],
 )
-def test_no_line_is_counted_for_a_purpose_that_its_bill_lacks_or_denies(bakery, question):
+def test_no_pack_is_counted_as_one_thing_nor_a_line_for_what_its_bill_lacks_or_denies(bakery, question):
     assert bakery.ask(question).query is None
 
 
@@ -168,3 +177,29 @@ def test_any_day_is_no_event(question):
 def test_no_other_table_answers_for_the_one_that_is_named(bakery, question):
     trace = bakery.ask(question)
     assert (trace.query.table, trace.value) == ("Monthly takings", 5250)
+
+
+@pytest.mark.parametrize(
+    ("question", "screen", "reason"),
+    [
+        ("second best selling loaf?", "Numbers", "a rank"),
+        ("What did the hose cost each?", "For the balcony", "the price of one"),
+        ("How many steps did I walk at the regatta?", "Hm", "“regatta”"),
+        ("What was the total for the order with the ladder?", "For the balcony", "“ladder”"),
+        ("What was the total for the order for the herb bed?", "For the balcony", None),
+    ],
+)
+def test_a_screen_is_quoted_only_where_it_is_the_one_meant_and_needs_no_arithmetic(
+    bakery, monkeypatch, question, screen, reason
+):
+    def read_answer(inquiry, *_):
+        (item,) = annotate(
+            inquiry, [m.id for m in inquiry.messages(range(1, len(TURNS) + 1)).values() if m.text == screen]
+        )
+        item.quote = Quote(image_hash=item.attachments[0].hash, start=0, end=5)
+        return Answer("quotation", "Something [1]", [item], [1])
+
+    monkeypatch.setattr("memory_core.ask.groundwork.read_answer", read_answer)
+    trace = bakery.ask(question, method="reconstruct")
+    assert trace.found == (reason is None)
+    assert (reason or "Something") in trace.answer

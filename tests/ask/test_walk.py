@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memory_core import Filters, Memory, ThreadbackError
+from memory_core.ask.local.stating import _whole_list
 from memory_core.reports.wording import provenance
 from tests.archives import ENCODERS, FLAT, screenshot, texts, unavailable, write_chat
 
@@ -287,3 +288,11 @@ def test_without_the_reader_the_evidence_is_still_found_and_a_notice_says_why(tm
         trace = memory.ask("Who repaired the boiler?")
     assert texts(trace)[0] == FLAT[3][2]
     assert "Without the reader" in trace.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "whole"),
+    [("She does Mondays, Fridays and Sundays", "Mondays, Fridays and Sundays"), ("Sorry, Fridays and Sundays", None)],
+)
+def test_the_end_of_a_list_of_names_is_stated_with_its_start(sentence, whole):
+    assert _whole_list("Fridays and Sundays", sentence) == (whole or "Fridays and Sundays")

@@ -116,10 +116,17 @@ def _words(inquiry: Inquiry, candidate: Candidate) -> str:
         return f"Said on {days(time.date(), time.date())}" if time else ""
     if candidate.mark is None or candidate.is_whole or reading.asks == "yes_no":
         return ""
-    words = candidate.words.strip(" ,;")
+    words = _whole_list(candidate.words.strip(" ,;"), candidate.claim)
     if not reading.periods and tells_of_a_change(candidate.text) and (change := _FROM_TO.fullmatch(words)):
         return change["old" if reading.intent.earlier else "new"]
     return words
+
+
+def _whole_list(words: str, sentence: str) -> str:
+    """The reader may mark only the end of "Ana, Ben and Cy"."""
+    is_a_list = re.fullmatch(r"[A-Z]\w*(?:, [A-Z]\w*)*,? (?:and|or) [A-Z]\w*", words)
+    whole = re.search(rf"(?<=[^.!?] )(?:[A-Z]\w*, )+{re.escape(words)}", sentence) if is_a_list else None
+    return whole[0] if whole else words
 
 
 def _tells_time(candidate: Candidate) -> bool:

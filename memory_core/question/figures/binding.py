@@ -159,7 +159,7 @@ class Binding:
                 continue
             elif self._holds_for_the_things_named(text):
                 words.cross_out(span)
-                lexicon.notes.append(f"“{text}” is on the bill of each of these, or in its message.")
+                lexicon.notes.append(f"“{text}” is on the bill of each of these, or was said with it.")
             else:
                 with suppress(Unclear):
                     self._take_as_a_note(span)

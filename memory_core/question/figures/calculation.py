@@ -35,8 +35,7 @@ def query_for(combined: Combined) -> Query:
     if signs & {"spend", "split"} and not records_spending(table) and not is_measured:
         raise Unclear(f"“{table.name}” does not look like a record of spending.")
     is_plain = signs & {"compare", "more", *COUNTING, *EXTREMES, *_LISTS} or _is_terse(draft)
-    is_plain = is_plain or bool(tally_column(table) and draft.words.says(WORDS["its_price"]))
-    if kind == "none" and chance >= SURE_OF_NO_FIGURE and not is_plain:
+    if kind == "none" and chance >= SURE_OF_NO_FIGURE and not (is_plain or _names_a_figure(draft)):
         raise Unclear(NOTHING)
     step = _step(draft)
     groups = sorted(dict.fromkeys(draft.groups), key=lambda name: (name in draft.asked, name not in PERIODS))
@@ -59,6 +58,14 @@ def query_for(combined: Combined) -> Query:
         top=draft.top,
         unit=_unit_asked(draft, step),
     )
+
+
+def _names_a_figure(draft: Draft) -> bool:
+    """As "the price of a mug" and "March's takings" do, with no word for arithmetic."""
+    if draft.table.is_built_in:
+        return False
+    is_a_price = tally_column(draft.table) and draft.words.says(WORDS["its_price"])
+    return bool(is_a_price or (month_column(draft.table) and draft.binding.rows and draft.tests))
 
 
 def _unit_asked(draft: Draft, step: Step) -> str | None:

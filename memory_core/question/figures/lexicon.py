@@ -87,6 +87,8 @@ class Lexicon:
             return any(headings.fits_unit(column, part.unit) for column in self.table.columns)
         if part.kind in ("who", "sending", "mentions"):
             return self._computes
+        if part.kind == "number" and part.span in self.parts.harmless:  # "What did one mug cost?"
+            return False
         return part.kind not in _ONLY_FOR_MESSAGES
 
     def measure(self, quality: str) -> Column | None:

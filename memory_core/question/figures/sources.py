@@ -17,7 +17,7 @@ from memory_core.language.sentences import sentence_spans
 from memory_core.question.crossing_out import folded, phrase, tokens
 from memory_core.question.figures.pieces import NotCovered, Unclear, one_of
 from memory_core.question.vocabulary import OPERATORS, SIGNS
-from memory_core.store.messages import Message, load_messages
+from memory_core.store.messages import Message, ids_around, load_messages
 from memory_core.tables.operations import Condition
 from memory_core.tables.operations.conditions import passing
 from memory_core.tables.rows import rows_of
@@ -25,6 +25,7 @@ from memory_core.tables.table import WHEN, Row, Table, date_cell, value_of
 from memory_core.tables.views import texts_of, view
 
 MONTHS = {name.lower()[:size]: name.lower() for name in MONTH_NAMES for size in (3, None)}
+TURNS_AROUND = 3
 MOST_ROWS = 1000
 """A longer table's sources would take too long to read for each question, so it goes by its cells alone."""
 
@@ -100,10 +101,12 @@ class Sources:
         return bool(own) and all(one and not any(_is_within(one, asked) for asked in periods) for one in own)
 
     def all_say(self, rows: Iterable[Row], words: str) -> bool:
-        """Whether the bill that each of these is a line of, or its message, has the words and does not deny them."""
-        keys = {row.key for row in rows}
-        texts = [f"{one.whole}\n{one.sent_with}".splitlines() for one in self._all if one.row.key in keys]
-        found = [[folded(line) for line in lines if _holds(line, words)] for lines in texts]
+        """Whether each one's bill, or the talk around that, has the words and does not deny them."""
+        keys, found = {row.key for row in rows}, []
+        for one in (one for one in self._all if one.row.key in keys):
+            around = (text for id_ in one.row.message_ids if self._session for text in said_around(self._session, id_))
+            clauses = regex.split(r"\n|[,.;!?] ", "\n".join([one.whole, *around]))
+            found.append([folded(clause) for clause in clauses if _holds(clause, words)])
         return bool(found) and all(own and not any(map(phrase(OPERATORS["negation"]).search, own)) for own in found)
 
     def saying(self, words: str, *, in_message: bool, anywhere: bool) -> tuple[Condition | None, int]:
@@ -188,6 +191,13 @@ class Sources:
         month = MONTH_NAMES.index(MONTHS[folded(label.written)].title()) + 1
         ahead = (day for one in times if one.start <= (day := date(one.end.year, month, 1)) <= one.end)
         return around(next(ahead, date(last.year - (month > last.month), month, 1)), "month")
+
+
+def said_around(session: Session, message_id: int) -> list[str]:
+    """What was written with a message's image, and in the nearest turns of that day."""
+    turns = load_messages(session, ids_around(session, message_id, TURNS_AROUND))
+    days = {id_: one.time and one.time.date() for id_, one in turns.items()}
+    return [one.text for id_, one in turns.items() if days[id_] == days[message_id]]
 
 
 @view

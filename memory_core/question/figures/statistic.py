@@ -96,8 +96,15 @@ def _tally_asked_for(draft: Draft) -> str | None:
     """ "How many gift tins?" adds up a quantity, where a row stands for several of just that thing."""
     many, words = draft.binding.signs.get("many"), draft.words
     things = (test for test in draft.tests if many and words.joins(many, test.span))
-    is_named = any(key_of(words.written(test.span)) == key_of(test.condition.value) for test in things)
+    is_named = any(_is_that_thing(test.condition.value, words.written(test.span)) for test in things)
     return tally_column(draft.table) if is_named and not draft.table.is_built_in else None
+
+
+def _is_that_thing(value: str, named: str) -> bool:
+    """A "Garden chair, red" is a chair, but "Cups, case" and "Chair cushion" are no cup and no chair."""
+    asked = key_of(named)
+    is_its_kind = key_of(value.partition(",")[0])[-len(asked) :] == asked and " | " not in value
+    return key_of(value) == asked or (is_its_kind and not phrase(WORDS["a_pack"]).search(value.casefold()))
 
 
 def _check_negation(draft: Draft, counted: str) -> None:
