@@ -19,7 +19,7 @@ _WANTED: dict[Wanted, str] = {
     "time": r"\bwhat time\b|何時|[几幾][点點]",
     "count": r"\bhow many\b",
     "amount": rf"\bhow much\b.*\b({_MONEY}|pa(y|id)|owe|earn)(e?d|s)?\b|\bwhat (d[io]|will).*\bcost\b"
-    r"|\bwhat (did|do|does|will) \w+ (pay|spend|charge|owe)\b"
+    r"|\bwhat (did|do|does|will) \w+ (pay|spend|charge) (for|on)\b"
     r"|いくら|多少[钱錢]",
     "number": r"\bhow (much|long|old|far|big|tall|heavy)\b|\bwhat percent|何[人個回時本枚歳]|[几幾]|多少",
     "name": r"^\W*(\w+ )?(where|which)\b|\b(name|called)\b|どこ|哪里|哪裡|哪儿",

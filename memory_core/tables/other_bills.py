@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from memory_core.tables.drafts import DraftRow
 from memory_core.tables.observe.bills.lexicon import fold, lexicon_of
-from memory_core.tables.observe.bills.origin import GUESSED_CURRENCY, PLAIN_DOLLARS
+from memory_core.tables.observe.bills.origin import DOUBT_OF_CURRENCY, GUESSED_CURRENCY, PLAIN_DOLLARS
 from memory_core.tables.records import BILLS, Value
 from memory_core.tables.synonyms import meaning, outline
 from memory_core.tables.table import Cell
@@ -21,7 +21,6 @@ _SAME_TRIP = 3
 _LONG_WORD = re.compile(r"[^\W\d]{7,}")
 """One letter in such a word is a slip of OCR, but Café Maria and Café Marta are two places."""
 _WORD_WITH_ZEROS = re.compile(r"\b(?:[^\W\d]|0){4,}\b")
-_OF_CURRENCY = re.compile(rf"{GUESSED_CURRENCY}[^.]*\.|{re.escape(PLAIN_DOLLARS)}")
 _BRANCH = re.compile(r" - .*| ?#.*|^the ")
 _LEADING_FIGURES = re.compile(r"(\d\d?) ?[/-] ?(\d\d?) ?[/-]")
 
@@ -130,7 +129,7 @@ def _settle_currencies(bills: list[_Bill]) -> None:
     """By the bills of the same days, or else by those of the same merchant."""
     open_, seen = [], defaultdict[date | str | None, set[str]](set)
     for bill in bills:
-        if not bill.currency or _OF_CURRENCY.search(bill.doubt("total")):
+        if not bill.currency or DOUBT_OF_CURRENCY.search(bill.doubt("total")):
             open_.append(bill)
         else:
             for key in (bill.day, bill.merchant):
@@ -141,7 +140,7 @@ def _settle_currencies(bills: list[_Bill]) -> None:
             continue
         near = set().union(*(seen[day] for day in _around(bill.day))) or (seen[bill.merchant] if bill.merchant else ())
         fitting = {code for code in near if not rules_out(total.written, code)}
-        is_plain, rest = PLAIN_DOLLARS in bill.doubt("total"), _OF_CURRENCY.sub("", bill.doubt("total")).strip()
+        is_plain, rest = PLAIN_DOLLARS in bill.doubt("total"), DOUBT_OF_CURRENCY.sub("", bill.doubt("total")).strip()
         if fitting == {total.unit} or (is_plain and not other_dollars):
             bill.change("total", total, rest or None)
         elif len(fitting) == 1 and (not total.unit or (is_plain and fitting <= other_dollars)):

@@ -1,6 +1,7 @@
 """The real conversion and runtimes, on a tiny model with untrained weights."""
 
 import errno
+import json
 import os
 import shutil
 import string
@@ -41,6 +42,10 @@ def save_tiny_model(folder, *, dense=False):
     return str(folder / "model")
 
 
+def convert_here(_, folder, job):
+    conversion.convert(folder, **json.loads(job))
+
+
 @pytest.fixture(autouse=True)
 def cache(monkeypatch, tmp_path):
     monkeypatch.setattr(hub, "_models", {})
@@ -77,7 +82,7 @@ def copy(tiny, tmp_path_factory):
 def conversions(monkeypatch, copy):
     """The folders asked for. Each gets the ready-made copy."""
     folders = []
-    monkeypatch.setattr(quantised, "_convert", lambda *job, **_: folders.append(shutil.copytree(copy, job[-1])))
+    monkeypatch.setattr(quantised, "run_converter", lambda _, to, __: folders.append(shutil.copytree(copy, to)))
     return folders
 
 
@@ -209,7 +214,7 @@ def test_a_copy_that_strays_from_its_model_is_refused(tiny, copy, cache, monkeyp
 
 
 def test_a_model_with_other_modules_stays_in_torch(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr(quantised, "_convert", lambda name, kind, _, to, **__: conversion.convert(to, name, kind))
+    monkeypatch.setattr(quantised, "run_converter", convert_here)
     assert load_text_encoder(save_tiny_model(tmp_path / "dense", dense=True)).passages(TEXTS).shape == (len(TEXTS), 8)
     assert "plain pooling" in next(cache.glob(f"*/{REFUSAL}")).read_text("utf-8")
 
@@ -223,7 +228,7 @@ def test_a_damaged_copy_is_named_and_torch_takes_over(tiny, plain, conversions, 
 
 
 def test_a_folder_that_is_no_model_is_unavailable(tmp_path, monkeypatch):
-    monkeypatch.setattr(quantised, "_convert", lambda name, kind, _, to, **__: conversion.convert(to, name, kind))
+    monkeypatch.setattr(quantised, "run_converter", convert_here)
     (tmp_path / "empty").mkdir()
     with pytest.raises(ModelUnavailable):
         load_text_encoder(str(tmp_path / "empty"))

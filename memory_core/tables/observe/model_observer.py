@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from memory_core.llm import ModelError, Picture, Request, UserMessage, estimate_tokens
 from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
+from memory_core.tables.observe.bills.origin import DOUBT_OF_CURRENCY
 from memory_core.tables.observe.labels import narrowed
 from memory_core.tables.observe.page import Piece, as_shown, box_around, distinct, lines_of
 from memory_core.tables.records import Box, Observation, Record, has_a_figure
@@ -144,11 +145,17 @@ def completed(earlier: Sequence[Record], read: Sequence[Record]) -> list[Record]
     for old in earlier:
         new, own = alike(old, read), alike(old, earlier)
         if len(new) == len(own) == 1:
-            sure = {label: one for label, one in by_label(old).items() if not one.doubt}
+            sure = {label: one for label, one in by_label(old).items() if _stands(one, by_label(new[0]).get(label))}
             records.append(replace(old, observations=tuple((by_label(old) | by_label(new[0]) | sure).values())))
         elif len(new) < len(own):
             records.append(old)
     return records + [new for new in read if not alike(new, records)]
+
+
+def _stands(old: Observation, new: Observation | None) -> bool:
+    """Where only its currency is in doubt, a model may settle that, but not change the figure."""
+    is_another_figure = new is not None and new.value.number != old.value.number
+    return not old.doubt or (is_another_figure and bool(DOUBT_OF_CURRENCY.fullmatch(old.doubt)))
 
 
 def _sources(messages: Sequence[Message]) -> dict[int, _Source]:

@@ -34,6 +34,7 @@ _SURE_LEAD, _SOME_LEAD = 2, 1
 
 GUESSED_CURRENCY = "The bill does not name its currency"
 PLAIN_DOLLARS = "The bill does not show whose dollars these are."
+DOUBT_OF_CURRENCY = re.compile(rf"{GUESSED_CURRENCY}[^.]*\.|{re.escape(PLAIN_DOLLARS)}")
 
 _ABROAD = re.compile(r"(?:\+|(?<=[a-z][.: ])00|(?<=: )00) ?\(?[1-9][\d ()./-]{7,18}\d", re.IGNORECASE)
 _NORTH_AMERICAN = re.compile(r"(?<![\d-])(?:1-)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}(?![\d-])")
