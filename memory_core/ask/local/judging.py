@@ -35,6 +35,8 @@ class Verdict:
     step: tuple[Description, str, Candidate] | None = None
     """What the question described, its name, and where that was read."""
     needed: float = SURE
+    chance_before: float = 1.0
+    """Before a second reading, if there was one."""
 
     @property
     def is_sure(self) -> bool:
@@ -43,13 +45,15 @@ class Verdict:
 
 def judge(inquiry: Inquiry, walked: Walked) -> Verdict:
     first = judge_once(inquiry, walked)
-    may_hop = first.chance < NEEDS_NO_HOP and walked.closeness and "loop" not in inquiry.trace.without
+    # The second reader saw the same passages as the first, so its agreement does not show that they were enough.
+    to_beat = min(first.chance, first.chance_before)
+    may_hop = to_beat < NEEDS_NO_HOP and walked.closeness and "loop" not in inquiry.trace.without
     description = find_description(inquiry.reading.text) if may_hop and inquiry.reading.asks != "yes_no" else None
     second = _by_way_of(inquiry, description) if description else None
     if second is None:
         return first
     # Now that the name is known, a first answer that neither has it nor gave it is about someone else.
-    if second.chance >= first.chance or not _concerns(first.best, second):
+    if second.chance >= (to_beat if second.is_sure else first.chance) or not _concerns(first.best, second):
         return replace(second, ranked=list(dict.fromkeys([*second.ranked[:3], *first.ranked])))
     return replace(first, ranked=list(dict.fromkeys([*first.ranked[:3], *second.ranked[:2], *first.ranked])))
 
@@ -94,7 +98,7 @@ def with_second_reading(first: Verdict, walked: Walked) -> Verdict:
     if not (is_open and suits(inquiry.reading)):
         return first
     candidates = read_again(inquiry, walked.ranked, [replace(one, rivals={}) for one in first.candidates])
-    return _weighed(inquiry, walked, candidates) if candidates else first
+    return replace(_weighed(inquiry, walked, candidates), chance_before=first.chance) if candidates else first
 
 
 def _weighed(inquiry: Inquiry, walked: Walked, candidates: list[Candidate]) -> Verdict:
