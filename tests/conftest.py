@@ -9,8 +9,9 @@ from memory_core.encoders.text import ENGLISH_MODEL
 from tests.archives import ENCODERS, write_chat
 from tests.dashboard import filled, fresh_server  # noqa: F401  Fixtures.
 from tests.servers import backend, local_qdrant, on_servers, postgresql, qdrant  # noqa: F401  Fixtures.
+from tests.shortcuts import shared_work  # noqa: F401  A fixture.
 
-# Every archive compiles its SQL anew, and collecting that garbage so often took a sixth of the time.
+# Opening archives makes much garbage, and collecting it so often would take a sixth of the time.
 gc.set_threshold(50_000)
 # Its weights are gigabytes. Set here too, for the fixtures that many tests share.
 os.environ[second_reader.VARIABLE] = "off"
