@@ -13,14 +13,17 @@ from memory_core.graph.draft import key_of
 from memory_core.graph.people import is_speaker, speakers_named
 from memory_core.graph.times import archive_span
 from memory_core.language.dates import Period, QuestionTime, read_question_time
+from memory_core.language.english import is_in_another_script
 from memory_core.language.matching import QUOTED
 from memory_core.language.phrases import find_phrases
 from memory_core.language.phrases.english_lexicon import base_forms
 from memory_core.language.terms import index_terms, query_terms
+from memory_core.question.crossing_out import phrase
 from memory_core.question.figure import Interpretation, Tables, read_figure
 from memory_core.question.intent import Intent, read_intent
 from memory_core.question.kinds import Asks, kind_asked
 from memory_core.question.themes import ThemeQuestion, read_theme_question
+from memory_core.question.vocabulary import WORDS
 from memory_core.store.models import Cue
 
 MOST_CUES = 4
@@ -64,7 +67,13 @@ class Reading:
         for person in self.people:
             unnamed = re.sub(rf"{re.escape(person.label)}(?:'s)?", "people", unnamed)
         asked = read_theme_question(unnamed)
-        return None if asked and self.people and (asked.wants != "topics" or asked.subject) else asked
+        if not (asked and self.people):
+            return asked
+        # "What does Ana want to do?" has only everyday words too, and asks for a fact.
+        is_of_talk = phrase(f"{WORDS['theme']}|{WORDS['talks_of']}").search(unnamed.lower()) or is_in_another_script(
+            unnamed
+        )
+        return asked if is_of_talk and asked.wants == "topics" and not asked.subject else None
 
 
 def read_time(session: Session, question: str) -> QuestionTime:

@@ -296,3 +296,21 @@ def test_without_the_reader_the_evidence_is_still_found_and_a_notice_says_why(tm
 )
 def test_the_end_of_a_list_of_names_is_stated_with_its_start(sentence, whole):
     assert _whole_list("Fridays and Sundays", sentence) == (whole or "Fridays and Sundays")
+
+
+@pytest.mark.parametrize(
+    ("question", "is_of_themes"),
+    [
+        ("What does Noor talk about?", True),
+        ("What are Noor's main topics?", True),
+        ("What is Noor's reason for getting into running?", False),
+        ("What do Noor and Marek both have in common?", False),
+    ],
+)
+def test_a_question_about_a_person_is_of_themes_only_if_it_speaks_of_their_talk(
+    flat, monkeypatch, question, is_of_themes
+):
+    asked = []
+    monkeypatch.setattr("memory_core.ask.router.themes_answer", lambda _, wanted, __: asked.append(wanted))
+    flat.ask(question)
+    assert bool(asked) == is_of_themes
