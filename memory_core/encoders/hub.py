@@ -14,7 +14,7 @@ RETRY_AFTER_SECONDS = 300
 _CHECK_THE_HUB = "Check the connection to huggingface.co and free space."
 
 _loading = threading.Lock()
-_fetching = threading.Lock()
+_fetching: dict[str, threading.Lock] = {}
 _models: dict[str, Any] = {}
 _failed_at: dict[str, float] = {}
 
@@ -39,8 +39,8 @@ def load_pretrained(name: str, load: Callable[..., Any], advice: str = _CHECK_TH
 
 
 def fetch_pretrained(repository: str, fetch: Callable[..., Path]) -> Path:
-    """As `load_pretrained`, for files alone: a long download keeps no other model from loading."""
-    return Path(_once(repository, fetch, _fetching, _CHECK_THE_HUB))
+    """As `load_pretrained`, for files alone: a long download keeps no other model waiting."""
+    return Path(_once(repository, fetch, _fetching.setdefault(repository, threading.Lock()), _CHECK_THE_HUB))
 
 
 def _once(name: str, load: Callable[..., Any], lock: threading.Lock, advice: str) -> Any:

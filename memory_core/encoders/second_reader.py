@@ -99,7 +99,6 @@ class _Flan:
 
 def _convert(folder: Path, name: str) -> None:
     """The folder appears whole or not at all. A download that was cut short goes on where it stopped."""
-    from ctranslate2.converters import TransformersConverter
     from huggingface_hub import snapshot_download
 
     download, draft = (folder.with_name(f"{folder.name}.{stage}") for stage in ("download", "draft"))
@@ -107,6 +106,8 @@ def _convert(folder: Path, name: str) -> None:
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if not folder.exists():
             snapshot_download(name, local_dir=download, allow_patterns=["*.json", "*.model", "*.safetensors"])
+            from ctranslate2.converters import TransformersConverter  # It loads torch, which offline would be in vain.
+
             converter = TransformersConverter(str(download), copy_files=[_TOKENIZER], low_cpu_mem_usage=True)
             converter.convert(str(draft), quantization="int8", force=True)
             draft.rename(folder)

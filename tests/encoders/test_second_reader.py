@@ -1,5 +1,7 @@
 """The real download, conversion and runtime, on the smallest model of the family."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from memory_core.encoders import ModelUnavailable, hub, second_reader
@@ -23,3 +25,13 @@ def test_it_is_fetched_once_and_then_finds_an_answer_or_none(monkeypatch, tmp_pa
     assert replies[0].words == "Noor"
     assert 0.5 < replies[0].chance <= sum(reply.chance for reply in replies) <= 1
     assert "" in [reply.words for reply in read("Which opera did Verdi write last?", passage)]
+
+
+def test_a_long_download_keeps_no_other_from_being_fetched(monkeypatch, tmp_path):
+    monkeypatch.setattr(hub, "_models", {})
+
+    def long(_, **__):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(hub.fetch_pretrained, "small", lambda *_, **__: tmp_path).result(timeout=30)
+
+    assert hub.fetch_pretrained("large", long) == tmp_path
