@@ -17,6 +17,7 @@ from filelock import FileLock
 from memory_core.encoders.devices import cpu_threads
 from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, fetch_pretrained, load_pretrained
 from memory_core.encoders.quantised import cache_folder, run_converter
+from memory_core.errors import ThreadbackError
 
 SECOND_READER_MODEL = "google/flan-t5-large"
 VARIABLE = "THREADBACK_SECOND_READER"
@@ -25,10 +26,17 @@ REPLIES, LONGEST_REPLY_TOKENS, MOST_TOKENS = 4, 20, 900
 # The model was taught to read in these words.
 _TASK = 'Read this and answer the question. If the question is unanswerable, say "unanswerable".'
 _NO_ANSWER = "unanswerable"
-_NOT_YET = "It is fetched at the end of an import, which needs huggingface.co and 4 GB of free space."
 _TOKENIZER = "tokenizer.json"
 
 _log = logging.getLogger(__name__)
+
+
+class NotFetched(ModelUnavailable):
+    def __init__(self) -> None:
+        needs = "needs huggingface.co and 4 GB of free space"
+        ThreadbackError.__init__(
+            self, f"The second reader is not here yet: it comes at the end of an import, and {needs}."
+        )
 
 
 class Reply(NamedTuple):
@@ -45,7 +53,7 @@ class SecondReader(Protocol):
 def load_second_reader() -> SecondReader:
     """Never downloads it, which no question should wait for."""
     if not _folder().exists():
-        raise ModelUnavailable(SECOND_READER_MODEL, _NOT_YET)
+        raise NotFetched
     advice = f"Delete {_folder()}, and the next import fetches it again."
     reader: SecondReader = load_pretrained(str(_folder()), lambda folder, **_: _Flan(Path(folder)), advice)
     return reader

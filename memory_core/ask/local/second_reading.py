@@ -41,7 +41,7 @@ def read_again(inquiry: Inquiry, ranked: Sequence[int], candidates: Sequence[Can
         read = inquiry.encoders.second_reader()
     except ModelUnavailable as error:
         if not isinstance(error, ModelTurnedOff):
-            inquiry.notice(f"{error} Without this second reader, fewer answers are sure enough to state.")
+            inquiry.notice(f"{error} Without it, fewer answers are sure enough to state.")
         return None
     likeliest = [one.mark.beside for one in candidates[:CANDIDATES_SHOWN] if one.mark]
     shown = _within_room(inquiry, list(dict.fromkeys([*likeliest, *ranked[: 3 * MOST_EXCERPTS]])))
