@@ -56,7 +56,7 @@ def judge(inquiry: Inquiry, walked: Walked) -> Verdict:
     stops_short = first.best and second.step and first.best.message.id == second.step[2].message.id
     to_beat = to_beat if stops_short and second.is_sure else first.chance
     # Now that the name is known, a first answer that neither has it nor gave it is about someone else.
-    if second.chance >= to_beat or not _concerns(first.best, second):
+    if to_beat < NEEDS_NO_HOP and (second.chance >= to_beat or not _concerns(first.best, second)):
         return replace(second, ranked=list(dict.fromkeys([*second.ranked[:3], *first.ranked])))
     return replace(first, ranked=list(dict.fromkeys([*first.ranked[:3], *second.ranked[:2], *first.ranked])))
 
