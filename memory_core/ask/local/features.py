@@ -34,10 +34,10 @@ def describe(inquiry: Inquiry, walked: Walked, candidates: Sequence[Candidate]) 
         found = {"always": 3.0, f"asks_{reading.asks}": 1.0, "past": reading.intent.past}
         found |= _ranking(walked, one) | _wording(inquiry, one)
         found |= {"margin": _within(one.mark.margin, WIDEST_MARGIN) / 5} if one.mark else {}
-        found |= _second_reading(one) | _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
+        found |= (second := _second_reading(one)) | _time(inquiry, walked, one) | _person(inquiry, walked, one, others)
         if reading.intent.wants == "date":  # A message tells when by its own date, so wording counts for more.
             found |= {"when": 3.0, "when_margin": found.get("margin", 0), "when_words": found["words_here"]}
-            found |= {f"when_{name}": value for name, value in _second_reading(one).items()}
+            found |= {f"when_{name}": value for name, value in second.items()}
         if reading.in_a_crowd:
             found["margin_in_a_crowd"] = found.get("margin", 0)
         one.features = {name: float(value) for name, value in found.items()}

@@ -42,8 +42,9 @@ def _screens_of(table: Table) -> set[str | None]:
 def _not_said_with(inquiry: Inquiry, item: Evidence) -> str | None:
     """A thing in the question that the archive speaks of, but neither on this screen nor around it."""
     there = set(index_terms(" ".join([*item.texts().values(), *said_around(inquiry.session, item.id)])))
+    in_the_archive = set(filter(inquiry.retriever.occurrences, inquiry.reading.terms))
     for thing in (one.text for one in find_phrases(inquiry.reading.subject) if one.kind == "thing"):
-        known = set(filter(inquiry.retriever.occurrences, inquiry.reading.terms)).intersection(index_terms(thing))
+        known = in_the_archive.intersection(index_terms(thing))
         if 2 * len(known - there) > len(known):
             return thing
     return None
