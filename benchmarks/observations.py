@@ -3,7 +3,8 @@
     python benchmarks/observations.py FOLDER [--cache DIR] [--half first|second]
 
 The folder's labels.json maps each image's name to `rows` and `fields` (screenshots), or to `total` and `date_iso`
-(receipts). docs/observations.md explains the scoring.
+(receipts). A row is found when one record holds at least two of its values, and a field when its value is observed
+anywhere else. Attribute names and extra observations are not scored. docs/accuracy.md has the figures.
 """
 
 import argparse

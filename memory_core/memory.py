@@ -67,7 +67,7 @@ class Memory:
         self._archive = Archive(Path(folder).expanduser().absolute())
         self._encoders = _encoders or Encoders()
         self._worker = Worker(self._archive, self._encoders)
-        # The namespaces serve the pages and commands. They are not part of the documented Python interface.
+        # The namespaces serve the pages and commands. Only the methods in docs/reference.md are public.
         self.engine = Engine(self._archive, self._encoders, self._worker)
         self.answers = Answers(self.engine)
         self.agents = Agents(self.engine)

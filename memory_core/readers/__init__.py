@@ -1,4 +1,4 @@
-"""Chat exports and images in, messages out. docs/formats.md describes the formats and how to add one."""
+"""Chat exports and images in, messages out. docs/formats.md lists the formats, and `formats` says how to add one."""
 
 from memory_core.readers.batch import consume, read
 from memory_core.readers.options import ReadOptions

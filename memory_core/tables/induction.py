@@ -10,9 +10,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+# The paper publishes no values. Only FIT matters much: set lower, it mixes records of different kinds.
 SUPPORT = 2
+"""How many records must hold a schema."""
 ALL_CONFIDENCE = 0.6
+"""A set's support, over that of its commonest attribute."""
 EXTENSION = 0.8
+"""The share of a schema's records that must hold a further attribute for it to join the schema."""
 FIT = 0.5
 """A record joins a table when it holds more than this share of the schema, or the table knows more of its own."""
 STABLE_SHARE, STABLE_ROWS = 0.1, 5

@@ -1,4 +1,4 @@
-"""What docs/identity.md promises, for every kind of export."""
+"""What `memory_core.ingest.identity` promises, for every kind of export."""
 
 import shutil
 from contextlib import contextmanager

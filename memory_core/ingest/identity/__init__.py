@@ -1,4 +1,4 @@
-"""Decides which chats and messages of a file the archive already has. docs/identity.md gives the rules.
+"""Decides which chats and messages of a file the archive already has. docs/importing.md tells users the outcome.
 
 Two things must hold: overlapping exports of one chat, in any order, give the same archive as the whole, and two
 different chats never share a message. No key that is made from one message can give both, so a file is first read

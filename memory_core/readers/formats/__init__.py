@@ -1,4 +1,10 @@
-"""Every chat format, in the order in which they are tried and read: the strictest first."""
+"""Every chat format, in the order in which they are tried and read: the strictest first.
+
+To add one, write a module with a `Format` (see `source.py`; `deepseek.py` is a short example) and list it in `FORMATS`.
+Make `recognises` strict, since a refusal is better than a misreading. `read` yields `RawMessage`s, each parsed inside
+`with source.record(where)`. Cleaning, time zones and the error for an empty file are done for every format. Give its
+tests a `DAMAGE_SAMPLES`, from which `tests/readers/test_damage.py` checks that damage never gives a traceback.
+"""
 
 from memory_core.readers.formats import (
     chatgpt,
