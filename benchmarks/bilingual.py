@@ -1,4 +1,4 @@
-"""Measures English questions about English chats that also hold Japanese or Chinese. See docs/retrieval.md.
+"""Measures English questions about English chats that also hold Japanese or Chinese. See docs/accuracy.md.
 
 An answer is right when the message that it cites first is labelled evidence.
 """

@@ -1,4 +1,4 @@
-"""Fits and measures the confidence of keyless answers. See docs/retrieval.md.
+"""Fits and measures the confidence of keyless answers. See docs/accuracy.md.
 
 An answer is right when the message that it cites first is labelled evidence. In the invented chats, which say what
 words would do, it must also have one of those.

@@ -1,4 +1,4 @@
-"""Measures themes, taught labels and scans that learn. See docs/labels.md."""
+"""Measures themes, taught labels and scans that learn. See docs/accuracy.md."""
 
 import csv
 import json

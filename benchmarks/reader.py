@@ -1,7 +1,9 @@
-"""Trains the adapter that teaches the reader chat. See docs/retrieval.md.
+"""Trains the adapter that teaches the reader chat.
 
 It learns from the excerpts that the walk really finds for each question in chats/training/, so the wrong answers that
-it must pass over are those that it will meet. Those chats are used for nothing else.
+it must pass over are those that it will meet. Those chats are model-written and model-labelled, and are used for
+nothing else. A run takes about half an hour on one core, and replaces the adapter. Afterwards, fit the confidence again
+with `python -m benchmarks.confidence --write`.
 """
 
 import random

@@ -1,4 +1,4 @@
-"""Measures the keyless walk on LoCoMo, Mem-Gallery or LongMemEval files. See docs/retrieval.md."""
+"""Measures the keyless walk on LoCoMo, Mem-Gallery or LongMemEval files. See docs/accuracy.md."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping

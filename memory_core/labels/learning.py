@@ -1,6 +1,8 @@
 """Learns a yes-or-no label from a few marks: which rows to mark next, which are a yes, and how many there may be.
 
-docs/labels.md gives the method, and `python -m benchmarks.labels` measures it.
+A logistic regression over the stored vectors learns from the description and the marks. The interval comes from how
+well it foresaw the latest marks, with an allowance for yeses unlike any found. If a random row that seemed a clear no
+is a yes, the interval widens and more rows are drawn at random. `python -m benchmarks.labels` measures all this.
 """
 
 from collections.abc import Mapping

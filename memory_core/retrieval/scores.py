@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-# Log-odds per unit. docs/retrieval.md gives the method by which they were fitted, and what each adds.
+# Log-odds per unit, rounded from `python -m benchmarks.retrieval fit`. Those for words, exact ids, recency and images
+# are set by judgement, since the benchmarks barely exercise them and the fit gives them about zero.
 WEIGHTS: Mapping[str, float] = {
     "words": 0.4,
     "meaning": 2.6,

@@ -24,6 +24,7 @@ from memory_core.store.models import EventTime
 from memory_core.tools.finding import Finding, Place
 
 READ, READ_FOR_A_LIST = 4, 8
+"""Messages. For one fact, reading more gives no more right answers."""
 _SHAPES_WANTED: dict[Wanted | None, tuple[Shape, ...]] = {
     "time": ("time", "number", "amount"),  # "7.30"
     "amount": ("amount", "number", "code"),

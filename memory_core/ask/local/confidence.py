@@ -1,6 +1,6 @@
 """The chance that each candidate is the answer: a softmax over the candidates and "none of them".
 
-`python -m benchmarks.confidence` fits the weights. docs/retrieval.md gives the method and how well it does.
+`python -m benchmarks.confidence` fits the weights. docs/accuracy.md says how well they do.
 """
 
 import json

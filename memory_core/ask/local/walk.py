@@ -1,4 +1,7 @@
-"""Reconstruction without a model: a scored walk over the graph, through the same tools that a model gets."""
+"""Reconstruction without a model: a scored walk over the graph, through the same tools that a model gets.
+
+It leaves the question's own cues and the topics to a model, since a search has found their messages already.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

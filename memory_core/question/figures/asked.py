@@ -2,6 +2,7 @@
 
 In an outline, whatever is particular to a table is a placeholder: "How many VALUE ROWS came in during TIME?". So what
 is learnt holds for any table. `python -m benchmarks.question_kinds` fits the weights to `wordings/figures/`.
+It goes by words, since the sentence encoder does hardly better and would have to be loaded.
 """
 
 import json
