@@ -33,8 +33,7 @@ from memory_core.ingest.model_plan import BuildEstimate, Task
 from memory_core.ingest.model_tasks import Target
 from memory_core.ingest.naming_task import NamingTask
 from memory_core.ingest.report import ImportReport, load_report
-from memory_core.ingest.stages import KEYWORD_STAGE, STAGES
-from memory_core.ingest.status import Status, progress_reporter
+from memory_core.ingest.status import Status
 from memory_core.ingest.worker import Worker
 from memory_core.labels import scans
 from memory_core.labels.scans import Scan
@@ -91,6 +90,7 @@ class Memory:
     def close(self) -> None:
         """Stops background work after its current batch. `resume` or the next import finishes it."""
         self._worker.stop()
+        self.answers.close()
         self._archive.close()
 
     def ingest(
@@ -104,17 +104,7 @@ class Memory:
 
         A bad file does not raise: its entry in the report has an `error`.
         """
-        self._archive.claim()
-        places = [Path(path).expanduser() for path in paths]
-        with self.forgetting.held_off():
-            job_id = jobs.queue_paths(self._archive, places, options or ReadOptions())
-        self._worker.own_jobs.add(job_id)
-        after_batch = progress_reporter(self.status, on_progress) if on_progress else lambda: None
-        self._worker.run([KEYWORD_STAGE] if quick else STAGES, after_batch)
-        with self._archive.session() as session:
-            if job := session.get(ImportJob, job_id):
-                return load_report(session, job)
-        raise ThreadbackError("This import was forgotten while it ran. Import it again if that was a mistake.")
+        return self.work.ingest([Path(path) for path in paths], options or ReadOptions(), quick, on_progress)
 
     def upload(self, files: Iterable[tuple[str, bytes]], *, options: ReadOptions | None = None) -> int:
         """Imports (name, content) pairs in the background, and returns the id of their entry in `imports`."""

@@ -1,6 +1,7 @@
 """`Memory.answers`: asking in other ways than `Memory.ask`, exploring, and working on an answer that is saved."""
 
 from collections.abc import Sequence
+from threading import Thread
 from typing import NamedTuple
 
 from memory_core.areas.engine import Engine
@@ -13,6 +14,7 @@ from memory_core.ask.request import Asker, Question
 from memory_core.ask.trace import Evidence, SummaryEstimate, Trace
 from memory_core.filters import scope_of
 from memory_core.ingest import revisions
+from memory_core.ingest.question_models import warm_up
 from memory_core.labels.columns import BuiltInTables
 from memory_core.llm import ModelChoice
 from memory_core.reports.hiding import Hidden, to_hide
@@ -44,6 +46,19 @@ class Answers:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._archive = engine.archive
+        self._warming: Thread | None = None
+
+    def warm_up(self) -> None:
+        """Loads the models that a question needs in the background, or begins to fetch them."""
+        if not (self._warming and self._warming.is_alive()):
+            self._warming = Thread(
+                target=warm_up, args=[self._archive, self._engine.encoders], name="threadback-warm-up"
+            )
+            self._warming.start()
+
+    def close(self) -> None:
+        if self._warming:
+            self._warming.join()
 
     def asker(self) -> Asker:
         """For the archive as it stands now. It saves nothing."""

@@ -61,6 +61,7 @@ class Inquiry(ToolContext):
         """The questions that this one follows, oldest first."""
         self.one_of_many = False
         self.go_ahead = False
+        self.lacks_reader = False
         self.shown: dict[int, Message] = {}
         self.sent: set[str] = set()
         """The messages that a model was shown, and all the text that it was sent besides our instructions."""

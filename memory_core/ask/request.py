@@ -1,6 +1,7 @@
 """One question from start to finish: checked, answered under its caps, and left as a trace."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import date
 from threading import Event
@@ -17,7 +18,8 @@ from memory_core.ask.model.loop import Budget
 from memory_core.ask.model.summary import price_estimate
 from memory_core.ask.router import route
 from memory_core.ask.trace import Method, Step, Trace
-from memory_core.encoders import Encoders
+from memory_core.encoders import Encoders, not_waiting
+from memory_core.encoders.downloads import under_way
 from memory_core.errors import ThreadbackError
 from memory_core.filters import Filters
 from memory_core.llm import AssistantMessage, Model, Request, estimate_request_tokens
@@ -102,7 +104,9 @@ class Asker:
             meter = meter or Meter(self.archive)
             capped = [*allowances, meter.question_allowance()]
             complete = Caller(model, meter, capped, question.budget, trace, on_text, stop)
-        self._answer(question, trace, complete, on_step, on_trace)
+        # While models are being fetched, it does without them. Otherwise nothing else would fetch them.
+        with not_waiting() if under_way() else nullcontext():
+            self._answer(question, trace, complete, on_step, on_trace)
         if model and (estimate := trace.summary_estimate):
             price_estimate(estimate, model.choice, meter or Meter(self.archive))
         trace.seconds = perf_counter() - started

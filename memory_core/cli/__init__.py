@@ -9,7 +9,7 @@ from sqlalchemy.exc import DatabaseError
 
 from memory_core.cli.asking import ask
 from memory_core.cli.building import build
-from memory_core.cli.common import printable
+from memory_core.cli.common import printable, reporting_downloads
 from memory_core.cli.comparing import compare, evaluate
 from memory_core.cli.dashboard import ui
 from memory_core.cli.exporting import export, history
@@ -30,7 +30,8 @@ from memory_core.store.database import database_trouble
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with reporting_downloads():
+                return super().invoke(ctx)
         except ThreadbackError as error:
             raise click.ClickException(printable(str(error))) from error
         except DatabaseError as error:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,9 +14,12 @@ from typing import Any
 import click
 
 from memory_core import Filters, Memory, ModelChoice, ThreadbackError
+from memory_core.encoders.downloads import under_way
 from memory_core.files import write_whole
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
 from memory_core.store.servers import is_archive
+
+SECONDS_BETWEEN_REPORTS = 1
 
 archive_option = click.option(
     "--archive",
@@ -123,3 +127,23 @@ def progress_line() -> Iterator[Callable[[str], None] | None]:
         yield show
     finally:
         show("")
+
+
+@contextmanager
+def reporting_downloads() -> Iterator[None]:
+    """Any command may be the first to need a model. A line for each quarter of a step suits a log as well."""
+    ended = threading.Event()
+
+    def report() -> None:
+        told = set()
+        while not ended.wait(SECONDS_BETWEEN_REPORTS):
+            for progress in (download.progress for download in under_way()):
+                if (state := (progress.model, progress.step, progress.size, int(4 * progress.share))) not in told:
+                    told.add(state)
+                    click.echo("\r\033[K" * sys.stderr.isatty() + printable(str(progress)), err=True)
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()

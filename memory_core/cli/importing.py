@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, wraps
 from itertools import chain, repeat
 from pathlib import Path
@@ -11,11 +12,13 @@ import click
 
 from memory_core import Memory, ReadOptions
 from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
+from memory_core.encoders.downloads import under_way
 from memory_core.ingest.preview import FilePreview, Preview, preview_files
 from memory_core.ingest.status import Status
 from memory_core.language.wording import counted, shortened, time_left
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES, DateOrder
+from memory_core.store.archive import ArchiveBusy
 
 _SHOWN_COLUMNS = 40
 _PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
@@ -131,8 +134,8 @@ def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOpt
     """Import files, folders and zips, and finish any earlier import that was cut short."""
     with Memory(archive) as memory, progress_line() as show:
         on_progress = (lambda state: show(_progress(state))) if show else None
-        report = memory.ingest(*paths, quick=quick, options=options, on_progress=on_progress)
-        state = memory.status()
+        report = memory.work.ingest(paths, options, quick, on_progress, wait_for_extras=False)
+        state, left_extras = memory.status(), memory.work.left_extras
     if as_json:
         click.echo(report.model_dump_json())
     else:
@@ -144,7 +147,21 @@ def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOpt
         warn("To let forgotten messages in again, repeat this with --include-forgotten.")
     for notice in [*state.notices, *state.partly_read()]:
         warn(notice)
+    if left_extras:
+        _finish_extras(archive)
     fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
+
+
+def _finish_extras(archive: Path) -> None:
+    """The archive is closed meanwhile, so that another process can have it. That one then embeds the images."""
+    warn("The import is done, and can be asked. Optional models are being fetched, once; Ctrl-C leaves that for later.")
+    with suppress(KeyboardInterrupt, ArchiveBusy):
+        for download in under_way():
+            download.wait()
+        with Memory(archive) as memory:
+            memory.work.run()
+            for notice in memory.status().notices:
+                warn(notice)
 
 
 @click.command()
@@ -155,7 +172,7 @@ def status(archive: Path, as_json: bool) -> None:
     with open_existing(archive) as memory:
         state = memory.status()
     if as_json:
-        click.echo(state.model_dump_json(exclude={"working", "problems", "notices"}))
+        click.echo(state.model_dump_json(exclude={"working", "problems", "notices", "downloads"}))
         return
     say(f"{counted(state.messages, 'message')}, {counted(state.images, 'image')}")
     for stage in state.stages:

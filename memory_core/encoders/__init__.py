@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable
+from memory_core.encoders.hub import ModelComing, ModelTurnedOff, ModelUnavailable, not_waiting
 from memory_core.encoders.image import ImageEncoder, choose_image_model, load_image_encoder
 from memory_core.encoders.ocr import TextPiece, read_text
 from memory_core.encoders.reader import Reader, load_reader
@@ -15,6 +15,7 @@ from memory_core.encoders.text import Reranker, TextEncoder, load_reranker, load
 __all__ = [
     "Encoders",
     "ImageEncoder",
+    "ModelComing",
     "ModelTurnedOff",
     "ModelUnavailable",
     "Reader",
@@ -22,12 +23,13 @@ __all__ = [
     "TextEncoder",
     "TextPiece",
     "choose_image_model",
+    "not_waiting",
 ]
 
 
 @dataclass(frozen=True)
 class Encoders:
-    """The loaders raise `ModelUnavailable` when the weights cannot be had."""
+    """The loaders raise `ModelUnavailable` when the weights cannot be had, and wait for a download unless told not to."""
 
     text: Callable[[str], TextEncoder] = load_text_encoder
     reranker: Callable[[], Reranker] = load_reranker

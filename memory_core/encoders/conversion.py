@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from memory_core.encoders.downloads import report_done
 from memory_core.encoders.quantised import GRAPH, PROMPTS, REFUSAL, TOKENIZER, QuantisedModel
-from memory_core.encoders.torch_model import Kind, Role, TorchModel, TorchReader
+from memory_core.encoders.torch_model import Kind, Role, TorchModel, TorchReader, in_torch
 
 LEAST_COSINE = 0.99
 MOST_LOG_ODDS_APART = 0.5
@@ -43,8 +44,8 @@ def convert(folder: Path, name: str, kind: Kind, **hub_options: Any) -> None:
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if folder.exists():
             return
-        options = {"device": "cpu", **hub_options}
-        model = TorchReader(name, **options) if kind == "reader" else TorchModel(name, kind, **options)
+        model = in_torch(name, kind, device="cpu", **hub_options)
+        report_done(0.3)
         _empty(draft)
         try:
             _write_copy_or_refusal(model, kind, draft)
@@ -113,7 +114,9 @@ def _write_graph(network: Any, samples: list[Any], output: str, folder: Path) ->
     balance_activations(network, samples)
     with TemporaryDirectory(dir=folder) as scratch:
         export(network, samples[0], output, Path(scratch, GRAPH))
+        report_done(0.7)
         _quantise(Path(scratch, GRAPH), folder / GRAPH)
+    report_done(0.9)
 
 
 def _quantise(source: Path, target: Path) -> None:

@@ -3,20 +3,25 @@
 import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from memory_core.encoders.downloads import Download
 from memory_core.errors import ThreadbackError
 
 RETRY_AFTER_SECONDS = 300
 _CHECK_THE_HUB = "Check the connection to huggingface.co and free space."
 
-_loading = threading.Lock()
-_fetching: dict[str, threading.Lock] = {}
+_locks: dict[str, threading.Lock] = {}
 _models: dict[str, Any] = {}
+_downloads: dict[str, Download] = {}
 _failed_at: dict[str, float] = {}
+_may_wait = ContextVar("may_wait", default=True)
 
 
 class ModelUnavailable(ThreadbackError):
@@ -33,36 +38,75 @@ class ModelTurnedOff(ModelUnavailable):
         ThreadbackError.__init__(self, f"The model is not used, since {variable} turns it off.")
 
 
-def load_pretrained(name: str, load: Callable[..., Any], advice: str = _CHECK_THE_HUB) -> Any:
-    """`load` takes the model's name and `local_files_only`."""
-    return _once(name, load, _loading, advice)
+class ModelComing(ModelUnavailable):
+    """It is being downloaded or converted, and the caller would not wait."""
+
+    def __init__(self, download: Download) -> None:
+        ThreadbackError.__init__(self, f"The {download.progress.purpose} is still being fetched.")
+        self.download = download
 
 
-def fetch_pretrained(repository: str, fetch: Callable[..., Path]) -> Path:
-    """As `load_pretrained`, for files alone: a long download keeps no other model waiting."""
-    return Path(_once(repository, fetch, _fetching.setdefault(repository, threading.Lock()), _CHECK_THE_HUB))
+@contextmanager
+def not_waiting() -> Iterator[None]:
+    """Within this, a model that is not on disk begins to be fetched, and its loader raises `ModelComing`."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
 
 
-def _once(name: str, load: Callable[..., Any], lock: threading.Lock, advice: str) -> Any:
-    if name in _models:
+def load_pretrained(name: str, load: Callable[[], Any], advice: str) -> Any:
+    """For a model whose files are in place."""
+    with _locks.setdefault(name, threading.Lock()):
+        if name not in _models:
+            _refuse_if_just_failed(name, advice)
+            try:
+                _models[name] = load()
+            except Exception as error:
+                _failed_at[name] = time.monotonic()
+                raise ModelUnavailable(name, advice) from error
         return _models[name]
+
+
+def load_or_fetch(name: str, purpose: str, load: Callable[[], Any], fetch: Callable[[Download], Any]) -> Any:
+    """`load` is quick, and raises if anything is missing. `fetch` gives the same, and may take minutes."""
+
+    def keep(download: Download) -> None:
+        try:
+            _models[name] = fetch(download)
+        except BaseException:
+            _failed_at[name] = time.monotonic()
+            raise
+
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    with lock:
-        if name not in _models:
-            # Offline, every attempt waits out the hub's retries, which would stall each question.
-            if time.monotonic() - _failed_at.get(name, -RETRY_AFTER_SECONDS) < RETRY_AFTER_SECONDS:
-                raise ModelUnavailable(name, advice)
-            _models[name] = _from_disk_or_hub(name, load, advice)
-        return _models[name]
+    with _locks.setdefault(name, threading.Lock()):
+        download = _downloads.get(name)
+        if download is None or download.has_ended:
+            if name in _models:
+                return _models[name]
+            _refuse_if_just_failed(name, _CHECK_THE_HUB)
+            with suppress(Exception):
+                return _models.setdefault(name, load())
+            download = _downloads[name] = Download(name, purpose, keep)
+            download.start()
+    if not _may_wait.get():
+        raise ModelComing(download)
+    download.wait()
+    if download.error:
+        raise ModelUnavailable(name) from download.error
+    return _models[name]
 
 
-def _from_disk_or_hub(name: str, load: Callable[..., Any], advice: str) -> Any:
-    # The hub, its HTTP client and the loaders share no base error.
-    with suppress(Exception):
-        return load(name, local_files_only=True)
-    try:
-        return load(name, local_files_only=False)
-    except Exception as error:
-        _failed_at[name] = time.monotonic()
-        raise ModelUnavailable(name, advice) from error
+def _refuse_if_just_failed(name: str, advice: str) -> None:
+    """Offline, every attempt waits out the hub's retries, which would stall each question."""
+    if time.monotonic() - _failed_at.get(name, -RETRY_AFTER_SECONDS) < RETRY_AFTER_SECONDS:
+        raise ModelUnavailable(name, advice)
+
+
+def numbers(name: str, output: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The output of a model, if it is all numbers. NaN would rank passages at random, with no error."""
+    if not np.isfinite(output).all():
+        raise ModelUnavailable(name, "It gives NaN on this computer. Try another version of torch or onnxruntime.")
+    return output

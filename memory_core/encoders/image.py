@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from memory_core.encoders.devices import choose_device
-from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, fetch_pretrained, load_pretrained
+from memory_core.encoders.downloads import Download
+from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, load_or_fetch, load_pretrained, numbers
+from memory_core.encoders.torch_model import loading
 
 SIGLIP2 = "hf-hub:timm/ViT-B-16-SigLIP2"
 """open_clip's `ViT-B-16-SigLIP2:webli`. Named by its repository, its weights can be sought without importing torch."""
@@ -50,19 +52,31 @@ def load_image_encoder(name: str) -> ImageEncoder:
     advice = f"Check that {folder} holds open_clip_config.json, the weights and the tokenizer."
     if not (folder / "open_clip_config.json").is_file():
         raise ModelUnavailable(name, advice)
-    encoder: ImageEncoder = load_pretrained(name, lambda *_, **__: _OpenClip(folder), advice)
+    encoder: ImageEncoder = load_pretrained(name, lambda: _load(folder), advice)
     return encoder
 
 
+def _load(folder: Path) -> ImageEncoder:
+    with loading:
+        return _OpenClip(folder)
+
+
 def _download(name: str) -> Path:
-    def fetch(repository: str, **options: Any) -> Path:
-        from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import file_exists, hf_hub_download, snapshot_download
 
+    repository = name.removeprefix(_HUB) if name.startswith(_HUB) else _repository(name)
+
+    def find() -> str:
+        return hf_hub_download(repository, _WEIGHTS, local_files_only=True)
+
+    def fetch(download: Download) -> Path:
+        if not file_exists(repository, _WEIGHTS):
+            raise FileNotFoundError(_WEIGHTS)
         # The weights come last, so that a folder that has them is complete.
-        snapshot_download(repository, allow_patterns=["*.json", "*.txt", "*.model"], **options)
-        return Path(hf_hub_download(repository, _WEIGHTS, **options)).parent
+        snapshot_download(repository, allow_patterns=["*.json", "*.txt", "*.model"])
+        return download.file(repository, _WEIGHTS)
 
-    return fetch_pretrained(name.removeprefix(_HUB) if name.startswith(_HUB) else _repository(name), fetch)
+    return Path(load_or_fetch(repository, "image model", find, fetch)).parent
 
 
 def _repository(name: str) -> str:
@@ -78,7 +92,7 @@ class _OpenClip:
     def __init__(self, folder: Path) -> None:
         import open_clip
 
-        self._device = choose_device()
+        self._name, self._device = str(folder), choose_device()
         # Without `require_pretrained`, missing weights are replaced by random ones with only a warning.
         self._model, _, self._prepare = open_clip.create_model_and_transforms(
             f"{_FOLDER}{folder}", device=self._device, require_pretrained=True
@@ -105,4 +119,5 @@ class _OpenClip:
         import torch
 
         with torch.inference_mode():
-            return np.asarray(encode(batch.to(self._device), normalize=True).cpu().numpy(), dtype=np.float32)
+            vectors = encode(batch.to(self._device), normalize=True).cpu().numpy()
+        return numbers(self._name, np.asarray(vectors, dtype=np.float32))

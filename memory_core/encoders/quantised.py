@@ -9,10 +9,9 @@ import hashlib
 import json
 import logging
 import os
-import subprocess
-import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from memory_core.encoders.devices import cpu_threads
-from memory_core.encoders.torch_model import ADAPTER, Kind, Output, Role
+from memory_core.encoders.devices import choose_device, cpu_threads
+from memory_core.encoders.downloads import WEIGHTS, Download
+from memory_core.encoders.hub import load_or_fetch, numbers
+from memory_core.encoders.torch_model import ADAPTER, Kind, Output, Role, in_torch
 
 RECIPE = 1
 """Part of each copy's name. Raise it when conversion.py changes what it writes."""
@@ -51,6 +52,7 @@ class QuantisedModel:
             providers=["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # Slower than the two steps that it replaces.
         )
+        self._name = folder.name
         self._inputs = [one.name for one in self._session.get_inputs()]
         self._tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
         self._prompts = json.loads((folder / PROMPTS).read_bytes())
@@ -81,28 +83,65 @@ class QuantisedModel:
     def _run(self, tokens: Any) -> NDArray[np.float32]:
         inputs = {"input_ids": tokens.ids, "token_type_ids": tokens.type_ids}
         (output,) = self._session.run(None, {name: np.array([inputs[name]], dtype=np.int64) for name in self._inputs})
-        return np.asarray(output[0])
+        return numbers(self._name, np.asarray(output[0]))
 
 
 def cache_folder() -> Path:
     return user_cache_path("threadback", appauthor=False) / "models"
 
 
-def load_quantised(name: str, kind: Kind, *, local_files_only: bool) -> QuantisedModel | None:
-    """None when the model has to run in torch."""
+def load_text_model(name: str, kind: Kind, purpose: str) -> Any:
+    """Its 8-bit copy on a CPU. On a GPU, or if no copy can be made, the model in torch."""
+
+    def load(download: Download | None = None, *, local_files_only: bool = True) -> Any:
+        device = choose_device()
+        copy = load_quantised(name, kind, download, local_files_only=local_files_only) if device == "cpu" else None
+        return copy or in_torch(name, kind, device=device, local_files_only=local_files_only)
+
+    def fetch(download: Download) -> Any:
+        from huggingface_hub import file_exists
+
+        if _has_weights(name):
+            with suppress(Exception):  # Another of its files may be missing.
+                return load(download)
+        elif file_exists(_repository(name), WEIGHTS):  # Offline this fails at once, where a download retries.
+            download.file(_repository(name), WEIGHTS)
+        return load(download, local_files_only=False)
+
+    return load_or_fetch(name, purpose, load, fetch)
+
+
+def load_quantised(
+    name: str, kind: Kind, download: Download | None, *, local_files_only: bool
+) -> QuantisedModel | None:
+    """None when the model has to run in torch. Only a download makes a copy that is missing."""
     revision = _revision(name, local_files_only=local_files_only)
     adapter = ADAPTER.read_bytes() if kind == "reader" else b""
     key = hashlib.sha256(f"{name} {kind} {revision} {RECIPE}".encode() + adapter).hexdigest()[:16]
     folder = cache_folder() / f"{Path(name).name}-{key}"
+    if not (download or folder.exists()):
+        raise FileNotFoundError(folder)
     try:
-        if not folder.exists():
+        if download and not folder.exists():
             job = {"name": name, "kind": kind, "revision": revision, "local_files_only": local_files_only}
-            run_converter("memory_core.encoders.conversion", folder, json.dumps(job))
+            download.convert("memory_core.encoders.conversion", folder, json.dumps(job))
         return None if (folder / REFUSAL).exists() else QuantisedModel(folder)
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
         advice = f"Check that there is room for {folder}, or delete it to have it made again."
         _log.warning("The faster copy of %s cannot be used. %s (%s)", name, advice, error)
         return None
+
+
+def _repository(name: str) -> str:
+    """sentence-transformers lets its own models go by their short names."""
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+def _has_weights(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = (try_to_load_from_cache(_repository(name), file) for file in (WEIGHTS, "pytorch_model.bin"))
+    return Path(name).is_dir() or any(isinstance(path, str) for path in cached)
 
 
 def _revision(name: str, *, local_files_only: bool) -> str:
@@ -113,23 +152,11 @@ def _revision(name: str, *, local_files_only: bool) -> str:
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
     from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
 
-    # sentence-transformers lets its own models go by their short names.
-    repository = name if "/" in name else f"sentence-transformers/{name}"
+    repository = _repository(name)
     # One file names the commit. A listing of the repository would too, but not every mirror serves one.
     if local_files_only:
         has_config = isinstance(try_to_load_from_cache(repository, "config.json"), str)
     else:
-        has_config = file_exists(repository, "config.json")  # Offline this fails at once, where a download retries.
+        has_config = file_exists(repository, "config.json")
     file = "config.json" if has_config else "modules.json"  # A model of static vectors has only the second.
     return Path(hf_hub_download(repository, file, local_files_only=local_files_only)).parent.name
-
-
-def run_converter(module: str, folder: Path, job: str) -> None:
-    """In another process, which takes torch's memory and the exporter's chatter with it when it ends."""
-    # It imports from where this process does, and (-P) not from whatever folder the user is in.
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    command = [sys.executable, "-P", "-m", module, str(folder), job]
-    ended = subprocess.run(command, env=environment, input="", capture_output=True, text=True, errors="replace")
-    if not folder.exists():
-        last_words = ended.stderr.strip().rpartition("\n")[2]
-        raise ChildProcessError(f"status {ended.returncode}: {last_words}")

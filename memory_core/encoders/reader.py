@@ -6,9 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.encoders.devices import choose_device
-from memory_core.encoders.hub import load_pretrained
-from memory_core.encoders.quantised import QuantisedModel, load_quantised
+from memory_core.encoders.quantised import QuantisedModel, load_text_model
 from memory_core.encoders.torch_model import Output, TorchReader
 
 READER_MODEL = "deepset/roberta-base-squad2"
@@ -34,19 +32,13 @@ class Reader(Protocol):
 
 
 def load_reader() -> Reader:
-    model: QuantisedModel | TorchReader = load_pretrained(READER_MODEL, _load)
+    model: QuantisedModel | TorchReader = load_text_model(READER_MODEL, "reader", "reader")
 
     def read(question: str, excerpts: Sequence[Excerpt]) -> list[list[Marked | None]]:
         scored = model.outputs([(question, excerpt.text) for excerpt in excerpts])
         return [[best_words(tokens, *part) for part in one.parts] for one, tokens in zip(excerpts, scored, strict=True)]
 
     return read
-
-
-def _load(name: str, *, local_files_only: bool) -> QuantisedModel | TorchReader:
-    device = choose_device()
-    quantised = load_quantised(name, "reader", local_files_only=local_files_only) if device == "cpu" else None
-    return quantised or TorchReader(name, device=device, local_files_only=local_files_only)
 
 
 def possible_answers(encoding: Any, start: int, end: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

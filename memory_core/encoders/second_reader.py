@@ -1,22 +1,23 @@
 """The second reader writes the answer that it finds in several passages together, through CTranslate2.
 
 It is six times the size of the first, and takes a description for the thing named ("the dog" for "Rex"), which the
-first does not. Run as a module, it downloads the model and makes the 8-bit copy, which is all that is kept.
+first does not. Run as a module, it makes the 8-bit copy, which is all that is kept.
 """
 
-import logging
 import math
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from filelock import FileLock
 
 from memory_core.encoders.devices import cpu_threads
-from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, fetch_pretrained, load_pretrained
-from memory_core.encoders.quantised import cache_folder, run_converter
+from memory_core.encoders.downloads import WEIGHTS, Download, report_done
+from memory_core.encoders.hub import ModelTurnedOff, ModelUnavailable, load_or_fetch, load_pretrained
+from memory_core.encoders.quantised import cache_folder
 from memory_core.errors import ThreadbackError
 
 SECOND_READER_MODEL = "google/flan-t5-large"
@@ -27,8 +28,6 @@ REPLIES, LONGEST_REPLY_TOKENS, MOST_TOKENS = 4, 20, 900
 _TASK = 'Read this and answer the question. If the question is unanswerable, say "unanswerable".'
 _NO_ANSWER = "unanswerable"
 _TOKENIZER = "tokenizer.json"
-
-_log = logging.getLogger(__name__)
 
 
 class NotFetched(ModelUnavailable):
@@ -55,22 +54,31 @@ def load_second_reader() -> SecondReader:
     if not _folder().exists():
         raise NotFetched
     advice = f"Delete {_folder()}, and the next import fetches it again."
-    reader: SecondReader = load_pretrained(str(_folder()), lambda folder, **_: _Flan(Path(folder)), advice)
+    reader: SecondReader = load_pretrained(str(_folder()), lambda: _Flan(_folder()), advice)
     return reader
 
 
 def fetch_second_reader() -> None:
     folder = _folder()
+    load_or_fetch(SECOND_READER_MODEL, "second reader", folder.stat, partial(_fetch, folder))
 
-    def fetch(name: str, *, local_files_only: bool) -> Path:
-        if local_files_only:
-            raise FileNotFoundError(folder)
-        _log.warning("Fetching %s, which checks answers: 3 GB, once. %s=off does without it.", name, VARIABLE)
-        run_converter(__name__, folder, name)
-        return folder
 
-    if not folder.exists():
-        fetch_pretrained(SECOND_READER_MODEL, fetch)
+def _fetch(folder: Path, download: Download) -> None:
+    """Of two processes, the second waits and finds the work done."""
+    from huggingface_hub import file_exists, snapshot_download
+
+    original = folder.with_name(f"{folder.name}.download")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f"{folder.name}.lock")):
+        if not (folder.exists() or (original / WEIGHTS).exists()):
+            if not file_exists(SECOND_READER_MODEL, WEIGHTS):
+                raise FileNotFoundError(WEIGHTS)
+            shutil.rmtree(original, ignore_errors=True)  # What a killed download left cannot be resumed.
+            snapshot_download(SECOND_READER_MODEL, local_dir=original, allow_patterns=["*.json", "*.model"])
+            download.file(SECOND_READER_MODEL, WEIGHTS, local_dir=original)
+        if not folder.exists():
+            download.convert(__name__, folder, str(original))
+        shutil.rmtree(original, ignore_errors=True)
 
 
 def _folder() -> Path:
@@ -105,21 +113,15 @@ class _Flan:
         ]
 
 
-def _convert(folder: Path, name: str) -> None:
-    """The folder appears whole or not at all. A download that was cut short goes on where it stopped."""
-    from huggingface_hub import snapshot_download
+def _convert(folder: Path, original: str) -> None:
+    """The folder appears whole or not at all."""
+    from ctranslate2.converters import TransformersConverter
 
-    download, draft = (folder.with_name(f"{folder.name}.{stage}") for stage in ("download", "draft"))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name(f"{folder.name}.lock")):
-        if not folder.exists():
-            snapshot_download(name, local_dir=download, allow_patterns=["*.json", "*.model", "*.safetensors"])
-            from ctranslate2.converters import TransformersConverter  # It loads torch, which offline would be in vain.
-
-            converter = TransformersConverter(str(download), copy_files=[_TOKENIZER], low_cpu_mem_usage=True)
-            converter.convert(str(draft), quantization="int8", force=True)
-            draft.rename(folder)
-        shutil.rmtree(download, ignore_errors=True)
+    report_done(0.2)
+    draft = folder.with_name(f"{folder.name}.draft")
+    converter = TransformersConverter(original, copy_files=[_TOKENIZER], low_cpu_mem_usage=True)
+    converter.convert(str(draft), quantization="int8", force=True)
+    draft.rename(folder)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.encoders.devices import choose_device
-from memory_core.encoders.hub import load_pretrained
 from memory_core.encoders.pieces import fitting_pieces
-from memory_core.encoders.quantised import QuantisedModel, load_quantised
-from memory_core.encoders.torch_model import Kind, TorchModel
+from memory_core.encoders.quantised import QuantisedModel, load_text_model
+from memory_core.encoders.torch_model import TorchModel
 from memory_core.language.english import MOSTLY_ENGLISH, english_share, is_in_another_script, may_be_english
 
 ENGLISH_MODEL = "intfloat/e5-small-v2"
@@ -63,22 +61,13 @@ def meaningful(
 
 
 def load_text_encoder(name: str) -> TextEncoder:
-    return _SentenceEncoder(_load(name, "encoder"))
+    purpose = {MULTILINGUAL_MODEL: "multilingual model", GROUPING_MODEL: "model for themes"}.get(name, "search model")
+    return _SentenceEncoder(load_text_model(name, "encoder", purpose))
 
 
 def load_reranker() -> Reranker:
-    model = _load(RERANKER_MODEL, "reranker")
+    model: QuantisedModel | TorchModel = load_text_model(RERANKER_MODEL, "reranker", "reranker")
     return lambda question, passages: model.scores(question, passages).tolist()
-
-
-def _load(name: str, kind: Kind) -> QuantisedModel | TorchModel:
-    def load(name: str, *, local_files_only: bool) -> QuantisedModel | TorchModel:
-        device = choose_device()
-        quantised = load_quantised(name, kind, local_files_only=local_files_only) if device == "cpu" else None
-        return quantised or TorchModel(name, kind, device=device, local_files_only=local_files_only)
-
-    model: QuantisedModel | TorchModel = load_pretrained(name, load)
-    return model
 
 
 class _SentenceEncoder:

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from memory_core.encoders.hub import numbers
+
 Kind = Literal["encoder", "reranker", "reader"]
 Role = Literal["query", "document"]
 
@@ -18,11 +20,14 @@ MOST_TOKENS = 512
 ADAPTER = Path(__file__).with_name("reader_adapter.safetensors")
 """What `python -m benchmarks.reader` has taught the reader about chat, as low-rank changes to its weights."""
 
+_ALIGNMENT = 16
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 # Its tokenizers cannot be shared between threads, and two models at once only fight over the cores.
 _running = threading.Lock()
 _next_in_line = threading.Lock()
+loading = threading.Lock()
+"""transformers changes torch's globals while it loads a model, and its lazy imports fail in two threads at once."""
 
 
 class TorchModel:
@@ -32,6 +37,8 @@ class TorchModel:
         load = SentenceTransformer if kind == "encoder" else CrossEncoder
         # The E5 family was trained with these prefixes but does not declare them.
         self.network = load(name, device=device, prompts=dict(_E5_PROMPTS) if "e5-" in name else None, **hub_options)
+        align_weights(self.network)
+        self._name = name
         self._batch_size = CPU_BATCH if device == "cpu" else GPU_BATCH
 
     def fits(self, passage: str) -> bool:
@@ -60,7 +67,7 @@ class TorchModel:
             batch = [texts[index] for index in order[start : start + self._batch_size]]
             with _turn():
                 rows.extend(run(batch, batch_size=len(batch), show_progress_bar=False))
-        return np.asarray(rows, dtype=np.float32)[np.argsort(order)]
+        return numbers(self._name, np.asarray(rows, dtype=np.float32)[np.argsort(order)])
 
 
 class Output(NamedTuple):
@@ -81,6 +88,8 @@ class TorchReader:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MOST_TOKENS)
         self.network, self._device = SpanScorer(name, ADAPTER, **hub_options).to(device).eval(), device
+        align_weights(self.network)
+        self._name = name
 
     def outputs(self, items: Sequence[tuple[str, ...]]) -> list[Output]:
         import torch
@@ -90,8 +99,23 @@ class TorchReader:
             with _turn(), torch.no_grad():
                 encoding = self.tokenizer.encode(*item)
                 logits = self.network({"input_ids": torch.tensor([encoding.ids], device=self._device)})["logits"]
-            found.append(Output(encoding, logits[0].float().cpu().numpy()))
+            found.append(Output(encoding, numbers(self._name, logits[0].float().cpu().numpy())))
         return found
+
+
+def in_torch(name: str, kind: Kind, **options: Any) -> TorchModel | TorchReader:
+    with loading:
+        return TorchReader(name, **options) if kind == "reader" else TorchModel(name, kind, **options)
+
+
+def align_weights(network: Any) -> None:
+    """Weights are mapped straight from their file, where the reranker's and the reader's begin at odd addresses.
+
+    On ARM, torch is reported to give NaN for those. A copy is aligned.
+    """
+    for tensor in (*network.parameters(), *network.buffers()):
+        if tensor.data_ptr() % _ALIGNMENT:
+            tensor.data = tensor.data.clone()
 
 
 @contextmanager

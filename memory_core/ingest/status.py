@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
+from memory_core.encoders.downloads import Progress, under_way
 from memory_core.ingest import queue
 from memory_core.ingest.stages import STAGES
 from memory_core.language.wording import shortened
@@ -46,6 +47,8 @@ class Status(BaseModel):
     """What the archive does without."""
     partial_files: list[str] = []
     """Those whose import was cut short, and will not go on by itself."""
+    downloads: list[Progress] = []
+    """The local models that this process is fetching."""
 
     def shortfalls(self) -> list[str]:
         """What an answer given now would miss."""
@@ -105,4 +108,5 @@ def load_status(
         problems=problems,
         notices=notices,
         partial_files=partial_files(session),
+        downloads=[download.progress.model_copy() for download in under_way()],
     )

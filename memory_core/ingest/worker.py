@@ -5,22 +5,22 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 
-from memory_core.encoders import Encoders, ModelTurnedOff, ModelUnavailable
+from memory_core.encoders import Encoders, ModelComing, ModelTurnedOff, ModelUnavailable, not_waiting
+from memory_core.encoders.downloads import Download
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import jobs, queue, revisions, text_model
 from memory_core.ingest.model_build import ModelBuild
+from memory_core.ingest.question_models import begin, load_question_models
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import GRAPH_STAGE, KEYWORD_STAGE, STAGES, TABLES_STAGE, VECTOR_STAGE, Stage
 from memory_core.labels.following import catch_up
-from memory_core.retrieval.other_scripts import fetch_model_if_needed
 from memory_core.store.archive import PAUSED, Archive
 from memory_core.store.database import cause_of
 from memory_core.store.vectors import IndexUnavailable
-from memory_core.timeline.images import TEXT_ONLY, embed_pending_images
+from memory_core.timeline.images import TEXT_ONLY, embed_pending_images, load_image_model
 
 log = logging.getLogger(__name__)
 IMAGES_PER_BATCH = 8
@@ -29,6 +29,7 @@ WAIT_FOR_OTHERS_SECONDS = 0.3
 _FAULTS_OF_CONTENT = (ArithmeticError, LookupError, RecursionError, ValueError, DataError)
 # These are mostly Python, which keeps one core busy, and they need no vectors. The encoder can use the other cores.
 _BESIDE_THE_ENCODER = (GRAPH_STAGE, TABLES_STAGE)
+_NEED_THE_ENCODER = (queue.VECTORS, queue.TIMELINE)
 
 Checkpoint = Callable[[], None]
 
@@ -51,6 +52,10 @@ class Worker:
         self._images_wanted = True
         self._labels_wanted = True
         self._blocked: dict[str, str] = {}
+        self._awaited: list[Download] = []
+        """The models without which the import is not done. The stages that need none go on meanwhile."""
+        self.extras: list[Download] = []
+        """The image model and the second reader, while they are being fetched. They are gigabytes, and optional."""
         self.own_jobs: set[int] = set()
         self.notices: list[str] = []
         self.build: ModelBuild | None = None
@@ -73,7 +78,13 @@ class Worker:
                 raise ThreadbackError("A model is already reading this archive. Wait for it, or stop it.")
             self.build = build
 
-    def run(self, stages: Sequence[Stage] = STAGES, on_progress: Callable[[], object] = lambda: None) -> None:
+    def run(
+        self,
+        stages: Sequence[Stage] = STAGES,
+        on_progress: Callable[[], object] = lambda: None,
+        *,
+        wait_for_extras: bool = True,
+    ) -> None:
         """Returns when the work is done, by whichever workers, or cannot go on, or has been cancelled."""
 
         def checkpoint() -> None:
@@ -83,16 +94,14 @@ class Worker:
 
         self._archive.claim()
         with self._working:
-            self._blocked, self.notices = {}, []
+            self._blocked, self._awaited, self.extras, self.notices = {}, [], [], []
             self._text_is_new = self._images_wanted = self._labels_wanted = True
             try:
                 checkpoint()
                 if KEYWORD_STAGE in stages:  # Not for forgetting, which should not wait for the whole archive.
                     revisions.queue_outdated(self._archive, checkpoint)
-                while self._step(stages, checkpoint):
+                while self._step(stages, checkpoint) or (wait_for_extras and _pause_for(self.extras)):
                     checkpoint()
-                if stages is STAGES:
-                    self._fetch_second_reader()
             except _Stopping:
                 pass
             except (OSError, OperationalError) as error:
@@ -118,12 +127,19 @@ class Worker:
     def _serve(self) -> None:
         while self._take_request():
             try:
-                self.run()
+                self.run(wait_for_extras=False)
+                for extra in self.extras:
+                    threading.Thread(target=self._start_after, args=[extra], daemon=True).start()
             except ThreadbackError as error:
                 self._blocked["import"] = str(error)
             except Exception as error:
                 log.exception("The import worker failed")
                 self._blocked["import"] = f"The import paused on an unexpected {type(error).__name__}. See the log."
+
+    def _start_after(self, download: Download) -> None:
+        download.wait()
+        if not self._stopping:
+            self.start()
 
     def _take_request(self) -> bool:
         # Deciding to end and being seen to end are one step, or work queued in between would wait forever.
@@ -141,8 +157,9 @@ class Worker:
                     jobs.run_job(self._archive, job, checkpoint)
             self._text_is_new = self._labels_wanted = True
             return True
+        self._awaited = [download for download in self._awaited if not download.has_ended]
         stage = self._most_urgent(stages)
-        if self._text_is_new and VECTOR_STAGE in stages and stage is not KEYWORD_STAGE:
+        if self._text_is_new and VECTOR_STAGE in stages and stage is not KEYWORD_STAGE and not self._awaited:
             self._text_is_new = False
             self._suit_text_model(checkpoint)
             return True
@@ -154,7 +171,7 @@ class Worker:
             if taken_by_others:
                 time.sleep(WAIT_FOR_OTHERS_SECONDS)
             return True
-        return self._finish_off(stages, checkpoint)
+        return _pause_for(self._awaited) or self._finish_off(stages, checkpoint)
 
     def _finish_off(self, stages: Sequence[Stage], checkpoint: Checkpoint) -> bool:
         """What follows the stages."""
@@ -163,43 +180,37 @@ class Worker:
             self._label_new_rows(checkpoint)
             return True
         if self._question_models_wanted:
-            self._question_models_wanted = False
-            # Their first use ever takes minutes, which should not fall on a question. Questions do without them.
-            with suppress(ModelUnavailable), self._archive.session() as session:
-                self._encoders.reranker()
-                self._encoders.reader()
-                fetch_model_if_needed(self._archive, self._encoders, session)
+            # Their first use ever takes minutes, which should not fall on a question.
+            self._question_models_wanted, self._awaited = False, load_question_models(self._archive, self._encoders)
             return True
         if self.build and not self.build.finished:
             self.build.run(checkpoint)
             self._labels_wanted = True
             return True
-        return stages is STAGES and self._embed_images(checkpoint)
-
-    def _fetch_second_reader(self) -> None:
-        """It is gigabytes, so in the background neither the next import nor closing the archive waits for it."""
-
-        def fetch() -> None:
-            with suppress(ModelUnavailable):  # A question that misses it says so.
-                self._encoders.fetch_second_reader()
-
-        if threading.current_thread() is self._thread:
-            threading.Thread(target=fetch, name="threadback-second-reader", daemon=True).start()
-        else:
-            fetch()
+        if stages is not STAGES:
+            return False
+        self.extras = begin(self._encoders.fetch_second_reader)
+        return self._images_wanted and self._embed_images(checkpoint)
 
     def _most_urgent(self, stages: Sequence[Stage]) -> Stage | None:
         with self._archive.session() as session:
-            return next((s for s in stages if s.name not in self._blocked and queue.is_waiting(session, s.name)), None)
+            return next((s for s in stages if self._may_run(s) and queue.is_waiting(session, s.name)), None)
+
+    def _may_run(self, stage: Stage) -> bool:
+        return stage.name not in self._blocked and not (self._awaited and stage.name in _NEED_THE_ENCODER)
 
     def _suit_text_model(self, checkpoint: Checkpoint) -> None:
         """Before any new vectors are made, since a change of model would throw them away."""
         if model := text_model.better_model(self._archive):
             try:
-                text_model.try_model(self._encoders, model)
+                with not_waiting():
+                    text_model.try_model(self._encoders, model)
                 with self._archive.turn(while_waiting=checkpoint):
                     if text_model.better_model(self._archive) == model:  # Unless another worker was first.
                         text_model.change_text_model(self._archive, model, named=False)
+            except ModelComing as coming:
+                self._awaited, self._text_is_new = [coming.download], True
+                return
             except (ModelUnavailable, IndexUnavailable) as error:
                 self._notice(f"Another text model would suit this archive better. {error} The next import tries again.")
         self._archive.set_setting(text_model.CHANGE_DUE, None)
@@ -218,8 +229,13 @@ class Worker:
     def _embed_images(self, checkpoint: Checkpoint) -> bool:
         """Optional work: an import is complete without it, since the text in images serves for search."""
         try:
+            with not_waiting():  # And before the turn, which others wait for.
+                load_image_model(self._archive, self._encoders)
             with self._archive.turn(while_waiting=checkpoint):
-                return self._images_wanted and embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
+                return embed_pending_images(self._archive, self._encoders, IMAGES_PER_BATCH) > 0
+        except ModelComing as coming:
+            self.extras.append(coming.download)
+            return False
         except (ModelUnavailable, IndexUnavailable) as error:
             self._images_wanted = False
             if not isinstance(error, ModelTurnedOff):
@@ -242,12 +258,17 @@ class Worker:
         if self._archive.is_shared or stage not in _BESIDE_THE_ENCODER or VECTOR_STAGE not in stages:
             return False
         with self._archive.session() as session:
-            return VECTOR_STAGE.name not in self._blocked and queue.is_waiting(session, stage.name, stage.batch)
+            return self._may_run(VECTOR_STAGE) and queue.is_waiting(session, stage.name, stage.batch)
 
     def _run_batch(self, stage: Stage) -> bool:
         started = time.perf_counter()
         try:
-            handled = self.run_batch(stage)
+            with not_waiting():
+                handled = self.run_batch(stage)
+        except ModelComing as coming:
+            self._awaited = [coming.download]
+            load_question_models(self._archive, self._encoders)  # So that they are downloaded side by side.
+            return True
         except (ModelUnavailable, IndexUnavailable) as error:
             self._blocked[stage.name] = f"{error} {stage.without}".strip()
             return True
@@ -278,3 +299,10 @@ class Worker:
             queue.complete(session, stage.name, message_ids)
             session.commit()
         return len(message_ids)
+
+
+def _pause_for(downloads: list[Download]) -> bool:
+    """Only for a moment, so that new work and cancelling are seen. Says whether there were any."""
+    if downloads:
+        downloads[0].wait(WAIT_FOR_OTHERS_SECONDS)
+    return bool(downloads)

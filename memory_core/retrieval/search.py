@@ -44,6 +44,7 @@ class Retriever:
         self._vectors: dict[str, Vectors] = {}
         self._model = archive.setting(TEXT_MODEL)
         self._counts: dict[str, int] = {}
+        self.lacks_reranker = False
         self._passage_count = session.exec(select(func.count()).select_from(Passage)).one()
 
     def search(self, query: str, terms: Sequence[str], scope: Scope) -> dict[int, Match]:
@@ -75,6 +76,7 @@ class Retriever:
         try:
             return self._encoders.reranker()(question, texts)
         except ModelUnavailable as error:
+            self.lacks_reranker = True
             self._notice(f"{error} The best matches were not read closely, so their order is rougher.")
             return None
 

@@ -69,19 +69,28 @@ class ImageResults:
     notice: str | None = None
 
 
-def embed_pending_images(archive: Archive, encoders: Encoders, limit: int) -> int:
-    """Handles up to `limit` images and commits. Returns how many, so 0 means done. Raises ModelUnavailable."""
+def load_image_model(archive: Archive, encoders: Encoders) -> bool:
+    """Only if an image lacks a vector from it. Says whether any does. Raises ModelUnavailable."""
     recorded = archive.setting(IMAGE_MODEL)
     with archive.session() as session:
         if not session.exec(select(Attachment.id).where(col(Attachment.image_hash).is_not(None))).first():
-            return 0
+            return False
         model = choose_image_model(recorded)
-        if model != recorded:
-            encoders.image(model)  # The old vectors stay unless the new model really loads.
-            _start_over(archive, model)
+        if model == recorded and not session.exec(_pending(select(Attachment.id)).limit(1)).first():
+            return False
+    encoders.image(model)
+    return True
+
+
+def embed_pending_images(archive: Archive, encoders: Encoders, limit: int) -> int:
+    """Handles up to `limit` images and commits. Returns how many, so 0 means done. Raises ModelUnavailable."""
+    if not load_image_model(archive, encoders):  # The old vectors stay unless a new model really loads.
+        return 0
+    recorded = archive.setting(IMAGE_MODEL)
+    if (model := choose_image_model(recorded)) != recorded:
+        _start_over(archive, model)
+    with archive.session() as session:
         pending = session.exec(_pending(select(Attachment, StoredMessage).join(StoredMessage)).limit(limit)).all()
-        if not pending:
-            return 0
         encoder, collection = encoders.image(model), archive.collection(IMAGES)
         for attachment, message in pending:
             try:

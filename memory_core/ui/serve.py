@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 from streamlit import net_util
 
 from memory_core import ThreadbackError
+from memory_core.encoders import downloads
 from memory_core.ui.ask import running
 from memory_core.ui.gate import Gate
 from memory_core.ui.shared import access, owner_link, shell
@@ -29,6 +30,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        downloads.stop_all()
         running.wind_up()
         shell.close_archives()  # A server that is told to terminate runs no exit handlers.
 

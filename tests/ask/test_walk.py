@@ -282,12 +282,14 @@ def test_a_record_is_quoted_without_the_phone_s_clock(memory, tmp_path):
     assert "Ana: “Order KD-55012 Twine”" in memory.ask("Show me the screenshot of KD-55012").answer
 
 
-def test_without_the_reader_the_evidence_is_still_found_and_a_notice_says_why(tmp_path):
-    with Memory(tmp_path / "archive", _encoders=replace(ENCODERS, reader=lambda: unavailable("reader"))) as memory:
+@pytest.mark.parametrize(("model", "notice"), [("reader", "Without the reader"), ("reranker", "not read closely")])
+def test_without_a_model_that_reads_the_evidence_is_found_and_nothing_is_stated(tmp_path, model, notice):
+    with Memory(tmp_path / "archive", _encoders=replace(ENCODERS, **{model: lambda: unavailable(model)})) as memory:
         memory.ingest(write_chat(tmp_path / "chat.jsonl", FLAT))
         trace = memory.ask("Who repaired the boiler?")
     assert texts(trace)[0] == FLAT[3][2]
-    assert "Without the reader" in trace.notices[0]
+    assert notice in trace.notices[0]
+    assert not trace.found
 
 
 @pytest.mark.parametrize(

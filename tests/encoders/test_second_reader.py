@@ -1,7 +1,5 @@
 """The real download, conversion and runtime, on the smallest model of the family."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from memory_core.encoders import ModelUnavailable, hub, second_reader
@@ -18,6 +16,8 @@ def test_it_is_fetched_once_and_then_finds_an_answer_or_none(monkeypatch, tmp_pa
         second_reader.fetch_second_reader()
     except ModelUnavailable as error:
         pytest.skip(str(error))
+    progress = hub._downloads["google/flan-t5-small"].progress
+    assert str(progress) == "Second reader: 308 MB downloaded, converting, 20%"
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["flan-t5-small-int8"]
 
     read, passage = second_reader.load_second_reader(), "Noor adopted a greyhound. Marek bought a bicycle."
@@ -25,13 +25,3 @@ def test_it_is_fetched_once_and_then_finds_an_answer_or_none(monkeypatch, tmp_pa
     assert replies[0].words == "Noor"
     assert 0.5 < replies[0].chance <= sum(reply.chance for reply in replies) <= 1
     assert "" in [reply.words for reply in read("Which opera did Verdi write last?", passage)]
-
-
-def test_a_long_download_keeps_no_other_from_being_fetched(monkeypatch, tmp_path):
-    monkeypatch.setattr(hub, "_models", {})
-
-    def long(_, **__):
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(hub.fetch_pretrained, "small", lambda *_, **__: tmp_path).result(timeout=30)
-
-    assert hub.fetch_pretrained("large", long) == tmp_path

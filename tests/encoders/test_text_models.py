@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from memory_core.encoders import ModelUnavailable, conversion, hub, quantised, text, torch_model
+from memory_core.encoders.downloads import Download
 from memory_core.encoders.pieces import fitting_pieces
 from memory_core.encoders.quantised import GRAPH, REFUSAL, QuantisedModel
 from memory_core.encoders.text import load_text_encoder
@@ -42,7 +43,11 @@ def save_tiny_model(folder, *, dense=False):
     return str(folder / "model")
 
 
-def convert_here(_, folder, job):
+def copy_of(name):
+    return quantised.load_quantised(name, "encoder", Download(name, "model", None), local_files_only=True)
+
+
+def convert_here(_, __, folder, job):
     conversion.convert(folder, **json.loads(job))
 
 
@@ -50,7 +55,7 @@ def convert_here(_, folder, job):
 def cache(monkeypatch, tmp_path):
     monkeypatch.setattr(hub, "_models", {})
     monkeypatch.setattr(hub, "_failed_at", {})
-    monkeypatch.setattr(text, "choose_device", lambda: "cpu")
+    monkeypatch.setattr(quantised, "choose_device", lambda: "cpu")
     monkeypatch.setattr(quantised, "cache_folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
@@ -73,7 +78,7 @@ def copy(tiny, tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(quantised, "cache_folder", lambda: cache)
-        assert quantised.load_quantised(tiny, "encoder", local_files_only=True)
+        assert copy_of(tiny)
     (folder,) = [path for path in cache.iterdir() if path.is_dir()]
     return folder
 
@@ -82,7 +87,7 @@ def copy(tiny, tmp_path_factory):
 def conversions(monkeypatch, copy):
     """The folders asked for. Each gets the ready-made copy."""
     folders = []
-    monkeypatch.setattr(quantised, "run_converter", lambda _, to, __: folders.append(shutil.copytree(copy, to)))
+    monkeypatch.setattr(Download, "convert", lambda _, __, to, ___: folders.append(shutil.copytree(copy, to)))
     return folders
 
 
@@ -106,7 +111,7 @@ def test_a_vector_depends_on_neither_its_batch_nor_the_threads(copy, monkeypatch
 @pytest.mark.parametrize("runtime", ["copy", "torch"])
 def test_a_long_passage_is_read_to_its_end_and_a_short_one_as_it_is(tiny, copy, monkeypatch, runtime):
     model = QuantisedModel(copy) if runtime == "copy" else TorchModel(tiny, "encoder", device="cpu")
-    monkeypatch.setattr(text, "_load", lambda *_: model)
+    monkeypatch.setattr(text, "load_text_model", lambda *_: model)
     # The model reads 64 tokens: its two marks, four for the prompt, and one for each letter.
     assert (model.fits("a" * 58), model.fits("a" * 59)) == (True, False)
     passages = ["so it went on. " * 8 + "aaaa " * 8, "OK", "so it went on. " * 8 + "zzzz " * 8]
@@ -146,10 +151,10 @@ def test_weights_are_too_small_to_overflow_a_cpu_without_vnni(copy):
 def test_a_copy_is_reused_until_the_model_changes(tiny, tmp_path, conversions):
     folder = shutil.copytree(tiny, tmp_path / "mine")
     for _ in range(2):
-        assert quantised.load_quantised(str(folder), "encoder", local_files_only=True)
+        assert copy_of(str(folder))
     assert len(conversions) == 1
     os.utime(folder / "model.safetensors", (0, 0))
-    assert quantised.load_quantised(str(folder), "encoder", local_files_only=True)
+    assert copy_of(str(folder))
     assert len(conversions) == 2
 
 
@@ -162,7 +167,7 @@ def test_a_hub_model_gets_a_copy_for_each_commit(tmp_path, monkeypatch, conversi
         (repository / "refs/main").write_text(commit)
         (repository / "snapshots" / commit).mkdir(parents=True, exist_ok=True)
         (repository / "snapshots" / commit / only_file).write_text("{}")
-        assert quantised.load_quantised("some/model", "encoder", local_files_only=True)
+        assert copy_of("some/model")
     assert len(conversions) == 2
 
 
@@ -214,13 +219,13 @@ def test_a_copy_that_strays_from_its_model_is_refused(tiny, copy, cache, monkeyp
 
 
 def test_a_model_with_other_modules_stays_in_torch(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr(quantised, "run_converter", convert_here)
+    monkeypatch.setattr(Download, "convert", convert_here)
     assert load_text_encoder(save_tiny_model(tmp_path / "dense", dense=True)).passages(TEXTS).shape == (len(TEXTS), 8)
     assert "plain pooling" in next(cache.glob(f"*/{REFUSAL}")).read_text("utf-8")
 
 
 def test_a_damaged_copy_is_named_and_torch_takes_over(tiny, plain, conversions, caplog):
-    quantised.load_quantised(tiny, "encoder", local_files_only=True)
+    copy_of(tiny)
     (conversions[0] / GRAPH).write_text("damaged")
     expected = plain.encode_query(TEXTS, normalize_embeddings=True)
     assert load_text_encoder(tiny).queries(TEXTS) == pytest.approx(expected, abs=1e-5)
@@ -228,7 +233,7 @@ def test_a_damaged_copy_is_named_and_torch_takes_over(tiny, plain, conversions, 
 
 
 def test_a_folder_that_is_no_model_is_unavailable(tmp_path, monkeypatch):
-    monkeypatch.setattr(quantised, "run_converter", convert_here)
+    monkeypatch.setattr(Download, "convert", convert_here)
     (tmp_path / "empty").mkdir()
     with pytest.raises(ModelUnavailable):
         load_text_encoder(str(tmp_path / "empty"))
@@ -240,15 +245,36 @@ def test_a_gpu_gets_the_text_models_unconverted(monkeypatch, cache, device):
 
     def load(name, **options):
         loaded.append(options["device"])
+        return SimpleNamespace(parameters=list, buffers=list)
 
     stand_in = SimpleNamespace(SentenceTransformer=load, CrossEncoder=load)
     monkeypatch.setitem(sys.modules, "sentence_transformers", stand_in)
-    monkeypatch.setattr(text, "choose_device", lambda: device)
+    monkeypatch.setattr(quantised, "choose_device", lambda: device)
     for _ in range(2):
         load_text_encoder("some/model")
         text.load_reranker()
     assert loaded == [device, device]
     assert not cache.exists()
+
+
+def test_weights_at_odd_addresses_are_copied_to_even_ones():
+    import torch
+
+    layer = torch.nn.Linear(3, 1, bias=False)
+    weights = np.array([1, 2, 3], np.float32).tobytes()
+    layer.weight.data = torch.frombuffer(bytearray(b"xx" + weights), dtype=torch.float32, offset=2).view(1, 3)
+    assert layer.weight.data_ptr() % 4
+    torch_model.align_weights(layer)
+    assert (layer.weight.data_ptr() % 16, layer.weight.tolist()) == (0, [[1, 2, 3]])
+
+
+def test_a_model_that_gives_nan_is_unavailable_and_says_so(tiny, copy):
+    in_torch, quick = TorchModel(tiny, "encoder", device="cpu"), QuantisedModel(copy)
+    next(in_torch.network.parameters()).data[:] = float("nan")
+    quick._session = SimpleNamespace(run=lambda *_: [np.array([[np.nan]])])
+    for model in (in_torch, quick):
+        with pytest.raises(ModelUnavailable, match="NaN"):
+            model.vectors(TEXTS, "query")
 
 
 def test_a_question_is_encoded_while_an_imports_text_is_still_running(copy, monkeypatch):

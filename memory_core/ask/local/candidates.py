@@ -120,7 +120,8 @@ def _marks(inquiry: Inquiry, ranked: list[int], count: int) -> dict[int, Mark]:
     try:
         marks = mark_answers(inquiry, ranked, count)
     except ModelUnavailable as error:
-        inquiry.notice(f"{error} Without the reader, few answers are sure enough to state.")
+        inquiry.lacks_reader = True
+        inquiry.notice(f"{error} Without the reader, the closest passages stand in for an answer.")
         return {}
     best = list(dict.fromkeys(mark.beside for mark in marks.values()))
     step = Step(

@@ -1,6 +1,7 @@
 """Reads the best messages and says how likely each is to answer, by a second hop where the question needs one."""
 
 from dataclasses import dataclass, replace
+from math import inf
 
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.candidates import Candidate, candidates_around, read_candidates, whole_things
@@ -111,7 +112,10 @@ def _weighed(inquiry: Inquiry, walked: Walked, candidates: list[Candidate]) -> V
     way = "reread" if any(one.seconded is not None for one in candidates) else way
     best, chance = choose(inquiry.reading, candidates, fitted()[way])
     likeliest = sorted(candidates, key=lambda one: -one.chance)
-    return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=SURE_UNREAD if way == "unread" else SURE)
+    # For want of a model nothing was read, and matching words alone are wrong as often as right.
+    is_blind = inquiry.lacks_reader or inquiry.retriever.lacks_reranker
+    needed = inf if is_blind else SURE_UNREAD if way == "unread" else SURE
+    return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=needed)
 
 
 def _by_way_of(inquiry: Inquiry, description: Description) -> Verdict | None:

@@ -39,6 +39,8 @@ def show_page(memory: Memory) -> None:
     if not status.messages and not status.pending:
         welcome()
         st.stop()
+    if shell.is_arriving() or status.working:
+        memory.answers.warm_up()
     with st.sidebar:
         elsewhere = st.container(gap=None)
         show_past("question", memory.answers.past)

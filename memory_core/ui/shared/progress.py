@@ -12,8 +12,9 @@ from memory_core.ui.shared import access, plain, shell
 
 def show_progress(memory: Memory) -> None:
     status = memory.status()
-    if status.working:
+    if status.working or status.downloads:
         _live_progress(memory, drawn_at=_milestone(status))
+    if status.working:
         return
     for problem in status.problems:
         plain.note(problem, "warning")
@@ -28,9 +29,9 @@ def show_progress(memory: Memory) -> None:
                 st.rerun()
 
 
-def _milestone(status: Status) -> tuple[bool, bool]:
+def _milestone(status: Status) -> tuple[bool, ...]:
     """The rest of the page is redrawn when these change."""
-    return status.messages > 0, status.pending_imports > 0
+    return status.messages > 0, status.pending_imports > 0, status.working, status.working or bool(status.downloads)
 
 
 def _cancel(memory: Memory) -> None:
@@ -39,13 +40,22 @@ def _cancel(memory: Memory) -> None:
 
 
 @st.fragment(run_every=1)
-def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
+def _live_progress(memory: Memory, *, drawn_at: tuple[bool, ...]) -> None:
     status = memory.status()
-    if not status.working or _milestone(status) != drawn_at:
+    if _milestone(status) != drawn_at:
         st.rerun()
-    if not status.pending:
+    if status.working and status.pending:
+        _show_stages(memory, status)
+    elif not status.downloads:
         st.caption("The archive is ready. Optional work, such as image vectors or a scan, is still going on.")
-        return
+    if status.downloads:
+        with st.container(border=True):
+            st.caption("Fetching local models, once for this computer. You can search and count meanwhile.")
+            for download, column in zip(status.downloads, cycle(st.columns(3))):
+                column.progress(download.share, str(download))
+
+
+def _show_stages(memory: Memory, status: Status) -> None:
     with st.container(border=True):
         reading = f"Reading files: {counted(status.messages, 'message')} so far."
         left = f"Importing, {time_left(status.seconds_left)}. You can ask already; answers improve as this goes."
