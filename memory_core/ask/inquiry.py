@@ -72,6 +72,11 @@ class Inquiry(ToolContext):
         self._findings: list[tuple[Step, Finding]] = []
         self._finders: dict[Place, Finding] = {}
 
+    @property
+    def cannot_read(self) -> bool:
+        """For want of a model."""
+        return self.lacks_reader or self.retriever.lacks_reranker
+
     def call(self, tool: Tool[F], model_call: int | None = None) -> F:
         started = perf_counter()
         finding = tool.run(self)

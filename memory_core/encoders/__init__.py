@@ -29,7 +29,7 @@ __all__ = [
 
 @dataclass(frozen=True)
 class Encoders:
-    """The loaders raise `ModelUnavailable` when the weights cannot be had, and wait for a download unless told not to."""
+    """The loaders wait for a download unless `not_waiting`, and raise `ModelUnavailable` if there are no weights."""
 
     text: Callable[[str], TextEncoder] = load_text_encoder
     reranker: Callable[[], Reranker] = load_reranker

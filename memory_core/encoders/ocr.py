@@ -1,7 +1,7 @@
 """Reads the text in an image with RapidOCR, whose models ship inside its package.
 
 Both models cost by the pixel. So lines are found in as small a copy as shows them, and each is then read by itself,
-from the full picture, with no padding to the length of others.
+from the full picture, with no padding to the length of others. With 8-bit weights they misread too many lines.
 """
 
 import math

@@ -1,10 +1,12 @@
 """The real first reader and confidence, beside a second reader whose replies are scripted."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from memory_core import Memory
+from memory_core.ask.local.judging import Verdict, displaces
 from memory_core.encoders import Encoders, second_reader
 from memory_core.encoders.second_reader import Reply
 from tests.archives import write_chat
@@ -92,3 +94,24 @@ def test_a_question_says_when_it_is_missing_but_not_when_it_is_turned_off(tmp_pa
         monkeypatch.setattr(second_reader, "cache_folder", lambda: tmp_path / "models")
         assert notices()
         assert not (tmp_path / "models").exists()
+
+
+@pytest.mark.parametrize(
+    ("where", "before", "after", "by_hop", "expected"),
+    [
+        ("naming", 0.5, 0.9, 0.6, True),  # Both readers stopped at the message that gives the name.
+        ("naming", 0.5, 0.9, 0.52, False),  # The hop is not sure.
+        ("beyond", 0.5, 0.9, 0.95, False),
+        ("beyond", 0.5, 0.7, 0.6, False),
+        ("beyond", 0.5, 0.7, 0.8, True),
+        ("elsewhere", 0.5, 0.7, 0.3, True),  # The first answer is about somebody else.
+    ],
+)
+def test_when_a_second_hop_displaces_the_first_answer(where, before, after, by_hop, expected):
+    def found(id_, context):
+        return SimpleNamespace(message=SimpleNamespace(id=id_), mark=SimpleNamespace(context=context), chance=0.9)
+
+    places = {"naming": found(1, "Marek came"), "beyond": found(2, "Marek left"), "elsewhere": found(3, "Noor left")}
+    first = Verdict(None, [], [], places[where], after, chance_before=before)
+    second = Verdict(None, [], [], found(4, "Marek moved"), by_hop, step=(None, "Marek", places["naming"]))
+    assert displaces(second, first) is expected

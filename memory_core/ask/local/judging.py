@@ -8,7 +8,7 @@ from memory_core.ask.local.candidates import Candidate, candidates_around, read_
 from memory_core.ask.local.changes import find_rivals, later_changes
 from memory_core.ask.local.confidence import LIKELY, SURE, SURE_UNREAD, Way, choose, fitted
 from memory_core.ask.local.features import describe
-from memory_core.ask.local.second_reading import read_again, suits
+from memory_core.ask.local.second_reading import read_again
 from memory_core.ask.local.walk import Walked, walk
 from memory_core.graph.cues import exact_cue
 from memory_core.language.phrases import find_phrases
@@ -43,23 +43,31 @@ class Verdict:
     def is_sure(self) -> bool:
         return self.chance >= self.needed
 
+    @property
+    def chance_alone(self) -> float:
+        """Without what a second reading added."""
+        return min(self.chance, self.chance_before)
+
 
 def judge(inquiry: Inquiry, walked: Walked) -> Verdict:
     first = judge_once(inquiry, walked)
-    # The second reader saw the same passages as the first, so its agreement does not show that they were enough.
-    to_beat = min(first.chance, first.chance_before)
-    may_hop = to_beat < NEEDS_NO_HOP and walked.closeness and "loop" not in inquiry.trace.without
+    may_hop = first.chance_alone < NEEDS_NO_HOP and walked.closeness and "loop" not in inquiry.trace.without
     description = find_description(inquiry.reading.text) if may_hop and inquiry.reading.asks != "yes_no" else None
     second = _by_way_of(inquiry, description) if description else None
     if second is None:
         return first
-    # Its agreement counts in full for an answer that lies beyond the message that gives the name.
-    stops_short = first.best and second.step and first.best.message.id == second.step[2].message.id
-    to_beat = to_beat if stops_short and second.is_sure else first.chance
-    # Now that the name is known, a first answer that neither has it nor gave it is about someone else.
-    if to_beat < NEEDS_NO_HOP and (second.chance >= to_beat or not _concerns(first.best, second)):
+    if displaces(second, first):
         return replace(second, ranked=list(dict.fromkeys([*second.ranked[:3], *first.ranked])))
     return replace(first, ranked=list(dict.fromkeys([*first.ranked[:3], *second.ranked[:2], *first.ranked])))
+
+
+def displaces(second: Verdict, first: Verdict) -> bool:
+    """Whether the answer after a second hop is the better one."""
+    # The second reader saw the same passages as the first, so its agreement does not show that they were enough.
+    stops_short = first.best and second.step and first.best.message.id == second.step[2].message.id
+    to_beat = first.chance_alone if stops_short and second.is_sure else first.chance
+    # Now that the name is known, a first answer that neither has it nor gave it is about someone else.
+    return to_beat < NEEDS_NO_HOP and (second.chance >= to_beat or not _concerns(first.best, second))
 
 
 def _concerns(candidate: Candidate | None, second: Verdict) -> bool:
@@ -99,7 +107,7 @@ def with_second_reading(first: Verdict, walked: Walked) -> Verdict:
     """The same verdict where the first reader is all but certain, either way."""
     inquiry = first.inquiry
     is_open = first.best and first.best.mark and WORTH_REREADING[0] <= first.chance < WORTH_REREADING[1]
-    if not (is_open and suits(inquiry.reading)):
+    if not (is_open and inquiry.reading.asks == "fact"):
         return first
     candidates = read_again(inquiry, walked.ranked, [replace(one, rivals={}) for one in first.candidates])
     return replace(_weighed(inquiry, walked, candidates), chance_before=first.chance) if candidates else first
@@ -112,9 +120,8 @@ def _weighed(inquiry: Inquiry, walked: Walked, candidates: list[Candidate]) -> V
     way = "reread" if any(one.seconded is not None for one in candidates) else way
     best, chance = choose(inquiry.reading, candidates, fitted()[way])
     likeliest = sorted(candidates, key=lambda one: -one.chance)
-    # For want of a model nothing was read, and matching words alone are wrong as often as right.
-    is_blind = inquiry.lacks_reader or inquiry.retriever.lacks_reranker
-    needed = inf if is_blind else SURE_UNREAD if way == "unread" else SURE
+    # Where no model could read, matching words alone are wrong as often as right.
+    needed = inf if inquiry.cannot_read else SURE_UNREAD if way == "unread" else SURE
     return Verdict(inquiry, walked.ranked, likeliest, best, chance, needed=needed)
 
 

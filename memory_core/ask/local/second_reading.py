@@ -29,11 +29,6 @@ CHARACTERS, MOST_EXCERPTS, CANDIDATES_SHOWN = 2200, 7, 3
 WORTH_FINDING = 0.2
 
 
-def suits(reading: Reading) -> bool:
-    """It gives one thing."""
-    return reading.asks == "fact"
-
-
 def read_again(inquiry: Inquiry, ranked: Sequence[int], candidates: Sequence[Candidate]) -> list[Candidate] | None:
     """The candidates, likeliest first, and any new one, each with its `seconded`. None without the second reader."""
     started = perf_counter()

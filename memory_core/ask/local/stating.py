@@ -64,7 +64,9 @@ def read_answer(inquiry: Inquiry, walked: Walked, foreign: Foreign, limit: int) 
             inquiry, "No message comes close in its wording, though one may say it in other words.", evidence
         )
     if not lines:
-        return replace(not_sure("No message clearly answers this.", evidence), confidence=verdict.chance)
+        unread = "These match, but no model was at hand to read them."
+        reason = unread if inquiry.cannot_read else "No message clearly answers this."
+        return replace(not_sure(reason, evidence), confidence=verdict.chance)
     return _stated(lines, evidence, verdict.chance)
 
 
