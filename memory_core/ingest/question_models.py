@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from memory_core.encoders import Encoders, ModelComing, ModelUnavailable, not_waiting
-from memory_core.encoders.downloads import Download
+from memory_core.encoders.downloads import Download, under_way
 from memory_core.retrieval.other_scripts import fetch_model_if_needed
 from memory_core.store.archive import TEXT_MODEL, Archive
 
@@ -24,7 +24,8 @@ def load_question_models(archive: Archive, encoders: Encoders) -> list[Download]
 
 def warm_up(archive: Archive, encoders: Encoders) -> None:
     """The second reader is fetched only after the others, whose download it would slow."""
-    if not load_question_models(archive, encoders):
+    load_question_models(archive, encoders)
+    if not under_way():
         begin(encoders.fetch_second_reader, encoders.second_reader)
 
 
