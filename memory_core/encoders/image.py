@@ -66,8 +66,8 @@ def _download(name: str) -> Path:
 
     repository = name.removeprefix(_HUB) if name.startswith(_HUB) else _repository(name)
 
-    def find() -> str:
-        return hf_hub_download(repository, _WEIGHTS, local_files_only=True)
+    def find() -> Path:
+        return Path(hf_hub_download(repository, _WEIGHTS, local_files_only=True))
 
     def fetch(download: Download) -> Path:
         if not file_exists(repository, _WEIGHTS):
