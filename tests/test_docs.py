@@ -28,3 +28,9 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_architecture_names_every_part_and_only_files_that_exist():
+    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text("utf-8")))
+    assert [path for path in named if not ((ROOT / path).exists() or (ROOT / "memory_core" / path).exists())] == []
+    assert {f"{path.parent.name}/" for path in ROOT.glob("memory_core/*/__init__.py")} <= named
