@@ -15,6 +15,7 @@ from memory_core.areas.answers import Answers
 from memory_core.areas.engine import Engine
 from memory_core.areas.labels import Labels, ThemesArea
 from memory_core.areas.upkeep import Upkeep
+from memory_core.areas.welcome import Welcome
 from memory_core.areas.work import Work
 from memory_core.ask.history import PastQuestion, earlier_questions, load_trace, past_questions, save_trace
 from memory_core.ask.model.loop import Budget
@@ -78,6 +79,7 @@ class Memory:
         self.labels = Labels(self.engine)
         self.themes = ThemesArea(self.engine)
         self.upkeep = Upkeep(self.engine)
+        self.welcome = Welcome(self.engine)
         self.forgetting = Forgetter(self._archive, self._worker)
         self.work = Work(self.engine, self.forgetting, _connected)
         self.forgetting.finish_if_possible()
@@ -90,6 +92,7 @@ class Memory:
 
     def close(self) -> None:
         """Stops background work after its current batch. `resume` or the next import finishes it."""
+        self.welcome.close()
         self._worker.stop()
         self._archive.close()
 

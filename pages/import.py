@@ -5,6 +5,7 @@ import streamlit as st
 from memory_core import Memory
 from memory_core.ingest.report import ImportReport
 from memory_core.language.wording import counted
+from memory_core.ui.ask import welcome
 from memory_core.ui.imports.model_reading import show_model_reading
 from memory_core.ui.imports.preview import drop_preview, show_preview
 from memory_core.ui.imports.report import show_report
@@ -47,6 +48,7 @@ def upload(memory: Memory) -> None:
 
 
 with shell.page("Import") as memory:
+    welcome.leave_if_asked()
     # The link and Cancel stand above all that comes and goes during an import, or they would move from under a click.
     top = st.container(horizontal=True, vertical_alignment="center")
     top.title("Import", anchor=False, width="stretch")
@@ -64,6 +66,7 @@ with shell.page("Import") as memory:
             shell.link("Ask", "Ask a question")
     with st.container(), shell.shown_errors():
         upload(memory)
+    introduction = st.container()
     for notice in status.notices:
         plain.text(notice, "muted")
     for line in status.partly_read():
@@ -80,3 +83,4 @@ with shell.page("Import") as memory:
     if shell.current_archive() != demo.ARCHIVE and st.button("Load the demo in its own archive", type="tertiary"):
         demo.open_or_load()
         st.switch_page("app.py")
+    welcome.show_after_import(memory, status, introduction)

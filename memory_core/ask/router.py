@@ -12,7 +12,7 @@ from memory_core.ask.figures.event_day import with_the_day
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.local.screens import why_not_quoted
-from memory_core.ask.local.stating import closest
+from memory_core.ask.local.stating import NO_CLEAR_ANSWER, closest
 from memory_core.ask.model import baselines
 from memory_core.ask.model.attempt import Complete, ModelAttempt
 from memory_core.ask.model.loop import Budget
@@ -98,7 +98,8 @@ def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
         return with_count_by_words(inquiry, answer, figure.suggestion)
     if method == "analytic":
         return Answer("not_found", f"Not found. Nothing was computed. {figure.problem}", suggestion=figure.suggestion)
-    return replace(_from_messages(inquiry, work, limit), suggestion=figure.suggestion)
+    suggestion = None if _is_a_plain_fact(inquiry, work) else figure.suggestion
+    return replace(_from_messages(inquiry, work, limit), suggestion=suggestion)
 
 
 def _from_messages(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
@@ -111,8 +112,15 @@ def _from_messages(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     if reason := why_not_quoted(inquiry, figure, answer):
         return not_sure(reason, answer.evidence)
     if figure.table and answer.kind != "quotation":  # That no one message answers it says nothing about the table.
-        return not_sure(f"Nothing was computed from “{figure.table}”. {figure.problem}", answer.evidence)
+        reason = f"Nothing was computed from “{figure.table}”. {figure.problem}"
+        return not_sure(NO_CLEAR_ANSWER if _is_a_plain_fact(inquiry, work) else reason, answer.evidence)
     return answer
+
+
+def _is_a_plain_fact(inquiry: Inquiry, work: Groundwork) -> bool:
+    """It shares a word with a table, as "Noor's last name" does, but asks for no calculation over it."""
+    reading = inquiry.reading
+    return reading.asks in ("fact", "yes_no") and reading.intent.wants != "count" and work.figure.has_unread_words
 
 
 def _is_answer(query: Query, result: Result) -> bool:

@@ -7,6 +7,7 @@ from time import perf_counter
 
 import numpy as np
 from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session
 
 from memory_core.ask.answer import Answer, not_sure
 from memory_core.ask.figures.calculation import computed_answer, run_query
@@ -169,19 +170,22 @@ def _terms(words: str) -> set[str]:
     return set(query_terms(words))
 
 
+def lasting_themes(session: Session) -> Scan | None:
+    """Those that are saved, unless the archive has outgrown them and the user has not shaped them."""
+    if not (saved := saved_themes(session)):
+        return None
+    figures = session.get_one(StoredScan, saved[0]).figures or {}
+    lasts = figures.get("is_the_users") or not is_outgrown(figures, sum(scans.label_counts(session, saved[0]).values()))
+    return saved[1] if lasts else None
+
+
 def _themes(inquiry: Inquiry) -> Scan:
-    """They are found over the whole archive: at the first such question, and once it has outgrown them, unless the user
-    has shaped them.
-    """
+    """Where there are none that last, they are found over the whole archive."""
     started = perf_counter()
     with inquiry.archive.session() as session:
+        if lasting := lasting_themes(session):
+            return lasting
         whole, saved = BuiltInTables(inquiry.archive, session, Scope()), saved_themes(session)
-        if saved:
-            figures = session.get_one(StoredScan, saved[0]).figures or {}
-            if figures.get("is_the_users") or not is_outgrown(
-                figures, sum(scans.label_counts(session, saved[0]).values())
-            ):
-                return saved[1]
         gists = Gists(inquiry.archive, whole, saved[1].per if saved else whole.usual_row)
         try:
             Themer(gists, inquiry.encoders).find()

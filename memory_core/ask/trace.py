@@ -147,6 +147,8 @@ class Computation(BaseModel):
     """Its name, if it is an induced one."""
     repeated: list[int] | None = None
     """A message of each of its rows that was seen more than once."""
+    amounts_matter: bool = True
+    """Whether amounts in sentences that the table leaves out could change it."""
 
     def cut(self) -> str:
         kept, total = len(self.rows), self.row_count

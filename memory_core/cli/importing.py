@@ -1,5 +1,8 @@
 """threadback preview, ingest and status."""
 
+import os
+import re
+import shlex
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
@@ -10,14 +13,18 @@ from typing import Any, get_args
 import click
 
 from memory_core import Memory, ReadOptions
+from memory_core.areas.welcome import Introduction
 from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
 from memory_core.ingest.preview import FilePreview, Preview, preview_files
 from memory_core.ingest.status import Status
 from memory_core.language.wording import counted, shortened, time_left
+from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.options import COLUMN_ROLES, DateOrder
 
-_SHOWN_COLUMNS = 40
+_SHOWN_COLUMNS, _SHOWN_QUESTIONS = 40, 4
+# Shells differ in how these are escaped, so a question that has one is not printed. PowerShell takes the curly quotes.
+_LIVE_IN_QUOTES = re.compile(r'["“”„$`\\!%]')
 _PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
 _GUESSES = [
     click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
@@ -133,6 +140,9 @@ def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOpt
         on_progress = (lambda state: show(_progress(state))) if show else None
         report = memory.ingest(*paths, quick=quick, options=options, on_progress=on_progress)
         state = memory.status()
+        errors = [f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems
+        is_introduced = state.messages and not (as_json or errors)
+        introduction = memory.welcome.introduction(state).result() if is_introduced else None
     if as_json:
         click.echo(report.model_dump_json())
     else:
@@ -144,7 +154,21 @@ def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOpt
         warn("To let forgotten messages in again, repeat this with --include-forgotten.")
     for notice in [*state.notices, *state.partly_read()]:
         warn(notice)
-    fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
+    fail_on(errors)
+    if introduction:
+        _print_introduction(introduction, archive)
+
+
+def _print_introduction(introduction: Introduction, archive: Path) -> None:
+    say(f"\nIn this archive: {introduction.contents.headline()}")
+    for heading, names in introduction.contents.lists().items():
+        say(f"  {heading}: {names}")
+    folder = f'"{archive}"' if os.name == "nt" else shlex.quote(str(archive))
+    where = f" --archive {folder}" * (archive != archive_folder(DEFAULT_ARCHIVE))
+    if questions := [one.question for one in introduction.suggestions if not _LIVE_IN_QUOTES.search(one.question)]:
+        say("\nQuestions that it can answer:")
+    for question in questions[:_SHOWN_QUESTIONS]:
+        say(f'  threadback ask "{question}"{where}')
 
 
 @click.command()

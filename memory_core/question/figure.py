@@ -69,6 +69,7 @@ class Interpretation:
     notices: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was taken from the rows' sources and not from their cells."""
+    has_unread_words: bool = False
     about_messages: bool = False
     """It speaks of the messages or conversations themselves, so the built-in tables may serve it."""
 
@@ -230,7 +231,8 @@ def _declined(binding: Binding, problem: str, built_in: BuiltInTables | None) ->
     is_meant = rest.query or rest.scan or is_kept or (counts if table.is_built_in else signs & (COUNTING | EXTREMES))
     is_close = not table.is_built_in or len(" ".join(binding.unread).split()) <= MOST_WORDS_LEFT_OUT
     suggestion, notes = rest.query if is_close else None, () if binding.unread else tuple(binding.lexicon.notes)
-    return Interpretation(None, problem, table.name if is_meant else None, suggestion=suggestion, notes=notes)
+    name, is_unread = table.name if is_meant else None, bool(binding.unread)
+    return Interpretation(None, problem, name, suggestion=suggestion, notes=notes, has_unread_words=is_unread)
 
 
 def _by_meaning(binding: Binding, rest: Query, problem: str) -> Interpretation | None:

@@ -1,7 +1,7 @@
 """What a table's figures do not show: the repeats that count once, and what looks like a record but is left out."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -84,6 +84,9 @@ class Account:
     images: list[LeftOut] = field(default_factory=list)
     """Those that may be bills, and gave no record."""
 
+    def without_amounts(self) -> "Account":
+        return replace(self, left_out=[one for one in self.left_out if one.seen.sighting.kind != TOLD])
+
 
 def showings_of(row: DraftRow) -> list[Seen]:
     """The earliest first."""
@@ -134,23 +137,29 @@ def claim_for_spending(tables: Sequence[Table], drafts: Mapping[str, TableDraft]
 
 def left_out_in_words(
     table: Table, drafts: Sequence[TableDraft], told: Sequence[Row] = ()
-) -> Callable[[Sequence[Tested]], list[str]]:
+) -> Callable[[Sequence[Tested], str | None], list[str]]:
     """For `Table.left_out`. `told` are the payments that a sum of this table alone is short of."""
     rows = list(dict.fromkeys(row for draft in drafts for row in draft.left_out))
     kinds = [row.sightings[0].kind for row in rows]
     amounts = cache(lambda: _amounts(rows))
     payments = Table("", "", (_WORDS,), told)
 
-    def in_words(conditions: Sequence[Tested]) -> list[str]:
+    def in_words(conditions: Sequence[Tested], column: str | None) -> list[str]:
+        matter = amounts_matter(table, column)
         counts = [
             (len(kinds) - kinds.count(TOLD) - kinds.count(UNREAD), "possible record", "left out"),
-            (len(_passing(payments, table, conditions)), "payment", "told in messages not included"),
-            (len(_passing(amounts(), table, conditions)), "amount", "in messages left out"),
+            (matter and len(_passing(payments, table, conditions)), "payment", "told in messages not included"),
+            (matter and len(_passing(amounts(), table, conditions)), "amount", "in messages left out"),
             (kinds.count(UNREAD), "image", "not read"),
         ]
         return [f"{counted(count, noun)} {how}" for count, noun, how in counts if count]
 
     return in_words
+
+
+def amounts_matter(table: Table, column: str | None) -> bool:
+    """An amount in a sentence may be one more payment, or more money. It is not one more order."""
+    return table.is_told or any(one.name == column and one.type == "money" for one in table.columns)
 
 
 def _amounts(left_out: Sequence[DraftRow]) -> Table:

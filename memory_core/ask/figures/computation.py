@@ -9,6 +9,7 @@ from memory_core.language.matching import Keywords
 from memory_core.language.sentences import sentence_spans
 from memory_core.language.wording import shortened
 from memory_core.store.messages import Message
+from memory_core.tables.accounts import amounts_matter
 from memory_core.tables.operations import Result, column_of, shown, value_of
 from memory_core.tables.operations.grouping import dividing_day
 from memory_core.tables.table import Row, is_doubtful
@@ -71,6 +72,7 @@ def stored(result: Result, most_rows: int | None = STORED_ROWS) -> Computation:
         verdict=verdict_on(result),
         table=None if result.table.is_built_in else result.table.name,
         repeated=repeated_in(result),
+        amounts_matter=amounts_matter(result.table, result.column),
     )
 
 

@@ -24,6 +24,7 @@ from memory_core.language.values import tells_of_a_change
 
 MOST_ITEMS, MOST_OTHERS = 8, 2
 WORTH_SHOWING = 0.1
+NO_CLEAR_ANSWER = "No message clearly answers this."
 # Log-odds from the reranker, and the share of the question's words found together, below which nothing fits.
 FAR_OFF, FEW_WORDS = -7.0, 0.3
 UNRELATED_MEANING = 0.35
@@ -64,7 +65,7 @@ def read_answer(inquiry: Inquiry, walked: Walked, foreign: Foreign, limit: int) 
             inquiry, "No message comes close in its wording, though one may say it in other words.", evidence
         )
     if not lines:
-        return replace(not_sure("No message clearly answers this.", evidence), confidence=verdict.chance)
+        return replace(not_sure(NO_CLEAR_ANSWER, evidence), confidence=verdict.chance)
     return _stated(lines, evidence, verdict.chance)
 
 

@@ -153,7 +153,7 @@ class Result:
                 parts.append(f"{doubtful:,} with a doubtful {column.name}")
         if not table.is_built_in and (repeated := sum(len(row.message_ids) > 1 for row in rows)):
             parts.append(f"{repeated:,} seen more than once and counted once")
-        parts += table.left_out(self.narrowing) if table.left_out else ()
+        parts += table.left_out(self.narrowing, self.column) if table.left_out else ()
         definitions = dict.fromkeys(column.note for column in self.columns_used() if column.note)
         return " ".join([f"{', '.join(parts)}.", *self.notes, *definitions])
 

@@ -1,5 +1,7 @@
 """The ways of putting a question on the Ask page. One box takes them all, and its words say which are follow-ups."""
 
+from collections.abc import Callable, Mapping
+
 import streamlit as st
 
 from memory_core import Trace
@@ -7,7 +9,7 @@ from memory_core.language.wording import day_in_words, shortened
 from memory_core.ui.ask import options, place
 from memory_core.ui.ask.options import Options
 from memory_core.ui.ask.running import Asked
-from memory_core.ui.shared import demo, filters, plain, shell
+from memory_core.ui.shared import filters, plain, shell
 
 FIND_IMAGE = "Find this image"
 
@@ -17,13 +19,13 @@ def show_box(*, in_thread: bool) -> None:
 
     def submit() -> None:
         if text := " ".join(st.session_state["question_box"].split()):
-            _put(text, place.ticket())
+            put(text, place.ticket())
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.chat_input("Ask a question" + ", or follow up" * in_thread, key="question_box", on_submit=submit)
         if options.current().image:  # An empty box cannot be sent.
             ticket = place.ticket()
-            st.button(FIND_IMAGE, f"find_image_{ticket}", on_click=_put, args=[FIND_IMAGE, ticket])
+            st.button(FIND_IMAGE, f"find_image_{ticket}", on_click=put, args=[FIND_IMAGE, ticket])
 
 
 def show_what_a_follow_up_keeps(trace: Trace, *, is_last: bool) -> None:
@@ -46,17 +48,13 @@ def offer_the_other_reading(trace: Trace, before: int | None) -> None:
     st.button(label, f"reread_{ticket}", type="tertiary", icon=icon, on_click=place.put, args=[asked, ticket, after])
 
 
-def show_suggestions(*, is_demo: bool, expanded: bool) -> None:
-    general = {
-        "Who writes most?": "A count over every message",
-        "How many messages per week?": "A chart",
-        "Who replies fastest?": "The median reply delay",
-    }
+def show_questions(questions: Mapping[str, str], on_click: Callable[[str, int], None]) -> None:
+    """Each with its hint. A key holds the words, so that a click means the same after the list has changed."""
     ticket = place.ticket()
-    with st.expander("Suggested questions", expanded=expanded), st.container(horizontal=True, gap="xsmall"):
-        for number, (question, shows) in enumerate((demo.suggested_questions() if is_demo else general).items()):
-            key = f"suggestion_{number}_{ticket}"
-            st.button(plain.label(question), key, plain.label(shows), on_click=_put, args=[question, ticket])
+    with st.container(horizontal=True, gap="xsmall"):
+        for question, hint in questions.items():
+            key = f"suggestion_{ticket}_{question.encode().hex()}"
+            st.button(plain.label(question), key, plain.label(hint), on_click=on_click, args=[question, ticket])
 
 
 def offer_to_ask_again(trace: Trace, label: str = "Ask again", *, go_ahead: bool = False) -> None:
@@ -72,6 +70,6 @@ def put_again(trace: Trace, ticket: int, go_ahead: bool = False) -> None:
     place.put(asked, ticket, trace.follows or trace.id)
 
 
-def _put(text: str, ticket: int) -> None:
+def put(text: str, ticket: int) -> None:
     place.put(Asked(text, options.current(), filters.current()), ticket)
     options.clear()

@@ -22,7 +22,8 @@ def show_computations(memory: Memory, trace: Trace) -> None:
             show_chart(chart, f"{key}_{place}")
         if table := computation.table or (trace.query and trace.query.table):
             filters = trace.query.filters if trace.query else ()
-            show_account(memory, table, key, computation.repeated, partial(_compute_again, memory, trace), filters)
+            again, matter = partial(_compute_again, memory, trace), computation.amounts_matter
+            show_account(memory, table, key, computation.repeated, again, filters, with_amounts=matter)
         if computation.rows:
             _show_rows(memory, computation, key)
 

@@ -7,12 +7,13 @@ from memory_core import Memory, Trace
 from memory_core.language.wording import shortened
 from memory_core.ui.ask import answer, asking, live, options, place, thread
 from memory_core.ui.ask.running import Job
+from memory_core.ui.ask.welcome import show_welcome
 from memory_core.ui.shared import access, demo, filters, plain, preferences, shell
 from memory_core.ui.shared.past import show_past
 from memory_core.ui.shared.progress import show_progress
 
 
-def welcome() -> None:
+def _offer_a_start() -> None:
     st.title("Ask your old chats anything", anchor=False)
     st.markdown("Get a cited answer, beside the hops that found it and what it cost. No API key is needed.")
     if access.is_read_only():
@@ -37,7 +38,7 @@ def welcome() -> None:
 def show_page(memory: Memory) -> None:
     status = memory.status()
     if not status.messages and not status.pending:
-        welcome()
+        _offer_a_start()
         st.stop()
     with st.sidebar:
         elsewhere = st.container(gap=None)
@@ -69,8 +70,12 @@ def show_page(memory: Memory) -> None:
     with beside:
         if selected:
             answer.show_beside(memory, selected)
-        if not where or (selected and shell.current_archive() == demo.ARCHIVE):
-            asking.show_suggestions(is_demo=shell.current_archive() == demo.ARCHIVE, expanded=not where)
+        holds = st.container()
+        if shell.current_archive() == demo.ARCHIVE and (selected or not where):
+            with st.expander("Questions written for the demo", expanded=not where):
+                asking.show_questions(demo.suggested_questions(), asking.put)
+    if not where:
+        show_welcome(memory, status, holds, left.container(), asking.put)
 
 
 def _jobs_in(ids: list[int], watched: Job | None) -> list[Job]:

@@ -12,6 +12,7 @@ from memory_core.ask.figures.computation import repeated_in
 from memory_core.ask.figures.exploration import Exploration, View
 from memory_core.language.wording import counted, shortened
 from memory_core.reports.sheets import figure_lines, figure_sheet
+from memory_core.tables.accounts import amounts_matter
 from memory_core.tables.naming import unused_name
 from memory_core.tables.operations import Result, shown, value_of
 from memory_core.tables.rows import Rows
@@ -51,7 +52,9 @@ def show_results(memory: Memory, view: View, found: Exploration) -> None:
             show_chart(plot.chart, f"plot {number} {key}", height=CHART_HEIGHT, on_click=partial(click, number))
         plain.text(f"Covers {found.result.coverage()}", "muted")
         if (repeated := repeated_in(found.result)) is not None:
-            show_account(memory, found.result.table.name, "explored", repeated, conditions=found.result.narrowing)
+            table, conditions = found.result.table, found.result.narrowing
+            matter = amounts_matter(table, found.result.column)
+            show_account(memory, table.name, "explored", repeated, conditions=conditions, with_amounts=matter)
         _show_sharing(view, found.result)
         if len(found.result.figures) > MOST_STATED:
             _show_figures(found.result, f"figures {key}", partial(click, None))

@@ -28,9 +28,9 @@ def show_progress(memory: Memory) -> None:
                 st.rerun()
 
 
-def _milestone(status: Status) -> tuple[bool, bool]:
+def _milestone(status: Status) -> tuple[bool, ...]:
     """The rest of the page is redrawn when these change."""
-    return status.messages > 0, status.pending_imports > 0
+    return status.messages > 0, status.pending_imports > 0, status.pending > 0
 
 
 def _cancel(memory: Memory) -> None:
@@ -39,7 +39,7 @@ def _cancel(memory: Memory) -> None:
 
 
 @st.fragment(run_every=1)
-def _live_progress(memory: Memory, *, drawn_at: tuple[bool, bool]) -> None:
+def _live_progress(memory: Memory, *, drawn_at: tuple[bool, ...]) -> None:
     status = memory.status()
     if not status.working or _milestone(status) != drawn_at:
         st.rerun()

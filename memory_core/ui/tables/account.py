@@ -26,8 +26,11 @@ def show_account(
     message_ids: Collection[int] | None = None,
     after_change: Callable[[], object] = lambda: None,
     conditions: Sequence[Tested] = (),
+    *,
+    with_amounts: bool = True,
 ) -> None:
     account = memory.editor.account(table, message_ids, conditions)
+    account = account if with_amounts else account.without_amounts()
     if title := _title(account):
         with st.expander(title, icon=":material/rule:"), shell.shown_errors():
             _Lists(memory, table, f"account {key}", after_change).show(account)
