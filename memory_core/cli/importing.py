@@ -16,6 +16,7 @@ from memory_core import Memory, ReadOptions
 from memory_core.areas.welcome import Introduction
 from memory_core.cli.common import archive_option, fail_on, json_option, open_existing, progress_line, say, warn
 from memory_core.ingest.preview import FilePreview, Preview, preview_files
+from memory_core.ingest.report import ImportReport
 from memory_core.ingest.status import Status
 from memory_core.language.wording import counted, shortened, time_left
 from memory_core.locations import DEFAULT_ARCHIVE, archive_folder
@@ -136,13 +137,17 @@ def _print_preview(file: FilePreview) -> None:
 @reading_options
 def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOptions, as_json: bool) -> None:
     """Import files, folders and zips, and finish any earlier import that was cut short."""
-    with Memory(archive) as memory, progress_line() as show:
-        on_progress = (lambda state: show(_progress(state))) if show else None
-        report = memory.ingest(*paths, quick=quick, options=options, on_progress=on_progress)
+    with Memory(archive) as memory:
+        with progress_line() as show:
+            on_progress = (lambda state: show(_progress(state))) if show else None
+            report = memory.ingest(*paths, quick=quick, options=options, on_progress=on_progress)
         state = memory.status()
-        errors = [f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems
-        is_introduced = state.messages and not (as_json or errors)
-        introduction = memory.welcome.introduction(state).result() if is_introduced else None
+        _print_report(report, state, as_json)
+        if state.messages and not as_json and (introduction := memory.welcome.introduction(state).result()):
+            _print_introduction(introduction, archive)
+
+
+def _print_report(report: ImportReport, state: Status, as_json: bool) -> None:
     if as_json:
         click.echo(report.model_dump_json())
     else:
@@ -154,9 +159,7 @@ def ingest(paths: tuple[Path, ...], archive: Path, quick: bool, options: ReadOpt
         warn("To let forgotten messages in again, repeat this with --include-forgotten.")
     for notice in [*state.notices, *state.partly_read()]:
         warn(notice)
-    fail_on(errors)
-    if introduction:
-        _print_introduction(introduction, archive)
+    fail_on([f"{file.path}: {file.error}" for file in report.files if file.error] + state.problems)
 
 
 def _print_introduction(introduction: Introduction, archive: Path) -> None:

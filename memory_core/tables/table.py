@@ -129,7 +129,7 @@ class Table:
     main_names: Mapping[str, str] = field(default_factory=dict)
     """The person whom each other name stands for, by that name's key. Cells keep the name that was written."""
     left_out: Callable[[Sequence[Tested], str | None], list[str]] | None = field(default=None, compare=False)
-    """Counts, in words, what is not among its rows, but might pass these conditions and bear on this column's figure."""
+    """Counts, in words, what is not among its rows, but might pass these conditions and change a column's figure."""
     is_told: bool = False
     """It has the columns of payments that were told in sentences."""
     joins: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Keeps the ideas that are read as they were meant, and answered. Nothing is saved, and no model is loaded or called."""
+"""Keeps the ideas that are read as meant, and answered. Nothing is saved, and no model is loaded or called."""
 
 from collections.abc import Iterator
 from dataclasses import fields

@@ -14,7 +14,7 @@ from memory_core.ask.themes import lasting_themes
 from memory_core.labels.columns import TABLE_OF
 from memory_core.labels.scans import NONE
 from memory_core.language.phrases import find_phrases
-from memory_core.language.terms import index_terms
+from memory_core.language.terms import index_terms, without_function_words
 from memory_core.store.messages import load_messages
 from memory_core.tables.builtin.conversation_table import CONVERSATIONS, FIRST_RESPONSE
 from memory_core.tables.builtin.message_table import IMAGE_TEXT, MESSAGES, REPLY_DELAY, TEXT
@@ -28,7 +28,8 @@ from memory_core.tools.open_tables import OpenTables
 MOST_TABLES, MOST_COLUMNS, MOST_GROUPS, MOST_SUBJECTS = 4, 3, 12, 3
 SAMPLED_MESSAGES, SAMPLED_CHARACTERS, SAMPLED_VALUES = 300, 300, 200
 FEWEST_ROWS, FEWEST_FOR_A_HABIT, LONGEST_NAME, HIGHEST_SCORE = 3, 20, 40, 100
-DAYS_FOR_WEEKS, DAYS_FOR_MONTHS = 14, 90
+_FROM_DAYS = {"year": 900, "month": 90, "week": 14, "day": 0}
+"""How long an archive must be to be counted by each period."""
 _BRACKETED = re.compile(r"\s*[(\[].*[)\]]$")
 
 
@@ -157,7 +158,8 @@ class Ideas:
     @cached_property
     def _is_with_an_assistant(self) -> bool:
         """A user and an AI take turns, so there is nothing to compare between them."""
-        return self._built_in.is_a_desk and len(self._built_in.turns.names) == 2
+        names = self._built_in.turns.names
+        return len(names) == 2 and "assistant" in map(str.casefold, names)
 
     @cached_property
     def _people(self) -> list[str]:
@@ -171,7 +173,7 @@ class Ideas:
     def _period(self) -> str:
         days = list(rows_of(self._messages).days())
         length = (days[-1] - days[0]).days if days else 0
-        return "month" if length >= DAYS_FOR_MONTHS else "week" if length >= DAYS_FOR_WEEKS else "day"
+        return next(period for period, fewest in _FROM_DAYS.items() if length >= fewest)
 
     def _subjects(self, column: str) -> list[str]:
         """What recurs in a sample, which costs the same in any archive. Names and compounds say more than nouns."""
@@ -230,9 +232,9 @@ def _is_short(name: str) -> bool:
 
 def _own_columns(table: Table, *types: str) -> Iterator[Column]:
     for column in table.columns:
-        is_own = (column.kept or column.labelled or not table.is_built_in) and not column.rare
+        is_own = (column.kept or not table.is_built_in) and not column.rare
         # A heading such as "to" makes no sentence.
-        if is_own and column.type in types and _is_short(column.name) and index_terms(column.name):
+        if is_own and column.type in types and _is_short(column.name) and without_function_words(column.name):
             yield column
 
 
