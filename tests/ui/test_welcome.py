@@ -8,7 +8,8 @@ from tests.browser import answered, settle
 from tests.dashboard import ran, shown, visit
 
 
-def test_the_page_does_not_wait_for_a_large_archive(filled, monkeypatch):
+def test_the_page_does_not_wait_for_a_large_archive_and_may_be_read_only(filled, monkeypatch):
+    monkeypatch.setenv("THREADBACK_READ_ONLY", "1")
     go, suggest = Event(), welcome.suggest
     monkeypatch.setattr(welcome, "suggest", lambda *given: go.wait(120) and suggest(*given))
     monkeypatch.setattr("memory_core.ui.ask.welcome.SECONDS_BEFORE_POLLING", 0)

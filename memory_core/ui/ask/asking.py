@@ -48,12 +48,12 @@ def offer_the_other_reading(trace: Trace, before: int | None) -> None:
     st.button(label, f"reread_{ticket}", type="tertiary", icon=icon, on_click=place.put, args=[asked, ticket, after])
 
 
-def show_questions(questions: Mapping[str, str], on_click: Callable[[str, int], None]) -> None:
+def show_questions(name: str, questions: Mapping[str, str], on_click: Callable[[str, int], None]) -> None:
     """Each with its hint. A key holds the words, so that a click means the same after the list has changed."""
     ticket = place.ticket()
     with st.container(horizontal=True, gap="xsmall"):
         for question, hint in questions.items():
-            key = f"suggestion_{ticket}_{question.encode().hex()}"
+            key = f"{name}_{ticket}_{question.encode().hex()}"
             st.button(plain.label(question), key, plain.label(hint), on_click=on_click, args=[question, ticket])
 
 

@@ -70,12 +70,12 @@ def show_page(memory: Memory) -> None:
     with beside:
         if selected:
             answer.show_beside(memory, selected)
-        holds = st.container()
-        if shell.current_archive() == demo.ARCHIVE and (selected or not where):
+        if (is_demo := shell.current_archive() == demo.ARCHIVE) and (selected or not where):
             with st.expander("Questions written for the demo", expanded=not where):
-                asking.show_questions(demo.suggested_questions(), asking.put)
+                asking.show_questions("written", demo.suggested_questions(), asking.put)
     if not where:
-        show_welcome(memory, status, holds, left.container(), asking.put)
+        # Above the demo's questions, it would move them from under a click.
+        show_welcome(memory, status, (left if is_demo else beside).container(), left.container(), asking.put)
 
 
 def _jobs_in(ids: list[int], watched: Job | None) -> list[Job]:

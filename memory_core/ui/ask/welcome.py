@@ -38,7 +38,7 @@ def show_welcome(
     if suggestions:
         with asks:
             plain.text("Questions that it can answer", "strong")
-            asking.show_questions(dict(suggestions), put)
+            asking.show_questions("suggestion", dict(suggestions), put)
 
 
 def show_after_import(memory: Memory, status: Status, where: DeltaGenerator) -> None:
