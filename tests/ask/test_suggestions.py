@@ -80,6 +80,8 @@ def test_little_gives_few_questions_and_no_ranking_of_one(memory, add, tmp_path)
     assert (introduced(memory).contents.headline(), answers(memory)) == ("1 message · 1 image", {})
     add(FLAT[0])
     assert list(answers(memory)) == ["When was the last message from Ines Rocha?", "Show all messages from Ines Rocha"]
+    add(*[(time, "Ines Rocha | Sales", text) for time, _, text in FLAT[1:3]])
+    assert "Sales" not in str(list(answers(memory)))  # A filter would take it for either of two people.
 
 
 def test_a_question_must_be_read_as_it_was_meant_and_tell_something(memory, add):

@@ -3,13 +3,15 @@ from threading import Event
 from playwright.sync_api import expect
 
 from memory_core.areas import welcome
+from memory_core.locations import DEFAULT_ARCHIVE, READ_ONLY, SHOW
 from tests.archives import FLAT, chat_bytes
 from tests.browser import answered, settle
 from tests.dashboard import ran, shown, visit
 
 
 def test_the_page_does_not_wait_for_a_large_archive_and_may_be_read_only(filled, monkeypatch):
-    monkeypatch.setenv("THREADBACK_READ_ONLY", "1")
+    monkeypatch.setenv(READ_ONLY, "1")
+    monkeypatch.setenv(SHOW, DEFAULT_ARCHIVE)
     go, suggest = Event(), welcome.suggest
     monkeypatch.setattr(welcome, "suggest", lambda *given: go.wait(120) and suggest(*given))
     monkeypatch.setattr("memory_core.ui.ask.welcome.SECONDS_BEFORE_POLLING", 0)

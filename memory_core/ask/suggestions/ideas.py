@@ -167,7 +167,7 @@ class Ideas:
         if self._is_with_an_assistant:
             return []
         names = (name.written for name, _ in rows_of(self._messages).counts("speaker"))
-        return [name for name in names if self._built_in.roles.get(name) != "bot" and _is_short(name)][:2]
+        return [name for name in names if self._built_in.roles.get(name) != "bot" and _fits(name)][:2]
 
     @cached_property
     def _period(self) -> str:
@@ -198,7 +198,7 @@ class Ideas:
             text, times = written[key][0], len(written[key])
             # What is on most screens is their furniture.
             recurs = times > 1 and (column == TEXT or 2 * times <= len(texts))
-            if recurs and (terms := index_terms(text)) and taken.isdisjoint(terms) and _is_short(text):
+            if recurs and (terms := index_terms(text)) and taken.isdisjoint(terms) and _fits(text):
                 subjects.append(text)
                 taken.update(terms)
         return subjects[:MOST_SUBJECTS]
@@ -226,15 +226,16 @@ def _said(column: Column) -> str:
     return _BRACKETED.sub("", column.name).replace("_", " ") or column.name
 
 
-def _is_short(name: str) -> bool:
-    return len(name) <= LONGEST_NAME
+def _fits(name: str) -> bool:
+    """In a question, and in a condition, where a bar would divide it into choices."""
+    return len(name) <= LONGEST_NAME and "|" not in name
 
 
 def _own_columns(table: Table, *types: str) -> Iterator[Column]:
     for column in table.columns:
         is_own = (column.kept or not table.is_built_in) and not column.rare
         # A heading such as "to" makes no sentence.
-        if is_own and column.type in types and _is_short(column.name) and without_function_words(column.name):
+        if is_own and column.type in types and _fits(column.name) and without_function_words(column.name):
             yield column
 
 
@@ -268,5 +269,5 @@ def _is_a_quantity(table: Table, column: Column) -> bool:
 def _commonest(table: Table, column: str) -> str | None:
     """If it recurs."""
     return next(
-        (one.written for one, count in rows_of(table).counts(column)[:1] if count > 1 and _is_short(one.written)), None
+        (one.written for one, count in rows_of(table).counts(column)[:1] if count > 1 and _fits(one.written)), None
     )
