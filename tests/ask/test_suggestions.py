@@ -58,7 +58,7 @@ def test_a_desk_is_asked_about_its_columns_and_themes_but_not_its_ids(backend, m
         "How many conversations per Plan?": ["Free: 8", "Pro: 4"],
         "What is the median first response time per agent?": ["Bo: 10 min", "Cy: 30 min"],
         "How many messages mention gift card?": [": 12 "],
-        "How many messages did Bo send per day?": ["Covers 6 of 24"],
+        "How many messages did Bo write per day?": ["Covers 6 of 24"],
     }
     assert list(found) == list(expected)
     assert all(part in found[question].answer for question, parts in expected.items() for part in parts)

@@ -35,7 +35,7 @@ def test_an_import_leads_to_an_answer_in_one_click_and_names_stay_text(served, p
     expect(page.get_by_text("11 messages · 2 conversations")).to_be_visible()
     expect(page.get_by_text("In this archive", exact=True)).to_be_visible()
     settle(page)
-    question = f"How many messages did {name} send per month?"
+    question = f"How many messages did {name} write per month?"
     page.get_by_role("button", name=question).click()
     answered(page, question)
     expect(page.get_by_text("Covers 10 of 11 messages").first).to_be_visible()

@@ -130,7 +130,7 @@ class Ideas:
             return
         first, second, period = self._people[0], self._people[-1], self._period
         by_first, by_second = (Condition(column="speaker", value=name) for name in (first, second))
-        yield _idea(f"How many messages did {first} send per {period}?", MESSAGES, "count", by_first, group_by=period)
+        yield _idea(f"How many messages did {first} write per {period}?", MESSAGES, "count", by_first, group_by=period)
         yield _idea("Who writes most?", MESSAGES, "count", group_by="speaker", pick="highest")
         if len(self._messages.rows) >= FEWEST_FOR_A_HABIT:
             question = "Who replies fastest?"
