@@ -256,14 +256,15 @@ def _measures(table: Table) -> list[Column]:
 def _is_a_quantity(table: Table, column: Column) -> bool:
     """A bare number may be an id, a year or a row's place. In a file's own column, only a score is surely none."""
     coded = rows_of(table).source.coded(column.name)
-    numbers = [value.number for value in coded.values[:SAMPLED_VALUES] if value.number is not None]
+    numbers = [float(value.number) for value in coded.values[:SAMPLED_VALUES] if value.number is not None]
     if len(numbers) < 2:
         return False
     if column.type == "money" or any(column.units) or any(number % 1 for number in numbers):
         return True
+    low, high = min(numbers), max(numbers)
     if column.kept:
-        return max(numbers) <= HIGHEST_SCORE and 2 * len(coded.values) <= len(coded.codes)
-    return max(numbers) - min(numbers) >= max(2 * len(numbers), min(numbers) / 10)
+        return high <= HIGHEST_SCORE and 2 * len(coded.values) <= len(coded.codes)
+    return high - low >= 2 * len(numbers) and high - low >= low / 10  # Serial numbers and years lie close together.
 
 
 def _commonest(table: Table, column: str) -> str | None:
