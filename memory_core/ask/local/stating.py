@@ -24,6 +24,7 @@ from memory_core.language.values import tells_of_a_change
 
 MOST_ITEMS, MOST_OTHERS = 8, 2
 WORTH_SHOWING = 0.1
+NO_CLEAR_ANSWER = "No message clearly answers this."
 # Log-odds from the reranker, and the share of the question's words found together, below which nothing fits.
 FAR_OFF, FEW_WORDS = -7.0, 0.3
 UNRELATED_MEANING = 0.35
@@ -65,7 +66,7 @@ def read_answer(inquiry: Inquiry, walked: Walked, foreign: Foreign, limit: int) 
         )
     if not lines:
         unread = "These match, but no model was at hand to read them."
-        reason = unread if inquiry.cannot_read else "No message clearly answers this."
+        reason = unread if inquiry.cannot_read else NO_CLEAR_ANSWER
         return replace(not_sure(reason, evidence), confidence=verdict.chance)
     return _stated(lines, evidence, verdict.chance)
 

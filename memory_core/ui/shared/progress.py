@@ -31,7 +31,8 @@ def show_progress(memory: Memory) -> None:
 
 def _milestone(status: Status) -> tuple[bool, ...]:
     """The rest of the page is redrawn when these change."""
-    return status.messages > 0, status.pending_imports > 0, status.working, status.working or bool(status.downloads)
+    is_busy = status.working or bool(status.downloads)
+    return status.messages > 0, status.pending_imports > 0, status.pending > 0, status.working, is_busy
 
 
 def _cancel(memory: Memory) -> None:
