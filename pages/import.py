@@ -26,7 +26,8 @@ def upload(memory: Memory) -> None:
         *right.file_uploader("A folder", accept_multiple_files="directory", key=f"folder_{batch}"),
     ]
     st.caption(
-        f"The browser takes files of up to {st.get_option('server.maxUploadSize'):,} MB. For a larger one, close the dashboard and run "
+        f"The browser takes files of up to {st.get_option('server.maxUploadSize'):,} MB. For a larger one, "
+        "close the dashboard and run "
         "`threadback ingest FILE --archive FOLDER`; Settings shows this archive's folder."
     )
     if not files:

@@ -161,3 +161,12 @@ def test_rows_are_called_what_their_date_is_of_and_are_not_their_kinds(load):
     rows = [f"2025-03-1{n} 10:00,Ama Boateng,{kinds[n % 2]},{kinds[n % 2]},All was well on day {n}." for n in range(8)]
     memory = load("Visit Date,Carer,Visit Type,Task Type,Note", *rows)
     assert [memory.ask(f"How many {what}?").value for what in ("visits", "visit types", "tasks")] == [8, 2, None]
+
+
+def test_a_bar_in_a_name_is_part_of_it(memory, add):
+    speakers = ["Noor | Support"] * 4 + ["Noor"] * 3 + ["Marek"] * 2
+    add(*((f"2025-01-01T10:0{minute}", name, f"Line {minute}") for minute, name in enumerate(speakers)))
+    trace = memory.ask("How many messages did Noor | Support write?")
+    assert (trace.value, "is “Noor | Support”" in trace.answer) == (4, True)
+    assert memory.ask("How many messages did Noor | Support or Marek write?").value == 6
+    assert memory.ask("How many messages did Noor or Marek write?").value == 5

@@ -67,7 +67,7 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
             verb = "does not mention" if self.operator == "!=" else "mentions"
         elif column.type == "date":
             verb = _DATE_WORDS.get(self.operator, verb)
-        return f"{name} {verb} {self._choices(column, quoted=True)}"
+        return f"{name} {verb} {self._choices(table, column, quoted=True)}"
 
     def label(self, table: Table) -> str:
         """For one side of a comparison."""
@@ -77,10 +77,12 @@ class Condition(BaseModel, frozen=True, coerce_numbers_to_str=True, extra="forbi
         is_plain = (
             self.operator in ("=", "contains") and column.type not in MEASURES and self.value not in ("yes", "no")
         )
-        return self._choices(column, quoted=column.searched) if is_plain else self.in_words(table)
+        return self._choices(table, column, quoted=column.searched) if is_plain else self.in_words(table)
 
-    def _choices(self, column: Column, *, quoted: bool) -> str:
+    def _choices(self, table: Table, column: Column, *, quoted: bool) -> str:
         choices = self.value.split(" | ")
+        if len(choices) > 1 and column.type in ("category", "text") and not (column.searched or column.worded):
+            choices = _text_choices(self.value, rows_of(table).source.coded(column.name).values)
         if column.type == "date":
             choices = [str(_period(choice)) for choice in choices]
         elif column.type in MEASURES:
@@ -217,7 +219,7 @@ def _test(table: Table, column: Column, scale: Scale, condition: Condition) -> T
     if column.worded:
         return _words_test(condition)
     if textual:
-        return _text_test(condition, merged(table, column.name))
+        return _text_test(condition, merged(table, column.name), scale.values)
     tests = [
         _date_test(condition.operator, choice)
         if column.type == "date"
@@ -251,8 +253,20 @@ def _quantity(column: Column, text: str) -> Value:
     return value
 
 
-def _text_test(condition: Condition, merge: Callable[[Value], Value]) -> Test:
-    values = [Value("text", text) for text in (condition.value, *condition.value.split(" | "))]
+def _text_choices(written: str, known: Sequence[Value]) -> list[str]:
+    """A bar parts the choices, except within one of the column's own values, such as the name "Noor | Support"."""
+    parts, choices = written.split(" | "), []
+    barred = {comparable(value) for value in known if " | " in value.written} if len(parts) > 1 else set()
+    while parts:
+        longer = range(len(parts) if barred else 0, 1, -1)
+        size = next((size for size in longer if comparable(Value("text", " | ".join(parts[:size]))) in barred), 1)
+        choices.append(" | ".join(parts[:size]))
+        del parts[:size]
+    return choices
+
+
+def _text_test(condition: Condition, merge: Callable[[Value], Value], known: Sequence[Value]) -> Test:
+    values = [Value("text", text) for text in _text_choices(condition.value, known)]
     choices = [str(comparable(value)) for value in values]
     if not all(choices):
         raise QueryError(f"The filter on “{condition.column}” has no value. Give one, or remove the filter.")
