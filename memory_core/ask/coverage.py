@@ -38,9 +38,18 @@ def _coverage(inquiry: Inquiry, answer: Answer) -> tuple[Answer, str, bool]:
     if scanned := next(filter(Result.labels_used, results), None):
         rows = whole_of(scanned)
         answer = replace(answer, messages_read=rows.source.count_messages(rows.places))
-        return answer, f"Read everything asked about: the labels of all {counted(len(rows), scanned.table.noun)}.", True
+        labelled = counted(len(rows), scanned.table.noun)
+        if in_part := max(rows.count_doubtful(column.name) for column in scanned.labels_used()):
+            return (
+                answer,
+                f"Read a selection: the model saw only the start and end of {in_part:,} of {labelled}.",
+                False,
+            )
+        return answer, f"Read everything asked about: the labels of all {labelled}.", True
     if results or (trace.calls and not trace.error and answer.messages_read >= trace.messages_total):
         return replace(answer, messages_read=trace.messages_total), f"Read everything: all {total}.", True
+    if answer.messages_read >= trace.messages_total > 0:  # As passages, which is no reading for a figure.
+        return answer, f"Searched all {total}.", False
     if answer.messages_read:
         return answer, f"Read a selection: {answer.messages_read:,} of {total}.", False
     return answer, f"Read none of {total}.", False

@@ -8,6 +8,7 @@ from dataclasses import replace
 from memory_core.ask.answer import Answer, not_sure
 from memory_core.ask.coverage import needs_scan, with_count_by_words, within_filters
 from memory_core.ask.figures.calculation import computed_answer
+from memory_core.ask.figures.doubts import with_doubts
 from memory_core.ask.figures.event_day import with_the_day
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
@@ -41,6 +42,8 @@ def route(inquiry: Inquiry, limit: int, complete: Complete | None, budget: Budge
             trace.error, trace.error_kind = str(error), error.kind
     answer = answer or without_a_model(inquiry, work, limit)
     if trace.method in _WITH_TABLES and not answer.scan and (scan := work.figure.scan):
+        if scan.is_yes_or_no and phrase(WORDS["theme"]).fullmatch(scan.name):  # Every message has some theme.
+            return answer
         return replace(answer, scan=within_filters(inquiry, scan))
     return answer
 
@@ -92,7 +95,8 @@ def without_a_model(inquiry: Inquiry, work: Groundwork, limit: int) -> Answer:
     if figure.query and computed and (_is_answer(figure.query, computed.result) or method == "analytic"):
         result = replace(computed.result, notes=(*computed.result.notes, *figure.notes))
         answer = computed_answer(inquiry, figure.query, result, limit, figure.rivals)
-        return with_the_day(inquiry, answer, work.located, limit) if work.located and result.figures else answer
+        answer = with_the_day(inquiry, answer, work.located, limit) if work.located and result.figures else answer
+        return with_doubts(inquiry, figure, result, answer, limit)
     if figure.scan and not figure.query:
         answer = needs_scan(inquiry, figure.scan, closest(inquiry, work.walked, limit))
         return with_count_by_words(inquiry, answer, figure.suggestion)

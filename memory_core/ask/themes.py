@@ -73,7 +73,7 @@ def _from_the_themes(inquiry: Inquiry, asked: ThemeQuestion, limit: int) -> Answ
             return not_sure(f"The {rows} have no dates, or all the same one.", [])
         if not (chosen := [theme for theme in chosen if theme.trend == trend]):
             reason = f"Of {rows}, no theme has {moved} by more than chance would explain. {standing.note}"
-            return replace(not_sure(reason, []), messages_read=every.rows.source.count_messages(every.rows.places))
+            return replace(not_sure(reason, []), rests_on=[every])
         opening = f"The themes that have {moved} since {day_in_words(standing.lately_from)}, of {rows}:"
     if not chosen:
         return None

@@ -1,9 +1,11 @@
 """Keeps runs in an archive's database."""
 
+import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,22 +28,36 @@ class Listing(NamedTuple):
 
 
 def create_run(memory: Memory, plan: Plan) -> Run:
-    row = rows.StoredRun(title=plan.title, fingerprint=plan.fingerprint(), plan=plan.model_dump(mode="json"), state={})
+    row = rows.StoredRun(title=plan.title, fingerprint=_fingerprint(plan), plan=plan.model_dump(mode="json"), state={})
     with memory.engine.archive.session() as session, session.begin():
         session.add(row)
     return Run(row.id, row.created, plan, State(), {})
 
 
 def find_run(memory: Memory, plan: Plan) -> Run | None:
-    """The latest with this very plan."""
+    """The latest with this very plan, by this very program. An earlier one's results are not this one's."""
     query = (
         select(rows.StoredRun.id)
-        .where(rows.StoredRun.fingerprint == plan.fingerprint())
+        .where(rows.StoredRun.fingerprint == _fingerprint(plan))
         .order_by(col(rows.StoredRun.id).desc())
     )
     with memory.engine.archive.session() as session:
         run_id = session.exec(query).first()
     return None if run_id is None else load_run(memory, run_id)
+
+
+def _fingerprint(plan: Plan) -> str:
+    return hashlib.sha256(plan.fingerprint().encode() + _program()).hexdigest()
+
+
+@cache
+def _program() -> bytes:
+    """A digest of the code, word lists and weights. An upgrade from git leaves the version's number as it was."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*")):
+        if path.suffix in (".py", ".toml", ".json", ".txt", ".gz", ".safetensors"):
+            digest.update(path.read_bytes())
+    return digest.digest()
 
 
 def load_run(memory: Memory, run_id: int) -> Run:

@@ -17,7 +17,6 @@ from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
 from memory_core.text import clean
 
-LONGEST_TURN = 6000
 LONGEST_LABEL = 80
 
 _SYSTEM = f"""\
@@ -106,7 +105,7 @@ def episode_request(turns: Sequence[Message], vocabulary: Vocabulary) -> Request
         day = f"{turn.time:%A %Y-%m-%d}" if turn.time else "unknown"
         images = " ".join(image.text for image in turn.attachments if image.text)
         line = {"n": number, "day": day if day != last_day else None, "speaker": turn.speaker}
-        line |= {"text": turn.text[:LONGEST_TURN], "text in image": images[:LONGEST_TURN]}
+        line |= {"text": turn.text, "text in image": images}
         lines.append(json.dumps({name: value for name, value in line.items() if value}, ensure_ascii=False))
         last_day = day
     text = "\n".join(lines)

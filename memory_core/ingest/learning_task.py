@@ -12,7 +12,7 @@ from memory_core.ingest.scan_task import MOST_ITEMS, ScanTask, items_of
 from memory_core.labels import scans
 from memory_core.labels.columns import BuiltInTables
 from memory_core.labels.gists import Gists
-from memory_core.labels.labelling import MOST_TOKENS_PER_ITEM, Labellable
+from memory_core.labels.labelling import MOST_TOKENS_PER_ITEM, TOKENS_A_TURN, Labellable
 from memory_core.labels.learning import Learner
 from memory_core.labels.scans import Labelled, Scan
 from memory_core.labels.teaching import Lessons
@@ -23,7 +23,7 @@ from memory_core.store.scope import Scope
 # Of the tokens that reading every row would take: what one run may spend, and what of that goes on the held-out sample.
 SHARE, HELD_OUT = 0.19, 0.12
 FEWEST_ROWS, MOST_ROWS = 6 * MOST_ITEMS, 2000
-TOKENS_A_ROW, TOKENS_A_TURN, CHARACTERS_A_TOKEN = 32, 10, 4
+TOKENS_A_ROW, CHARACTERS_A_TOKEN = 32, 4
 
 
 class LearningTask(ScanTask):

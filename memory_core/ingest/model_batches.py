@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
 from memory_core.errors import ThreadbackError
-from memory_core.graph.model_builder import LONGEST_TURN
 from memory_core.llm import estimate_tokens
 from memory_core.store import models
 from memory_core.store.messages import Message, in_order, load_messages
@@ -45,7 +44,7 @@ def unread_episodes(
 
 
 def _size(turn: Message) -> int:
-    return sum(estimate_tokens(text[:LONGEST_TURN]) for text in turn.texts().values())
+    return sum(map(estimate_tokens, turn.texts().values()))
 
 
 def _parts(turns: list[Message]) -> Iterator[list[Message]]:

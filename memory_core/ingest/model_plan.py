@@ -25,6 +25,8 @@ class Batch(Generic[T]):
     messages: int
     cuts: int = 0
     """How often the reply was cut, for it or for what it was a part of."""
+    in_part: int = 0
+    """How many of its messages or conversations are too long to be sent whole."""
 
 
 class Task(Protocol[T]):
@@ -82,15 +84,16 @@ class BuildEstimate(BaseModel):
 
 
 def estimate(session: Session, task: Task[Any], meter: Meter, choice: ModelChoice) -> BuildEstimate:
-    total, messages, reserve, largest = Usage(), 0, 0, None
+    total, messages, in_part, reserve, largest = Usage(), 0, 0, 0, None
     prices = []
     for batch in task.batches(session):
         request = task.request(session, batch.content)
         usage = likely_usage(choice, estimate_request_tokens(request), task.likely_output(batch.content, request))
-        total, messages = total + usage, messages + batch.messages
+        total, messages, in_part = total + usage, messages + batch.messages, in_part + batch.in_part
         prices.append(meter.price(choice, usage))  # Call by call, since a price can depend on the prompt's length.
         if (worst := most_request_tokens(request) + request.max_output_tokens) > reserve:
             reserve, largest = worst, request
+    too_long = f"Only the start and the end will be read of {counted(in_part, 'very long row')}." * bool(in_part)
     return BuildEstimate(
         messages=messages,
         calls=len(prices),
@@ -99,7 +102,7 @@ def estimate(session: Session, task: Task[Any], meter: Meter, choice: ModelChoic
         cost_usd=None if None in prices else float(sum((price or 0 for price in prices), Decimal(0))),
         reserve_tokens=reserve,
         reserve_usd=float(worst_price(choice, largest, meter.policy.prices) or 0) if largest else 0,
-        notice=meter.uncapped(choice, []),
+        notice=" ".join(filter(None, [too_long, meter.uncapped(choice, [])])) or None,
     )
 
 

@@ -58,7 +58,7 @@ class _Building(ABC):
         return type(self).__name__, [turn.id for turn in turns]
 
     def likely_output(self, turns: Sequence[Message], request: Request) -> int:
-        return round(OUTPUT_SHARE * estimate_tokens(request.turns[0].text))
+        return min(round(OUTPUT_SHARE * estimate_tokens(request.turns[0].text)), request.max_output_tokens)
 
 
 def task_for(

@@ -111,4 +111,4 @@ def items_of(session: Session, per: Per, row_ids: Sequence[int]) -> Iterator[Lab
 
 
 def _batch(items: Sequence[Labellable]) -> Batch[Sequence[Labellable]]:
-    return Batch(items, sum(len(item.turns) for item in items))
+    return Batch(items, sum(len(item.turns) for item in items), in_part=sum(item.is_abridged for item in items))

@@ -12,9 +12,11 @@ from memory_core.llm import ModelError, Request, UserMessage, estimate_tokens
 from memory_core.llm.messages import json_object_in
 from memory_core.store.messages import Message
 
-LONGEST_TURN = 1500
-MOST_TURNS = 60
-MOST_TOKENS_PER_ITEM = 4000
+MOST_TOKENS_PER_ITEM = 16_000
+TOKENS_A_TURN = 10
+"""For its number and speaker."""
+MOST_TURNS = MOST_TOKENS_PER_ITEM // TOKENS_A_TURN
+SHORTEST_CUT = 500
 KNOWN_LABELS = 80
 TOKENS_PER_LABEL = 22
 
@@ -51,26 +53,34 @@ class Labellable:
     size: int
     """How many messages it has."""
     turns: tuple[Message, ...]
+    longest: int | None = None
+    """How many characters of a turn are sent, if not all."""
 
     @classmethod
     def of(cls, row_id: int, size: int, turns: Sequence[Message]) -> "Labellable":
-        """A long conversation gives up its middle: its start says what it is about, and its end what came of it."""
-        kept, tokens = list(turns), [estimate_tokens(_words(turn)) for turn in turns]
-        while len(kept) > 2 and sum(tokens) > MOST_TOKENS_PER_ITEM:
-            del tokens[len(kept) // 2], kept[len(kept) // 2]
-        return cls(row_id, size, tuple(kept))
+        """Whole, unless it is too long for one call."""
+        item = cls(row_id, size, tuple(turns))
+        while estimate_tokens(item.line(0)) > MOST_TOKENS_PER_ITEM and (shorter := item.shorter()):
+            item = shorter
+        return item
 
     def shorter(self) -> "Labellable | None":
-        """Without a third of its turns, from the middle, or None if only its ends are left."""
+        """It gives up its middle: its start says what it is about, and its end what came of it.
+
+        A turn that is much of the whole does so first, so that one pasted file does not push out the talk.
+        """
+        lengths = [len(_words(turn, self.longest)) for turn in self.turns]
+        if max(lengths) > SHORTEST_CUT and (len(lengths) <= 2 or 4 * max(lengths) > sum(lengths)):
+            return replace(self, longest=2 * max(lengths) // 3)
         ends = max(len(self.turns) // 3, 1)
         return replace(self, turns=self.turns[:ends] + self.turns[-ends:]) if len(self.turns) > 2 else None
 
     @property
     def is_abridged(self) -> bool:
-        return len(self.turns) < self.size or any(len(_words(turn, None)) > LONGEST_TURN for turn in self.turns)
+        return len(self.turns) < self.size or self.longest is not None
 
     def line(self, number: int) -> str:
-        turns = [[place, turn.speaker or "", _words(turn)] for place, turn in enumerate(self.turns, 1)]
+        turns = [[place, turn.speaker or "", _words(turn, self.longest)] for place, turn in enumerate(self.turns, 1)]
         return json.dumps({"item": number, "turns": turns}, ensure_ascii=False)
 
 
@@ -109,6 +119,7 @@ def labels_from_reply(
     return found
 
 
-def _words(turn: Message, most: int | None = LONGEST_TURN) -> str:
+def _words(turn: Message, most: int | None) -> str:
     images = (f"(image: {image.text or image.name})" for image in turn.attachments)
-    return " ".join(filter(None, [turn.text, *images]))[:most]
+    text = " ".join(filter(None, [turn.text, *images]))
+    return f"{text[: most // 2]}…{text[-(most // 2) :]}" if most and len(text) > most else text

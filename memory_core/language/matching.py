@@ -1,9 +1,11 @@
 """What a keyword search asks for, and where a text holds it.
 
-A message must hold every word. An ordinary word matches by its stem. Anything else (a phrase in quotation marks, an id,
-Chinese or Japanese, a symbol) matches as written, whatever its case, width and accents. OR or | divides alternatives.
+A message must hold every word. An ordinary word matches in any of its forms. Anything else (a phrase in quotation
+marks, an id, Chinese or Japanese, a symbol) matches as written, whatever its case, width and accents. OR or | divides
+alternatives.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +14,8 @@ from functools import cached_property, lru_cache
 import regex
 
 from memory_core.errors import ThreadbackError
-from memory_core.language.terms import UNSPACED, index_terms
+from memory_core.language.inflections import forms_of
+from memory_core.language.terms import UNSPACED, index_terms, plain_words
 from memory_core.text import clean
 
 Span = tuple[int, int]
@@ -24,6 +27,7 @@ _SPACED_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _LETTERS = regex.compile(f"{_SPACED_LETTER}+", regex.V1)
 _HYPHENATED = regex.compile(f"{_SPACED_LETTER}+-{_SPACED_LETTER}+", regex.V1)
 _PIECES = regex.compile(rf"\d+|{_SPACED_LETTER}+|\s+|.", regex.V1 | regex.DOTALL)
+_MAY_BE_A_LETTER = r"[^\x00-`{-\x7f]"
 _SIMPLE_FORMS = {"’": "'", "‘": "'", "‐": "-", "‑": "-", "–": "-", "\u3099": "゛", "\u309a": "゜"}
 _HALF_WIDTH_OR_SPLIT_KANA = regex.compile(r"[\uff66-\uff9f\u3099\u309a]")
 
@@ -34,15 +38,36 @@ class Keyword:
 
     text: str
     stem: str | None
-    """None when it must match as written."""
+    """The term under which the index holds its forms, among other words. None when it must match as written."""
+
+    def is_in(self, text: str) -> bool:
+        """Quick for plain text, since a count may ask this of a hundred thousand."""
+        if self.stem is not None:
+            lower = text.lower()
+            if self._plainly.search(lower):
+                return True
+            if text.isascii() and not ("-" in text and self._plainly.search(lower.replace("-", ""))):
+                return False
+        return any(self.spans(text))
 
     def spans(self, text: str) -> Iterator[Span]:
         if self.stem is None:
             yield from _literal_spans(self._pattern, text)
             return
-        yield from (match.span() for match in _LETTERS.finditer(text) if _terms(match[0]) == (self.stem,))
+        forms = self._forms
+        yield from (match.span() for match in _LETTERS.finditer(text) if _as_one_word(match[0]) in forms)
         # The index also holds "Wi-Fi" as one word.
-        yield from (match.span() for match in _HYPHENATED.finditer(text) if _terms(match[0])[:-2] == (self.stem,))
+        yield from (match.span() for match in _HYPHENATED.finditer(text) if _as_one_word(match[0]) in forms)
+
+    @cached_property
+    def _forms(self) -> frozenset[str]:
+        return forms_of(_as_one_word(self.text))
+
+    @cached_property
+    def _plainly(self) -> re.Pattern[str]:
+        # Looking behind only after the letters lets the search skip ahead to them.
+        whole = (f"{form}(?<!{_MAY_BE_A_LETTER}{form})(?!{_MAY_BE_A_LETTER})" for form in self._forms)
+        return re.compile("|".join(whole))
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
@@ -84,8 +109,10 @@ class Keywords:
 
 
 @lru_cache(maxsize=50_000)
-def _terms(word: str) -> tuple[str, ...]:
-    return tuple(index_terms(word))
+def _as_one_word(written: str) -> str:
+    """Empty for words with a hyphen that are never written closed."""
+    words = plain_words(written)
+    return words[0] if len(words) in (1, 3) else ""
 
 
 def _literal_spans(pattern: regex.Pattern[str], text: str) -> Iterator[Span]:

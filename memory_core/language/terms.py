@@ -54,6 +54,15 @@ def without_function_words(text: str) -> str:
     return " ".join(word for word in regex.findall(r"\w+", text) if word.lower() not in _STOP_WORDS)
 
 
+def plain_words(text: str) -> list[str]:
+    """Its terms before they are stemmed."""
+    return list(_tokens(text))
+
+
+def irregular_forms(verb: str) -> list[str]:
+    return [form for form, base in _BASE_FORM.items() if base == verb]
+
+
 def is_exact(term: str) -> bool:
     """Whether a term is an id or an amount, for which a similar one is no use. Days and years are not."""
     digits = sum(character.isdigit() for character in term)

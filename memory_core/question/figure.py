@@ -34,7 +34,7 @@ from memory_core.question.names import Names
 from memory_core.question.vocabulary import COUNTING, EXTREMES, pattern
 from memory_core.tables.operations import WHEN, QueryError, has_rows
 from memory_core.tables.query import Query
-from memory_core.tables.spending import records_whole_purchases
+from memory_core.tables.spending import records_spending, records_whole_purchases
 from memory_core.tables.table import Table
 from memory_core.tables.views import days_of, view
 
@@ -62,6 +62,8 @@ class Interpretation:
     """The table that a question for arithmetic seemed to be about, although it gave no query."""
     rivals: tuple[str, ...] = ()
     """Other tables that the question fits as well, and that have rows for it."""
+    other_spending: tuple[Query, ...] = ()
+    """The question as those of them read it that record spending too. Then no one table has all that was spent."""
     suggestion: Query | None = None
     """What it would ask without the words that were not understood. Only the user can say that they do not matter."""
     scan: Scan | None = None
@@ -170,8 +172,11 @@ def _choose(bindings: list[Binding], built_in: BuiltInTables | None) -> Interpre
 
     (best, found, _), *rest = _all_spending_first(sorted(read, key=lambda item: place(*item)))
     # A receipt's lines are in its total already, so a table read from the same messages adds nothing.
-    rivals = [one.table for one, _, is_held in rest if is_held and one.anchors == best.anchors and not one.table.joins]
-    return replace(found, rivals=tuple(t.name for t in rivals if not _sources(t) <= _sources(best.table)))
+    fitting = [(one.table, own.query) for one, own, is_held in rest if is_held and one.anchors == best.anchors]
+    rivals = [(t, query) for t, query in fitting if not t.joins and not _sources(t) <= _sources(best.table)]
+    spending = tuple(query for t, query in rivals if query and records_spending(t) and records_spending(best.table))
+    is_named = best.table.name.casefold() in best.words.whole.casefold()
+    return replace(found, rivals=tuple(t.name for t, _ in rivals), other_spending=() if is_named else spending)
 
 
 def _all_spending_first(read: list[_Read]) -> list[_Read]:

@@ -23,7 +23,7 @@ FEW_WORDS = 60
 """In characters. More than that is not set large."""
 BRIEF_CHARACTERS = 600
 CLOSEST_PHOTOS = 3
-_SAYS_THE_HEADING = re.compile(r"^Not (?:sure|found)\.\s*")
+_SAYS_THE_HEADING = re.compile(r"^(?:Not (?:sure|found)|No answer(?: yet)?)[.:]\s*")
 
 
 def heading(trace: Trace) -> str:
@@ -34,7 +34,8 @@ def heading(trace: Trace) -> str:
 
 def reason(trace: Trace) -> str:
     """Why no answer is stated."""
-    return _SAYS_THE_HEADING.sub("", trace.answer)
+    text = _SAYS_THE_HEADING.sub("", trace.answer)
+    return text[:1].upper() + text[1:] if trace.answer.startswith("No answer") else text
 
 
 def without_reading(trace: Trace) -> Trace:

@@ -39,10 +39,10 @@ class Finder:
         return [form for form, _ in counts.most_common(MOST_FORMS)]
 
     def _holding(self, word: Keyword, unsure: set[int]) -> set[int]:
+        """The index only narrows it down, since unlike words share a stem."""
         indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
-        if word.stem is None:
-            indexed, unsure = set(), unsure | indexed | self._containing(word)
-        return indexed | {id_ for id_, text in self._texts(unsure) if any(word.spans(text))}
+        candidates = unsure | indexed | (self._containing(word) if word.stem is None else set())
+        return {id_ for id_, text in self._texts(candidates) if word.is_in(text)}
 
     def _containing(self, word: Keyword) -> set[int]:
         """The index has no symbols, and splits E-4417 otherwise than E4417."""

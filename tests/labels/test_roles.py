@@ -27,8 +27,15 @@ def test_roles_are_guessed_from_who_is_the_regular():
     roles = roles_in(
         [["Kim", "Ana"], ["Kim", "SlackBot", "Talbot"], ["Cy", "Dee"], ["user", "assistant"]], {"Cy": "bot"}
     )
-    assert {name for name, role in roles.items() if role == "agent"} == {"Kim", "assistant"}
-    assert {name for name, role in roles.items() if role == "bot"} == {"SlackBot", "Cy"}
+    assert {name for name, role in roles.items() if role == "agent"} == {"Kim"}
+    assert {name for name, role in roles.items() if role == "bot"} == {"SlackBot", "Cy", "assistant"}
+
+
+def test_an_ai_is_not_who_replies_fastest_but_a_shop_assistant_may_be(memory, add):
+    add(("2025-01-01T10:00:00", "Ana", "Help?"), ("2025-01-01T10:00:20", "Assistant", "Yes."), conversation="AI")
+    turns = [("10:00", "Ana", "Open?"), ("10:05", "Shop assistant", "Yes"), ("10:30", "Ana", "Good")]
+    add(*((f"2025-01-02T{time}", *said) for time, *said in turns), conversation="Shop")
+    assert "Shop assistant: 5 min" in memory.ask("Who replies fastest?").answer
 
 
 def test_whoever_takes_chats_over_is_an_agent_too():

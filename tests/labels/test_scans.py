@@ -120,11 +120,26 @@ def test_labels_that_were_not_asked_for_are_left_for_the_next_run(memory, tmp_pa
     assert memory.estimate_scan(scan, labeller()).messages == 6
 
 
-def test_a_long_conversation_is_abridged_and_its_label_doubted(memory, add):
-    add(*(("2025-01-01T10:00", "Ana", f"Turn {number}") for number in range(200)), quick=True)
-    memory.scan(COMPLAINT, model := ScriptedModel(labels((1, "noise", 60))), max_usd=1)
-    assert [turn[2] for turn in sent(model)[0]["turns"][29:31]] == ["Turn 29", "Turn 170"]
-    assert "1 with a doubtful complaint" in memory.ask("What are the top complaints?").answer
+def test_a_long_conversation_is_read_whole(memory, add):
+    texts = [*(f"Turn {number}" for number in range(200)), "Long. " * 1000 + "The end."]
+    add(*(("2025-01-01T10:00", "Ana", text) for text in texts), quick=True)
+    estimate = memory.estimate_scan(COMPLAINT, model := ScriptedModel(labels((1, "noise", 60))))
+    memory.scan(COMPLAINT, model, max_usd=1)
+    assert (estimate.messages, estimate.notice, [turn[2] for turn in sent(model)[0]["turns"]]) == (201, None, texts)
+    assert memory.ask("What are the top complaints?").read_everything
+
+
+@pytest.mark.parametrize(("turns", "words"), [(200, 100), (1, 20_000)])
+def test_what_is_too_long_for_one_call_is_not_said_to_have_been_read(memory, add, turns, words):
+    add(*(("2025-01-01T10:00", "Ana", f"Turn {n}: {'word ' * words}end {n}") for n in range(turns)), quick=True)
+    estimate = memory.estimate_scan(COMPLAINT, model := ScriptedModel(labels((1, "noise", 1))))
+    memory.scan(COMPLAINT, model, max_usd=1)
+    read = [turn[2] for turn in sent(model)[0]["turns"]]
+    assert read[0].startswith("Turn 0:") and read[-1].endswith(f"end {turns - 1}")
+    assert (estimate.messages, "1 very long row" in estimate.notice) == (len(read), True)
+    trace = memory.ask("What are the top complaints?")
+    assert "1 with a doubtful complaint" in trace.answer and not trace.read_everything
+    assert trace.coverage == "Read a selection: the model saw only the start and end of 1 of 1 conversation."
 
 
 @pytest.mark.parametrize(

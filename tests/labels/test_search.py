@@ -15,6 +15,9 @@ from tests.upkeep.contents import run
 
 HELD = [
     ("refund", "Refunded, twice: REFUNDS.", ["Refunded", "REFUNDS"]),
+    ("customs", "A customer's custom: Customs’ fee", ["Customs"]),
+    ("pay", "Paid, paying, but no payment", ["Paid", "paying"]),
+    ("apps", "the app", ["app"]),
     ("cafe", "At the Café", ["Café"]),
     ('"café"', unicodedata.normalize("NFD", "the café!"), [unicodedata.normalize("NFD", "café")]),
     ("wifi", "The Wi-Fi is down", ["Wi-Fi"]),
@@ -36,6 +39,12 @@ HELD = [
 ]
 NOT_HELD = [
     ("fund", "A refund"),
+    ("customs", "The customer wants a custom part"),
+    ("custom", "Held at customs"),
+    ("universe", "Back at university 🎓"),
+    ("organ", "Organic, well-organized"),
+    ("new", "Good news"),
+    ("unit", "United won"),
     ('"refund"', "Refunds"),
     ("4417", "ZX-44171 and 1.4417"),
     ("late parcel", "A late lunch"),
@@ -60,6 +69,11 @@ def test_the_index_finds_all_that_the_highlighter_does_and_no_more(backend, memo
         assert text in [message.text for message in memory.search(words)], words
     for words, text in NOT_HELD:
         assert text not in [message.text for message in memory.search(words)], words
+
+
+def test_a_count_takes_a_word_s_forms_and_no_other_word_with_its_stem(memory, add):
+    add(*said(["Stuck in customs", "A customer rang", "Two customers left", "A custom cake", "Customized"]), quick=True)
+    assert [memory.ask(f"How many messages mention {word}?").value for word in ("customs", "customer")] == [1, 2]
 
 
 def test_every_match_comes_in_order_of_time_however_far_apart_its_words(memory, add):

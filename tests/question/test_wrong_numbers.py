@@ -77,6 +77,17 @@ def test_what_i_spent_is_given_by_payer_until_it_is_known_who_i_am(memory, add):
     assert [memory.ask(f"How much did {who} spend?").value for who in ("I", "we")] == [42, 102]
 
 
+def test_one_table_s_sum_is_not_stated_as_all_that_was_spent(memory, add):
+    orders = [f"Order number: A-{n}00\nShop: Oxbow\nTotal: ${n}0.00" for n in (1, 2, 3)]
+    transfers = [f"Paid to: Gas {n}\nAmount: ${n}.00\nMethod: transfer" for n in (1, 2, 3)]
+    add(*((f"2025-0{month}-10T10:00", "Ana", text) for month, text in zip("345567", orders + transfers, strict=True)))
+    trace = memory.ask("How much did I spend?")
+    assert (trace.outcome, trace.value) == ("not_sure", None)
+    assert ": 60.00 USD." in trace.answer and ": 6.00 USD." in trace.answer
+    named = [memory.ask(f"How much did I spend in {table.name}?").value for table in memory.tables()]
+    assert (memory.ask("How much did I spend in March?").value, sorted(named)) == (10, [6, 60])
+
+
 def test_those_who_paid_nothing_owe_their_part(memory, add):
     add(*BILLS)
     answer = memory.ask("Who owes whom?").answer

@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -79,3 +80,31 @@ def test_the_parser_and_a_model_both_split_by_who_sent_each_receipt(memory, add)
     (tool,) = (tool for tool in model.requests[1].tools if tool.name == "calculate")
     assert {"sum", "split"} <= set(tool.parameters["properties"]["operation"]["enum"])
     assert "Cy owes Ana: 206.66 USD" in model.requests[2].turns[-1].text
+
+
+SHARED = [
+    ("2025-07-10T10:00", "Ana", "I paid $90 for the tickets"),
+    ("2025-07-11T10:00", "Ben", "I paid $10 for lunch"),
+]
+
+
+@pytest.mark.parametrize(
+    ("speaker", "text"),
+    [
+        ("Ben", "Sent Ana $40 for the tickets"),
+        ("Ben", "I gave Ana $40"),
+        ("Ana", "Ben sent me $40"),
+        ("Ben", "Just paid you back"),
+        ("Ben", "チケット代返したよ"),
+    ],
+)
+def test_no_debt_is_stated_that_a_repayment_may_have_changed(memory, add, speaker, text):
+    add(*SHARED, ("2025-08-02T10:00", speaker, text))
+    trace = memory.ask("Who owes whom for July?")
+    assert (trace.outcome, trace.value, [item.text for item in trace.evidence]) == ("not_sure", None, [text])
+    assert "paid back" in trace.answer and "Ben owes Ana: 40" in trace.answer and trace.suggestion.operation == "split"
+
+
+def test_a_repayment_before_the_first_cost_or_after_the_day_asked_about_changes_nothing(memory, add):
+    add(("2025-06-01T10:00", "Ben", "Paid you back"), *SHARED, ("2025-08-02T10:00", "Ben", "Sent Ana $40"))
+    assert memory.ask("Who owes whom for July?", as_of=date(2025, 7, 31)).value == 40

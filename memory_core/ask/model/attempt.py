@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from memory_core.ask.answer import Answer
+from memory_core.ask.figures.doubts import REPAID, repayments
 from memory_core.ask.groundwork import Groundwork
 from memory_core.ask.inquiry import Inquiry
 from memory_core.ask.model import baselines, prompts
@@ -171,6 +172,8 @@ class ModelAttempt:
         if computed is None or not self._counts():
             return []
         doubts = [f"It also fits, and leaves out: {', '.join(figure.rivals[:3])}"] if figure.rivals else []
+        if figure.query and repayments(self._inquiry, figure.query, computed.result, 1):
+            doubts.append(REPAID)
         if figure.query and figure.query.operation == "list":
             computed = replace(computed, rows_listed=GUESSED_ROWS)
         result = briefing.describe_result(computed, OPENING_RESULT_TOKENS)

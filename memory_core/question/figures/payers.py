@@ -106,7 +106,7 @@ def _in_the_chat(binding: Binding, query: Query, built_in: BuiltInTables) -> tup
         main_name(value.written, binding.table.main_names) for value, _ in rows.counts(query.group_by or SENDER.name)
     }
     names = [name for code in present.tolist() if (name := turns.names[code]) not in paid]
-    names = [name for name in names if built_in.roles.get(name) != "bot" and name.casefold() != "assistant"]
+    names = [name for name in names if built_in.roles.get(name) != "bot"]
     if len(names) > MOST_SHARING:
         raise Unclear("Too many people are in that chat to guess who shares the cost. Choose them.")
     return tuple(names)

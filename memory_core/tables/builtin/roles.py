@@ -56,6 +56,9 @@ _BY_NAME: dict[Role, re.Pattern[str]] = {
     ),
 }
 
+# Exports of chats with an AI call it just this. A "Shop assistant", or someone whose role is "assistant", is a person.
+_AN_AI = re.compile(r"(?i)(?:ai )?assistant|chatgpt")
+
 
 class Roles(NamedTuple):
     of_turns: Ints
@@ -68,7 +71,7 @@ def assign_roles(turns: Turns, fields: Sequence[Field], chosen: Mapping[str, Rol
     """The user's word comes first, then the file's, then a bot's habits, then the name. The rest is a guess."""
     name, by_file = _in_the_file(turns, fields)
     known: dict[str, Role] = {**dict.fromkeys(_acting_like_bots(turns), "bot"), **chosen}
-    known = {one: role for one in turns.names if (role := known.get(one) or _by_name(one))}
+    known = {one: role for one in turns.names if (role := known.get(one) or _of_a_speaker(one))}
     is_desk = any(role != "bot" for role in chosen.values())
     tickets = _tickets(turns, by_file, is_desk=is_desk)
     guessed = roles_in(tickets, known)
@@ -120,7 +123,7 @@ def roles_in(conversations: Collection[Sequence[str]], given: Mapping[str, Role]
     conversation over is a regular too, if they are in far more than the person who began it.
     """
     joined = Counter(speaker for speakers in conversations for speaker in speakers)
-    known = {speaker: role for speaker in joined if (role := given.get(speaker) or _by_name(speaker))}
+    known = {speaker: role for speaker in joined if (role := given.get(speaker) or _of_a_speaker(speaker))}
     as_regular: Counter[str] = Counter()
     for speakers in conversations:
         people = [speaker for speaker in speakers if known.get(speaker) != "bot"]
@@ -132,6 +135,10 @@ def roles_in(conversations: Collection[Sequence[str]], given: Mapping[str, Role]
         speaker: known.get(speaker) or ("agent" if 2 * as_regular[speaker] > count else "customer")
         for speaker, count in joined.items()
     }
+
+
+def _of_a_speaker(name: str) -> Role | None:
+    return "bot" if _AN_AI.fullmatch(name) else _by_name(name)
 
 
 def _by_name(speaker: str) -> Role | None:

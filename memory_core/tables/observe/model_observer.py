@@ -19,7 +19,7 @@ from memory_core.tables.synonyms import meaning, tidy_label
 from memory_core.tables.values import conventions_of, read_value
 from memory_core.text import clean
 
-LONGEST_TEXT = 6000
+LONGEST_PDF = 6000
 LONGEST_LABEL = 60
 _ROOM_FOR_A_PICTURE = 3000
 
@@ -89,7 +89,7 @@ def observation_request(
             shown += [] if source.image_hash in shown else [source.image_hash]
             line["attached image"] = shown.index(source.image_hash) + 1
         elif source.text:
-            line["text in image" if source.image_hash else "text"] = source.text[:LONGEST_TEXT]
+            line["text in image" if source.image_hash else "text"] = source.text
         else:
             continue
         lines.append(json.dumps({name: value for name, value in line.items() if value}, ensure_ascii=False))
@@ -163,8 +163,8 @@ def _sources(messages: Sequence[Message]) -> dict[int, _Source]:
     for message in messages:
         sources += [_Source(message, None, message.text)] if message.text else []
         images = (_Source(message, one.hash, one.text or "", len(one.page_starts) > 1) for one in message.attachments)
-        # Records from the first pages of a long PDF would stand in for the rules' records of all of it.
-        sources += [one for one in images if one.image_hash and not (one.has_pages and len(one.text) > LONGEST_TEXT)]
+        # A long PDF has more records than one reply holds, so the rules' stand.
+        sources += [one for one in images if one.image_hash and not (one.has_pages and len(one.text) > LONGEST_PDF)]
     return dict(enumerate(sources, 1))
 
 

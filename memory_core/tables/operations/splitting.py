@@ -26,7 +26,7 @@ def split(source: Result, column: str | None, payer: str | None = None, others: 
     if len(people) == 1:
         raise QueryError(f"Only {people[0]} paid for these. Name those who share the cost, or take in more rows.")
     figures: list[Figure] = []
-    notes = [f"Split evenly among {', '.join(people)}. Repayments and other shares are not known."] if people else []
+    notes = [f"Split evenly among {', '.join(people)}. Repayments are not subtracted."] if people else []
     for sums in by_unit(paid.figures):
         total = Decimal(sum(figure.value.number or 0 for figure in sums))
         shares = _shares(total, sums[0].value.unit, len(people))
