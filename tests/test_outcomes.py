@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from memory_core import Memory
+from memory_core import Filters, Memory
 from memory_core.ask.trace import Hop, Statement
 from memory_core.evaluation.scoring import bare_answer
 from memory_core.graph.nodes import QUESTION, Node
@@ -16,6 +16,7 @@ from memory_core.reports import SUFFIXES, export
 from memory_core.reports.hiding import Hidden
 from memory_core.reports.hop_layout import answer_path
 from memory_core.reports.hops import hops_html
+from memory_core.reports.outcome import outcome_text
 from memory_core.upkeep.restore import restore
 from tests import outcomes
 from tests.archives import ENCODERS, FLAT
@@ -173,3 +174,12 @@ def test_of_the_routes_to_an_answer_the_one_through_the_step_before_is_bold(memo
     route = [(question, search), (search, repaired), (repaired, "Yusuf"), ("Yusuf", retired)]
     others = [(search, retired), (question, "boiler"), ("boiler", repaired), (retired, "Yusuf"), ("Yusuf", repaired)]
     assert answer_path(trace, route + others) == set(route)
+
+
+def test_no_answer_is_said_once_and_all_of_a_small_archive_is_no_selection(memory, add):
+    add(("2025-01-01T10:00", "Ana", "The boiler is awful"), ("2025-01-01T10:05", "Ben", "I complained about it"))
+    scan, priced = memory.ask("How many complaints were there?"), memory.ask("Boiler?", method="full-context")
+    assert outcome_text(scan).startswith("No answer. This needs every")
+    assert outcome_text(priced).startswith("No answer. Full-context needs a model.")
+    few = memory.ask("Who complained about the boiler?", filters=Filters(speakers=["Ana", "Ben"]))
+    assert few.coverage == "Searched all 2 messages within the filters."

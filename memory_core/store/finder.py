@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import regex
 from sqlalchemy import union
@@ -40,9 +41,13 @@ class Finder:
 
     def _holding(self, word: Keyword, unsure: set[int]) -> set[int]:
         """The index only narrows it down, since unlike words share a stem."""
-        indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
-        candidates = unsure | indexed | (self._containing(word) if word.stem is None else set())
-        return {id_ for id_, text in self._texts(candidates) if word.is_in(text)}
+        passages: Iterable[tuple[int, str]] = ()
+        if word.stem is None:
+            indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
+            unsure = unsure | indexed | self._containing(word)
+        else:
+            passages = keywords.texts_holding(self.session, word.stem, images_only=self.images_only)
+        return {id_ for id_, text in chain(passages, self._texts(unsure)) if word.is_in(text)}
 
     def _containing(self, word: Keyword) -> set[int]:
         """The index has no symbols, and splits E-4417 otherwise than E4417."""

@@ -5,7 +5,7 @@ the same BM25 is worked out in SQL.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -30,7 +30,7 @@ from sqlalchemy.sql import Select, TableClause
 from sqlmodel import Session, col, select
 
 from memory_core.language.terms import index_terms
-from memory_core.store.models import Passage, StoredMessage
+from memory_core.store.models import Image, Passage, StoredMessage
 from memory_core.store.scope import Scope
 
 STAGE = "keywords"
@@ -108,6 +108,19 @@ def passages_beyond_latin(session: Session, limit: int) -> list[int]:
         is_beyond = func.array_to_string(_ARRAYS.c.terms, "").regexp_match(f"[^\x01-{chr(ord(_AFTER_LATIN) - 1)}]")
         query = select(_ARRAYS.c.rowid).where(is_beyond).order_by(_ARRAYS.c.rowid.desc())
     return list(session.exec(query.limit(limit)))
+
+
+def texts_holding(session: Session, term: str, *, images_only: bool = False) -> Iterable[tuple[int, str]]:
+    """The message and the words of every passage with the term, as they are read."""
+    index, whole = _index(session), func.coalesce(Image.text, StoredMessage.text)
+    query = (
+        select(Passage.message_id, func.substr(whole, Passage.start + 1, Passage.end - Passage.start))
+        .join_from(index, Passage, col(Passage.id) == index.c.rowid)
+        .join(StoredMessage, col(StoredMessage.id) == Passage.message_id)
+        .join(Image, col(Image.hash) == Passage.image_hash, isouter=not images_only)
+        .where(_holds(session, [term]), col(Passage.statement).is_(None))
+    )
+    return session.connection().execute(query)
 
 
 def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:

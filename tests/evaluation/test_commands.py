@@ -52,12 +52,14 @@ def test_the_same_command_resumes_a_comparison(chat, monkeypatch):
     assert (report["run"], report["finished"], report["arms"][0]["answering"]["calls"]) == (1, True, 1)
 
 
-def test_a_finished_evaluation_is_shown_again_until_fresh_is_asked_for(tmp_path):
+def test_a_finished_evaluation_is_shown_again_until_fresh_is_asked_for_or_the_program_changes(tmp_path, monkeypatch):
     command = ["eval", benchmark_files.locomo(tmp_path), "--without", "tags,loop"]
     assert all(words in run(*command).stdout for words in ("BM25", "plain vectors", "without loop, tags", "Wilson"))
     again = run(*command, "--json")
     assert (json.loads(again.stdout)["run"], "--fresh" in again.stderr) == (1, True)
     assert json.loads(run(*command, "--json", "--fresh").stdout)["run"] == 2
+    monkeypatch.setattr("memory_core.evaluation.runs._program", lambda: b"upgraded")
+    assert json.loads(run(*command, "--json").stdout)["run"] == 3
 
 
 @pytest.mark.parametrize(

@@ -187,3 +187,13 @@ def test_a_cap_of_the_estimates_reserve_lets_the_largest_call_through(memory, ad
     estimate = memory.estimate_build(PRICED_CHOICE)
     assert memory.build(Reader(), max_tokens=estimate.reserve_tokens - 1).capped
     assert memory.build(Reader(), max_tokens=estimate.reserve_tokens, max_usd=estimate.reserve_usd).messages == 1
+
+
+@pytest.mark.parametrize("target", ["graph", "tables"])
+def test_a_long_message_is_sent_and_estimated_whole(memory, add, target):
+    add(("2025-01-01T10:00", "Ana", text := "It cost $5. " * 1000 + "The end."), quick=True)
+    model = ScriptedModel(notes() if target == "graph" else json.dumps({"records": []}))
+    estimate = memory.estimate_build(model, target=target)
+    assert memory.build(model, target=target, max_usd=1).messages == 1
+    assert text in model.requests[0].turns[0].text
+    assert estimate.input_tokens == pytest.approx(estimate_request_tokens(model.requests[0]), rel=0.01)

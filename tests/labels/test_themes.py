@@ -60,6 +60,8 @@ def test_one_day_s_burst_is_no_trend(memory, tmp_path):
     burst = [turn | {"time": "2026-06-01T09:00"} for number in range(90, 105) for turn in ticket(number, "password")]
     memory.ingest(write_shop(tmp_path / "shop.jsonl", range(48), burst))
     assert [theme.count for theme in memory.themes.find().themes if theme.trend == "rising"] == []
+    trace = memory.ask("Which themes are growing?")
+    assert (trace.outcome, trace.read_everything, trace.scan) == ("not_sure", True, None)
 
 
 def test_themes_are_found_within_the_filters_and_say_so(shop):
