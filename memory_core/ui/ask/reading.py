@@ -29,7 +29,7 @@ def offer_a_reading(memory: Memory, trace: Trace) -> None:
         trace.suggestion if trace.suggestion and is_suggested else Query(table=next(iter(tables)), operation="count")
     )
     with st.container(border=True, gap="xsmall"), shell.shown_errors():
-        lead = "By its words alone, it asks for:" if trace.scan else "Without those words, it asks for:"
+        lead = "By its words alone, it asks for:" if trace.scan else "It can be read as:"
         plain.text(lead if is_suggested else "Choose a calculation:", "muted")
         show_parts(memory, tables, query, partial(_run, memory, trace), f"question {trace.id}")
         if st.button("Compute this", type="primary", icon=":material/calculate:"):
