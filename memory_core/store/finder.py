@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import regex
 from sqlalchemy import union
@@ -39,10 +40,14 @@ class Finder:
         return [form for form, _ in counts.most_common(MOST_FORMS)]
 
     def _holding(self, word: Keyword, unsure: set[int]) -> set[int]:
-        indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
+        """The index only narrows it down, since unlike words share a stem."""
+        passages: Iterable[tuple[int, str]] = ()
         if word.stem is None:
-            indexed, unsure = set(), unsure | indexed | self._containing(word)
-        return indexed | {id_ for id_, text in self._texts(unsure) if any(word.spans(text))}
+            indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
+            unsure = unsure | indexed | self._containing(word)
+        else:
+            passages = keywords.texts_holding(self.session, word.stem, images_only=self.images_only)
+        return {id_ for id_, text in chain(passages, self._texts(unsure)) if word.is_in(text)}
 
     def _containing(self, word: Keyword) -> set[int]:
         """The index has no symbols, and splits E-4417 otherwise than E4417."""
