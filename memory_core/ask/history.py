@@ -13,6 +13,7 @@ from memory_core.ask.trace import Trace
 from memory_core.errors import ThreadbackError
 from memory_core.llm import ModelCall
 from memory_core.store.archive import Archive
+from memory_core.store.memo import writing_aside
 from memory_core.store.models import LARGEST_ID, Setting, StoredQuestion, now
 
 FORGOTTEN_QUESTION = "(forgotten)"
@@ -49,7 +50,7 @@ class Turn(NamedTuple):
 
 def save_trace(archive: Archive, trace: Trace, *, listed: bool = True, after: int | None = None) -> None:
     """It joins the thread of the question that it comes `after`, follows or revises."""
-    with archive.session() as session, session.begin():
+    with writing_aside(archive.engine) as session:
         # Writing first takes the lock, so that no forgetting can begin between the check and the saving.
         session.exec(update(Setting).where(col(Setting.key) == _TRUSTED_FROM).values(value=Setting.value))
         trusted_from = session.get(Setting, _TRUSTED_FROM)

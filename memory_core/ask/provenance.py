@@ -2,7 +2,7 @@
 
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from memory_core.language.terms import index_terms, query_terms
 from memory_core.store.messages import Message
 from memory_core.tables.operations import Result
-from memory_core.tables.rows import Ints
 
 MOST_LENDERS = 50
 
@@ -31,17 +30,15 @@ class Provenance(BaseModel):
 
 
 def counted_in(results: Iterable[Result], others: Sequence[int] = ()) -> str:
-    ids = np.concatenate([np.array(others, np.int64), *(some for result in results for some in _messages_of(result))])
-    if not len(ids):
+    # One step's rows are often the next one's, and may be a million.
+    counted = {id(rows): rows for one in results for rows in (one.rows, one.whole, one.covered) if rows}.values()
+    parts = [np.array(others, np.int64), *(rows.source.message_ids(rows.places) for rows in counted)]
+    if not any(map(len, parts)):
         return ""
-    bits = np.zeros(ids.max() + 1, bool)
-    bits[ids] = True
-    return b64encode(zlib.compress(np.packbits(bits).tobytes())).decode()
-
-
-def _messages_of(result: Result) -> Iterator[Ints]:
-    for rows in filter(None, (result.rows, result.whole, result.covered)):
-        yield rows.source.message_ids(rows.places)
+    bits = np.zeros(max(ids.max(initial=0) for ids in parts) + 1, bool)
+    for ids in parts:
+        bits[ids] = True
+    return b64encode(zlib.compress(np.packbits(bits).tobytes(), level=1)).decode()
 
 
 def borrowed_by(

@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from memory_core.store import keywords
+from memory_core.store.memo import kept_until_changed
 from memory_core.store.models import StoredMessage, Work
 
 KEYWORDS = keywords.STAGE
@@ -58,5 +59,6 @@ def is_waiting(session: Session, stage: str, beyond: int = 0) -> bool:
     return session.exec(select(Work.message_id).where(Work.stage == stage).offset(beyond).limit(1)).first() is not None
 
 
+@kept_until_changed
 def pending(session: Session) -> dict[str, int]:
     return dict(session.exec(select(Work.stage, func.count()).group_by(Work.stage)).all())

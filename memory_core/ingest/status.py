@@ -12,6 +12,7 @@ from memory_core.ingest import queue
 from memory_core.ingest.stages import STAGES
 from memory_core.language.wording import shortened
 from memory_core.store.archive import PAUSED
+from memory_core.store.memo import count_rows
 from memory_core.store.messages import partial_files
 from memory_core.store.models import Attachment, Conversation, Image, ImportJob, Setting, StoredMessage
 
@@ -84,7 +85,7 @@ def load_status(
     # Jobs are counted first: one that ends in between has by then queued its work, and none is missed.
     imports = count(ImportJob, col(ImportJob.finished).is_(None))
     waiting = queue.pending(session)
-    messages = count(StoredMessage)
+    messages = count_rows(session, StoredMessage)
     illustrated = count(StoredMessage, col(StoredMessage.id).in_(select(Attachment.message_id).join(Image)))
     stages = []
     for stage in STAGES:
@@ -95,7 +96,7 @@ def load_status(
     return Status(
         messages=messages,
         images=count(Image),
-        conversations=count(Conversation),
+        conversations=count_rows(session, Conversation),
         pending=imports + sum(waiting.values()),
         pending_imports=imports,
         stages=stages,

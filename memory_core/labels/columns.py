@@ -55,6 +55,13 @@ class _Loaded:
     labelled: object = None
     """How the labels stood when the rows were made."""
 
+    @cached_property
+    def roles_by_name(self) -> dict[str, Role]:
+        turns, roles = self.turns, self.roles.of_turns
+        at = turns.entrances[roles[turns.entrances] >= 0]
+        pairs = dict(zip(turns.speakers[at].tolist(), roles[at].tolist(), strict=True))
+        return {turns.names[speaker]: ROLES[role] for speaker, role in pairs.items()}
+
 
 _loaded: WeakKeyDictionary[Archive, _Loaded] = WeakKeyDictionary()
 _loading = threading.RLock()
@@ -106,13 +113,10 @@ class BuiltInTables:
         waiting = select(Work.message_id).where(col(Work.stage).in_(["keywords", "vectors"]))
         return self.session.exec(waiting.limit(1)).first() is not None
 
-    @cached_property
+    @property
     def roles(self) -> dict[str, Role]:
         """Of those who have one."""
-        turns, roles = self.turns, self._current.roles.of_turns
-        at = turns.entrances[roles[turns.entrances] >= 0]
-        pairs = dict(zip(turns.speakers[at].tolist(), roles[at].tolist(), strict=True))
-        return {turns.names[speaker]: ROLES[role] for speaker, role in pairs.items()}
+        return self._current.roles_by_name
 
     @property
     def role_column(self) -> str | None:

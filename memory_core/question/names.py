@@ -12,11 +12,21 @@ from memory_core.question.crossing_out import plain
 from memory_core.question.figures.values import by_every_name, the_one
 from memory_core.question.vocabulary import pattern
 from memory_core.store.finder import Finder
+from memory_core.store.memo import kept_until_changed
 from memory_core.store.messages import all_speakers, load_messages
 from memory_core.store.models import Conversation
 from memory_core.tables.people import main_name, main_names
 
 MOST_READ_FOR_A_TITLE = 200
+
+
+@kept_until_changed
+def _conversations_in_lower_case(session: Session) -> dict[str, tuple[str, ...]]:
+    titles: dict[str, tuple[str, ...]] = {}
+    query = select(func.lower(func.ltrim(Conversation.name, "#@")), Conversation.name)
+    for lowered, name in session.connection().execute(query).all():
+        titles[lowered] = (*titles.get(lowered, ()), name)
+    return titles
 
 
 class Names:
@@ -35,9 +45,9 @@ class Names:
         return {plain(name): name for name in self._session.exec(select(Conversation.name))}
 
     def conversations_among(self, texts: Collection[str]) -> dict[str, str]:
-        """By those of these plain texts that are their names. An archive may have too many to load for that."""
-        named = select(Conversation.name).where(func.lower(func.ltrim(Conversation.name, "#@")).in_(list(texts)))
-        return {plain(name): name for name in self._session.exec(named) if plain(name) in texts}
+        """By those of these plain texts that are their names. An archive may have too many to make each one plain."""
+        titles = _conversations_in_lower_case(self._session)
+        return {plain(name): name for text in texts for name in titles.get(text, ()) if plain(name) in texts}
 
     def speaker(self, words: str) -> str | None:
         return the_one(plain(words).removesuffix("'s"), self.speakers)

@@ -12,6 +12,7 @@ from memory_core.language.english import says_something_in_another_script
 from memory_core.store import keywords
 from memory_core.store.archive import TEXT_MODEL, Archive
 from memory_core.store.batches import rows_among
+from memory_core.store.memo import count_rows
 from memory_core.store.messages import passage_texts
 from memory_core.store.models import Passage
 from memory_core.store.scope import Scope
@@ -46,7 +47,7 @@ def other_scripts(archive: Archive, encoders: Encoders, session: Session) -> Oth
     """Those imported last, encoded on first need and kept while the archive is open. With none, no model is loaded."""
     if archive.setting(TEXT_MODEL) != ENGLISH_MODEL:
         return OtherScripts()
-    count, last = session.exec(select(func.count(), func.max(Passage.id))).one()
+    count, last = count_rows(session, Passage), session.exec(select(func.max(Passage.id))).one()
     known = _known.get(archive, OtherScripts())
     if known.state == (count, last):
         return known

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
@@ -13,6 +12,7 @@ from memory_core.encoders.text import can_read, meaningful
 from memory_core.language.english import MOSTLY_ENGLISH, english_share, may_be_english
 from memory_core.store import keywords
 from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
+from memory_core.store.memo import count_rows
 from memory_core.store.messages import passage_texts
 from memory_core.store.models import Passage
 from memory_core.store.scope import Scope
@@ -44,7 +44,7 @@ class Retriever:
         self._vectors: dict[str, Vectors] = {}
         self._model = archive.setting(TEXT_MODEL)
         self._counts: dict[str, int] = {}
-        self._passage_count = session.exec(select(func.count()).select_from(Passage)).one()
+        self._passage_count = count_rows(session, Passage)
 
     def search(self, query: str, terms: Sequence[str], scope: Scope) -> dict[int, Match]:
         by_words = keywords.search_passages(self._session, terms, scope, SEARCH_DEPTH, self.occurrences)

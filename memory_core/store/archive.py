@@ -20,7 +20,7 @@ from memory_core.store.models import Attachment, Image, Setting
 from memory_core.store.timeline_models import EmbeddedImage
 from memory_core.store.turns import Turns
 from memory_core.store.vectors import IndexUnavailable, VectorCollection
-from memory_core.store.vectors.edge import EdgeCollection
+from memory_core.store.vectors.embedded import EmbeddedCollection
 
 PASSAGES = "passages"
 TEXT_MODEL = "text_model"
@@ -158,7 +158,7 @@ class Archive:
     def _open_collection(self, name: str) -> VectorCollection:
         if self._qdrant is None:
             self.claim()
-            return EdgeCollection(self.folder / "vectors" / name)
+            return EmbeddedCollection(self.folder / "vectors" / name)
         try:
             from memory_core.store.vectors.server import ServerCollection
         except ImportError as error:

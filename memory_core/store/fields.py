@@ -10,6 +10,7 @@ from sqlalchemy import and_, func
 from sqlmodel import Session, col, select
 
 from memory_core.store.distinct import distinct_in
+from memory_core.store.memo import count_rows, kept_until_changed
 from memory_core.store.models import ImportJob, MessageField, StoredMessage, StoredSource
 from memory_core.store.scope import FieldScope, among
 
@@ -43,11 +44,11 @@ def fields_of(session: Session, message_ids: Collection[int]) -> dict[int, dict[
     return fields
 
 
+@kept_until_changed
 def fields_version(session: Session) -> tuple[Any, ...]:
     """Changes whenever a field may have, which a file can bring about without adding a message."""
     files = select(func.count(), func.sum(StoredSource.added + StoredSource.duplicates), func.max(ImportJob.created))
-    messages = select(func.count()).select_from(StoredMessage)
-    return *session.exec(files.join_from(StoredSource, ImportJob)).one(), session.exec(messages).one()
+    return *session.exec(files.join_from(StoredSource, ImportJob)).one(), count_rows(session, StoredMessage)
 
 
 def field_names(session: Session) -> list[str]:

@@ -35,7 +35,12 @@ class Finder:
     def forms(self, wanted: Keywords, ids: Collection[int]) -> list[str]:
         """The commonest ways in which these messages write the words, so that a stem's reach can be seen."""
         sample = sorted(ids)[:: len(ids) // SAMPLED_FOR_FORMS + 1]
-        counts = Counter(wanted.forms_in(text for _, text in self._texts(sample)))
+        texts, counts = [text for _, text in self._texts(sample)], Counter[str]()
+        # A stem never matches across a space, so then each different word need be read only once.
+        are_stems = all(word.stem for group in wanted.alternatives for word in group)
+        for text, times in Counter(" ".join(texts).split() if are_stems else texts).items():
+            for form in wanted.forms_in([text]):
+                counts[form] += times
         return [form for form, _ in counts.most_common(MOST_FORMS)]
 
     def _holding(self, word: Keyword, unsure: set[int]) -> set[int]:

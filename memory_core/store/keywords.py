@@ -92,9 +92,11 @@ def messages_holding(session: Session, terms: Sequence[str], *, images_only: boo
     """All that have a passage with every term. A model's rewrite of a message is not the message."""
     if not terms:
         return set()
-    holding = select(_index(session).c.rowid).where(_holds(session, terms, every=True))
-    query = select(Passage.message_id).where(col(Passage.id).in_(holding), col(Passage.statement).is_(None))
-    return set(session.exec(query.where(col(Passage.image_hash).is_not(None)) if images_only else query))
+    index = _index(session)
+    query = select(Passage.message_id).join_from(index, Passage, col(Passage.id) == index.c.rowid)
+    query = query.where(_holds(session, terms, every=True), col(Passage.statement).is_(None))
+    query = query.where(col(Passage.image_hash).is_not(None)) if images_only else query
+    return set(session.connection().scalars(query).all())
 
 
 def passages_beyond_latin(session: Session, limit: int) -> list[int]:

@@ -13,6 +13,7 @@ from memory_core.store import models
 from memory_core.store.batches import rows_among
 from memory_core.store.distinct import distinct_in
 from memory_core.store.fields import fields_of
+from memory_core.store.memo import kept_until_changed
 from memory_core.store.models import Attachment, Conversation, Holding, Image, ImportJob, StoredSource
 from memory_core.store.scope import Scope
 from memory_core.store.threads import linked_to
@@ -208,6 +209,7 @@ def episodes_of(session: Session, message_ids: Iterable[int]) -> list[list[int]]
     return list(episodes.values())
 
 
+@kept_until_changed
 def all_speakers(session: Session) -> list[str]:
     return distinct_in(session, col(models.StoredMessage.speaker))
 

@@ -16,6 +16,7 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from memory_core.store.archive import Archive
+from memory_core.store.memo import count_rows
 from memory_core.store.models import Work
 from memory_core.store.table_models import CellEdit, ColumnEdit, RecordRuling, StoredRecord
 from memory_core.tables.accounts import claim, claim_for_spending, left_out_in_words
@@ -110,7 +111,9 @@ def induce_afresh(session: Session) -> Catalogue:
 
 
 def extent(session: Session, table: Any, *conditions: Any) -> _Extent:
-    return _Extent(*session.exec(select(func.count(), func.max(table.id)).where(*conditions)).one())
+    if conditions:
+        return _Extent(*session.exec(select(func.count(), func.max(table.id)).where(*conditions)).one())
+    return _Extent(count_rows(session, table), session.exec(select(func.max(table.id))).one())
 
 
 def _may_lag(session: Session, known: _Induced, version: _Version) -> bool:

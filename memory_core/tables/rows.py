@@ -1,7 +1,7 @@
 """A table in columns of numbers, so that an operation tests each different value once and never walks the rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -19,6 +19,7 @@ T = TypeVar("T")
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 NO_PLACES: Ints = np.empty(0, np.int32)
+READ_TOGETHER = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,24 @@ class Coded:
         """Whether any row has more than one entry."""
         return bool((self.places[1:] == self.places[:-1]).any())
 
+    @cached_property
+    def days(self) -> list[date | None]:
+        """Of its values."""
+        return [value.day for value in self.values]
+
+    @cached_property
+    def _code_by_place(self) -> Ints:
+        """-1 for an empty cell. The last stands for all the rows after the last entry's."""
+        codes = np.full(self.places.max(initial=-1) + 2, -1, np.int32)
+        codes[self.places] = self.codes
+        return codes
+
     def at(self, places: Ints) -> tuple[Ints, Ints]:
         """For each entry of these rows: which of them it belongs to, and its code."""
+        if not self.has_several:
+            codes = self._code_by_place.take(places, mode="clip")
+            which = np.flatnonzero(codes >= 0)
+            return which, codes if len(which) == len(codes) else codes[which]
         places = places.astype(self.places.dtype, copy=False)  # Or numpy would convert the whole column.
         first = np.searchsorted(self.places, places)
         sizes = np.searchsorted(self.places, places, "right") - first
@@ -102,6 +119,9 @@ class RowSource(ABC):
     @abstractmethod
     def row(self, place: int) -> Row: ...
 
+    def rows(self, places: Ints) -> Iterator[Row]:
+        return map(self.row, places.tolist())
+
     def holding(self, message_ids: Collection[int]) -> Mask:
         """Which rows have any of these messages."""
         return np.array([any(id_ in message_ids for id_ in self.row(n).message_ids) for n in range(self.size)], bool)
@@ -131,18 +151,23 @@ class Rows(Sequence[Row]):
         return Rows(self.source, self.places[index])
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self.source.row, self.places.tolist())
+        for start in range(0, len(self), READ_TOGETHER):
+            yield from self.source.rows(self.places[start : start + READ_TOGETHER])
 
     def among(self, places: Ints) -> Mask:
+        if not len(places):
+            return np.zeros(len(self), bool)
         marked = np.zeros(self.source.size, bool)
         marked[places] = True
-        return marked[self.places]
+        return marked.take(self.places)
 
     def have(self, column: str) -> Mask:
-        return self.among(self.source.coded(column).places)
+        coded = self.source.coded(column)
+        is_full = len(coded.places) == self.source.size and not coded.has_several
+        return np.ones(len(self), bool) if is_full else self.among(coded.places)
 
     def count_doubtful(self, column: str) -> int:
-        return int(self.among(self.source.coded(column).doubtful).sum())
+        return int(np.count_nonzero(self.among(self.source.coded(column).doubtful)))
 
     def counts(self, column: str) -> list[tuple[Value, int]]:
         """Each value that these rows have, and how often. The commonest is first."""
@@ -153,7 +178,9 @@ class Rows(Sequence[Row]):
 
     def days(self) -> dict[date, int]:
         """How many there are on each day that has any, in order."""
-        return dict(sorted((value.day, count) for value, count in self.counts(WHEN) if value.day))
+        coded = self.source.coded(WHEN)
+        counts = zip(coded.days, np.bincount(coded.at(self.places)[1]).tolist(), strict=False)
+        return dict(sorted((day, count) for day, count in counts if day and count))
 
     def joined(self, parts: Sequence["Rows"]) -> "Rows":
         """The rows of these parts, each where it first comes."""
@@ -161,6 +188,15 @@ class Rows(Sequence[Row]):
         first = np.empty(self.source.size, np.int32)
         first[places[::-1]] = np.arange(len(places))[::-1]
         return Rows(self.source, places[first[places] == np.arange(len(places))])
+
+    def first_of(self, parts: Iterable["Rows"], count: int) -> "Rows":
+        """As `joined(parts)[:count]`, without reading the rest."""
+        places: dict[int, None] = {}
+        for some in (part.places[start : start + count] for part in parts for start in range(0, len(part), count or 1)):
+            places.update(dict.fromkeys(some.tolist()))
+            if len(places) >= count:
+                break
+        return Rows(self.source, np.array(list(places)[:count], np.int32))
 
 
 class _Listed(RowSource):

@@ -65,7 +65,7 @@ def source_messages(result: Result, limit: int) -> list[int]:
     """The message that decides each of the first rows, best first."""
     ids = [
         deciding_message(result, row) if len(row.message_ids) > 1 else row.message_ids[0]
-        for row in result.ranked_rows[:limit]
+        for row in result.leading_rows(limit)
     ]
     return list(dict.fromkeys(ids))
 

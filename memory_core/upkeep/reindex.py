@@ -3,7 +3,7 @@
 from memory_core.encoders import Encoders
 from memory_core.ingest.text_model import change_text_model, suited_model, try_model
 from memory_core.store.archive import IMAGES, PASSAGES, Archive
-from memory_core.store.vectors import IndexUnavailable
+from memory_core.store.vectors import IndexUnavailable, NoRoom
 from memory_core.upkeep import keyword_index, vector_index
 from memory_core.upkeep.copying import Progress
 
@@ -31,8 +31,8 @@ def reindex(
 def _mend_vectors(archive: Archive, name: str, progress: Progress) -> None:
     try:
         faults = vector_index.find_faults(archive, name, progress)
-    except IndexUnavailable:
-        if archive.placement.qdrant:  # A server that does not answer has lost nothing.
+    except IndexUnavailable as error:
+        if archive.placement.qdrant or isinstance(error, NoRoom):  # A silent server or a full disk has lost nothing.
             raise
         _start_over(archive, name)
         return

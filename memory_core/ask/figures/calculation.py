@@ -116,10 +116,12 @@ def _over_groups(inquiry: Caller, query: Query, computed: Computed, top: int) ->
 
 
 def computed_answer(inquiry: Inquiry, query: Query, result: Result, limit: int, rivals: tuple[str, ...] = ()) -> Answer:
+    # Only where a few messages hold many rows, which is never so in a built-in table, can the evidence lie further on.
+    ranked_rows = result.leading_rows(limit) if result.table.is_built_in else result.ranked_rows
     empty = Answer(
         "not_found",
         f"Not found. {heading(result)}: there is no value to give. Covers {result.coverage()}",
-        row_evidence(inquiry, result, result.ranked_rows, limit),
+        row_evidence(inquiry, result, ranked_rows, limit),
         messages_read=result.rows.source.count_messages(result.rows.places),
         query=query,
         reading=heading(result),

@@ -48,7 +48,7 @@ def over_time(result: Result, room: Room = IN_AN_ANSWER) -> list[Plot]:
     if not days or len(result.rows) < (1 if result.group_by else FEWEST_CHARTED):
         return []
     unit: Unit = "week" if (max(days) - min(days)).days <= 7 * MOST_WEEKS else "month"
-    passed, volume = counts_per(unit, result.rows), counts_per(unit, whole)
+    passed, volume = counts_per(unit, result.rows.days()), counts_per(unit, days)
     is_share = any(figure.out_of for figure in result.figures) and len(whole) > len(result.rows)
     starts, noun = sorted(volume)[-room.points :], result.table.noun
     numbers = [round(100 * passed[start] / volume[start], 1) if is_share else passed[start] for start in starts]

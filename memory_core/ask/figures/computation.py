@@ -60,12 +60,13 @@ def stored(result: Result, most_rows: int | None = STORED_ROWS) -> Computation:
     searched = [column.name for column in result.table.columns if column.searched]
     if most_rows is None:  # Fetching each row's text by itself would be slow. An export has it from the message.
         names = [name for name in names if name not in searched]
+    rows = result.ranked_rows if most_rows is None else result.leading_rows(most_rows)
     return Computation(
         title=heading(result),
         coverage=result.coverage(),
         columns=names,
         searched=searched,
-        rows=[_stored_row(result, row, names) for row in result.ranked_rows[:most_rows]],
+        rows=[_stored_row(result, row, names) for row in rows],
         row_count=len(result.rows),
         charts=charts_of(result) if most_rows else [],
         verdict=verdict_on(result),

@@ -111,7 +111,7 @@ def _placed(result: Result, figures: Sequence[Figure], axis: _Axis) -> list[_Pla
 
 def _starts(result: Result, unit: Unit) -> dict[str, date]:
     """The first day of each period, by its name. A share's group may have no rows to take it from."""
-    periods = {around(value.day, unit) for value in result.rows.source.coded(WHEN).values if value.day}
+    periods = {around(day, unit) for day in result.rows.source.coded(WHEN).days if day}
     return {str(period): period.start for period in periods}
 
 
@@ -145,7 +145,7 @@ def _adds_up(result: Result, figures: Sequence[Figure]) -> bool:
 
 
 def _gaps(result: Result, unit: Unit) -> str:
-    return gaps_in_words(unit, counts_per(unit, whole_of(result)), result.table.noun)
+    return gaps_in_words(unit, counts_per(unit, whole_of(result).days()), result.table.noun)
 
 
 def _in_order(label: str) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """A chart that still knows its rows, and what every chart over time shares."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -31,9 +31,9 @@ class Plot:
     """By the place of a point in the chart."""
 
 
-def counts_per(unit: Unit, rows: Rows) -> Counter[date]:
+def counts_per(unit: Unit, days: Mapping[date, int]) -> Counter[date]:
     counts: Counter[date] = Counter()
-    for day, count in rows.days().items():
+    for day, count in days.items():
         counts[around(day, unit).start] += count
     return counts
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from dateutil.relativedelta import relativedelta
@@ -86,6 +87,7 @@ def shift(day: date, unit: Unit, count: int) -> date:
     return day + relativedelta(months=_MONTHS_IN[unit] * count)
 
 
+@lru_cache(maxsize=20_000)
 def around(day: date, unit: Unit, offset: int = 0) -> Period:
     """The calendar unit that holds `day`, or the one `offset` units on. A weekend is that of the day's week."""
     day = shift(day, unit, offset)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,16 @@ PAYLOAD_FIELDS = ("speaker", "conversation", "source", "day")
 
 class IndexUnavailable(ThreadbackError):
     """The vectors cannot be used now. Search by keyword still can."""
+
+
+class NoRoom(IndexUnavailable):
+    """They are sound, but the disk is too full to open them."""
+
+
+class Points(NamedTuple):
+    ids: Sequence[int]
+    vectors: Vectors
+    payloads: Sequence[dict[str, int]]
 
 
 @dataclass(frozen=True)

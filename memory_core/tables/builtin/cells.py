@@ -1,9 +1,9 @@
 """Rows whose cells are made when they are read. A million rows of ready-made ones would take gigabytes."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from memory_core.store.label_models import ScanLabel
 from memory_core.tables.builtin.turns import Floats, in_batches
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Coded, Ints, Lazy, Mask, RowSource
-from memory_core.tables.table import Cell, Column
+from memory_core.tables.table import Cell, Column, Row
 
 _IN_DOUBT = "The file leaves it unclear how this is to be read."
 _ABRIDGED = "It is long, so the model read only its start and its end."
@@ -73,37 +73,55 @@ class BuiltInRows(RowSource):
     def cited(self, name: str, place: int) -> int:
         """The message that shows a cell."""
 
-    def cell(self, name: str, place: int) -> Cell | None:
+    @abstractmethod
+    def row_with(self, place: int, cells: Mapping[str, Cell]) -> Row: ...
+
+    def row(self, place: int) -> Row:
+        return next(self.rows(np.array([place])))
+
+    def rows(self, places: Ints) -> Iterator[Row]:
+        """A cell that is read in one of them is read in all, which costs little more."""
+        column = cache(partial(self.cells, places=places))
+        return (self.row_with(place, _LazyCells(self.names, column, n)) for n, place in enumerate(places.tolist()))
+
+    def cells(self, name: str, places: Ints) -> Sequence[Cell | None]:
         if name in self._labels:
-            return self._labels[name].cell(*self.key(place))
+            return Lazy(places, lambda place: self._labels[name].cell(*self.key(place)))
         if name not in self.names or name in self._searched:
-            return None
+            return [None] * len(places)
         coded = self.coded(name)
-        first, end = coded.places.searchsorted(np.array([place, place + 1], coded.places.dtype)).tolist()
-        values = [coded.values[code] for code in coded.codes[first:end].tolist()]
-        if not values:
-            return None
-        value = values[0] if len(values) == 1 else Value("text", "; ".join(one.written for one in values))
-        return Cell(value, self.cited(name, place), doubt=_IN_DOUBT if place in coded.doubtful else None)
+        which, codes = (part.tolist() for part in coded.at(places))
+        values = {code: coded.values[code] for code in set(codes)}
+        held: list[list[Value]] = [[] for _ in places]
+        for n, code in zip(which, codes, strict=True):
+            held[n].append(values[code])
+        in_doubt = np.isin(places, coded.doubtful).tolist()
+        return [
+            Cell(_joined(own), self.cited(name, place), doubt=_IN_DOUBT if doubt else None) if own else None
+            for place, own, doubt in zip(places.tolist(), held, in_doubt, strict=True)
+        ]
 
 
-class LazyCells(Mapping[str, Cell]):
-    __slots__ = ("_place", "_rows")
+def _joined(values: Sequence[Value]) -> Value:
+    return values[0] if len(values) == 1 else Value("text", "; ".join(one.written for one in values))
 
-    def __init__(self, rows: BuiltInRows, place: int) -> None:
-        self._rows = rows
-        self._place = place
+
+class _LazyCells(Mapping[str, Cell]):
+    __slots__ = ("_column", "_names", "_number")
+
+    def __init__(self, names: Sequence[str], column: Callable[[str], Sequence[Cell | None]], number: int) -> None:
+        self._names, self._column, self._number = names, column, number
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self._rows.cell(name, self._place) or default
+        return self._column(name)[self._number] or default
 
     def __getitem__(self, name: str) -> Cell:
-        if cell := self._rows.cell(name, self._place):
+        if cell := self._column(name)[self._number]:
             return cell
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return filter(self.get, self._rows.names)
+        return filter(self.get, self._names)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

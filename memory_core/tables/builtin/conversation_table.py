@@ -11,14 +11,14 @@ from sqlmodel import Session, select
 from memory_core.readers.records import PRIVATE_NOTE
 from memory_core.store.batches import rows_among
 from memory_core.store.models import StoredMessage
-from memory_core.tables.builtin.cells import BuiltInRows, Labels, LazyCells, minutes, numbers, texts
+from memory_core.tables.builtin.cells import BuiltInRows, Labels, minutes, numbers, texts
 from memory_core.tables.builtin.fields import YES
 from memory_core.tables.builtin.message_table import HOUR, IMAGE_TEXT, NEEDS_EXCHANGES, NEEDS_ROLES, TEXT, time_column
 from memory_core.tables.builtin.roles import AGENT, BOT, CUSTOMER
 from memory_core.tables.builtin.turns import Turns
 from memory_core.tables.records import Value
 from memory_core.tables.rows import Coded, Ints, Mask
-from memory_core.tables.table import WEEKDAY, WHEN, Column, Row
+from memory_core.tables.table import WEEKDAY, WHEN, Cell, Column, Row
 
 CONVERSATIONS = "All conversations"
 FIRST_RESPONSE = "first response"
@@ -93,11 +93,11 @@ class ConversationRows(BuiltInRows):
         self._sizes = np.bincount(self._row_of_turn[self._said], minlength=len(chats))
         super().__init__(len(chats), columns, labels)
 
-    def row(self, place: int) -> Row:
+    def row_with(self, place: int, cells: Mapping[str, Cell]) -> Row:
         turns, first = self._turns, self._first[place]
         own = slice(*turns.starts[self._chats[place] :][:2])
         ids, file = tuple(turns.ids[own][self._said[own]].tolist()), turns.files[turns.sources[first]].name
-        return Row(str(self.key(place)[0]), place + 1, turns.times[first].item(), file, ids, LazyCells(self, place))
+        return Row(str(self.key(place)[0]), place + 1, turns.times[first].item(), file, ids, cells)
 
     def key(self, place: int) -> tuple[int, int]:
         return int(self._turns.chat_ids[self._chats[place]]), int(self._sizes[place])

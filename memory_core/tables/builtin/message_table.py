@@ -1,5 +1,6 @@
 """The table with a row for every message."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from sqlalchemy import Engine, select
 from sqlmodel import col
 
 from memory_core.store.models import Attachment, Image, StoredMessage
-from memory_core.tables.builtin.cells import BuiltInRows, Labels, LazyCells, minutes, numbers, texts
+from memory_core.tables.builtin.cells import BuiltInRows, Labels, minutes, numbers, texts
 from memory_core.tables.builtin.roles import BOT, ROLES
 from memory_core.tables.builtin.turns import Floats, Turns
 from memory_core.tables.records import Value
@@ -62,35 +63,38 @@ class MessageRows(BuiltInRows):
         self._turns, self._roles, self._fields, self._engine = turns, roles, fields, engine
         self.order = np.argsort(turns.moments, kind="stable").astype(np.int32)
         """The turn of each row. Those with no time are last."""
+        self._ids = turns.ids[self.order]
 
-    def row(self, place: int) -> Row:
+    def row_with(self, place: int, cells: Mapping[str, Cell]) -> Row:
         turns, turn = self._turns, self.order[place]
         id_, file = int(turns.ids[turn]), turns.files[turns.sources[turn]].name
-        return Row(str(id_), place + 1, turns.times[turn].item(), file, (id_,), LazyCells(self, place))
+        return Row(str(id_), place + 1, turns.times[turn].item(), file, (id_,), cells)
 
     def key(self, place: int) -> tuple[int, int]:
         return self.cited("", place), 1
 
     def cited(self, name: str, place: int) -> int:
-        return int(self._turns.ids[self.order[place]])
+        return int(self._ids[place])
 
-    def cell(self, name: str, place: int) -> Cell | None:
+    def cells(self, name: str, places: Ints) -> Sequence[Cell | None]:
         if name not in (TEXT, IMAGE_TEXT):
-            return super().cell(name, place)
-        id_ = self.cited(name, place)
-        if not (self._turns.lengths if name == TEXT else self._turns.images)[self.order[place]]:
-            return None
-        own = select(col(StoredMessage.text)).where(col(StoredMessage.id) == id_)
-        read = select(col(Image.text)).join(Attachment).where(col(Attachment.message_id) == id_)
-        with self._engine.connect() as connection:
-            text = "\n".join(filter(None, connection.scalars(own if name == TEXT else read)))
-        return Cell(Value("text", text), id_) if text else None
+            return super().cells(name, places)
+        ids, found = self._ids[places], defaultdict[int, list[str]](list)
+        having = ids[(self._turns.lengths if name == TEXT else self._turns.images)[self.order[places]] > 0].tolist()
+        own = select(col(StoredMessage.id), col(StoredMessage.text)).where(col(StoredMessage.id).in_(having))
+        read = select(col(Attachment.message_id), col(Image.text)).join(Image).order_by(col(Attachment.id))
+        if having:
+            with self._engine.connect() as connection:
+                query = own if name == TEXT else read.where(col(Attachment.message_id).in_(having))
+                for id_, text in connection.execute(query):
+                    found[id_] += [text] if text else []
+        return [Cell(Value("text", "\n".join(found[id_])), id_) if found[id_] else None for id_ in ids.tolist()]
 
     def holding(self, message_ids: Collection[int]) -> Mask:
-        return self._turns.among(message_ids)[self.order]
+        return self._turns.among(message_ids).take(self.order)
 
     def message_ids(self, places: Ints) -> Ints:
-        return self._turns.ids[self.order[places]]
+        return self._ids.take(places)
 
     def count_messages(self, places: Ints) -> int:
         return len(places)

@@ -71,7 +71,8 @@ class Turns:
         wanted = np.fromiter(ids, np.int64)
         if not len(self):
             return np.full(len(wanted), -1)
-        found = self._by_id[np.searchsorted(self.ids, wanted, sorter=self._by_id).clip(max=len(self) - 1)]
+        ids, places = self._by_id
+        found = places[ids.searchsorted(wanted.astype(ids.dtype)).clip(max=len(self) - 1)]
         return np.where(self.ids[found] == wanted, found, -1)
 
     def among(self, ids: Iterable[int]) -> Mask:
@@ -112,8 +113,10 @@ class Turns:
         return shows
 
     @cached_property
-    def _by_id(self) -> Ints:
-        return np.argsort(self.ids).astype(np.int32)
+    def _by_id(self) -> tuple[Ints, Ints]:
+        """The ids in order, and their places."""
+        places = np.argsort(self.ids).astype(np.int32)
+        return self.ids[places], places
 
 
 def load_turns(session: Session, main_names: Mapping[str, str]) -> Turns:

@@ -1,5 +1,6 @@
 """Sorts rows into groups: by a column's values, by the calendar, by two of those, or into a comparison's sides."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -20,7 +21,7 @@ from memory_core.tables.operations.result import (
     shown,
 )
 from memory_core.tables.records import Value
-from memory_core.tables.rows import Coded, Ints, Rows
+from memory_core.tables.rows import Coded, Ints, Mask, Rows
 from memory_core.tables.table import WEEKDAY, WHEN, Table
 
 PERIODS: tuple[Unit, ...] = ("day", "week", "month", "quarter", "year")
@@ -87,15 +88,8 @@ def group_rows(table: Table, rows: Rows, group_by: str | None, sides: Sequence[C
     splits += [_sides(table, rows, sides)] if sides else []
     if not splits:
         return [Group(None, None, rows)]
-    places, keys = rows.places, np.zeros(len(rows), np.int64)
-    for split in splits:
-        which, codes = split.coded.at(places)
-        places, keys = places[which], keys[which] * len(split.names) + split.groups[codes]
-    order = np.lexsort((places, keys))
-    places, keys = places[order], keys[order]
-    is_new = np.r_[True, (np.diff(keys) != 0) | (np.diff(places) != 0)][: len(keys)]
-    places, keys = places[is_new], keys[is_new]
-    found = np.arange(len(sides)) if sides and not group_by else np.unique(keys)
+    places, keys = _sorted_by_group(rows, splits)
+    found = np.arange(len(sides)) if sides and not group_by else keys[_differs(keys)]
     names = np.unravel_index(found, [max(len(split.names), 1) for split in splits])
     labels = zip(
         *([split.names[n] for n in own.tolist()] for split, own in zip(splits, names, strict=True)), strict=True
@@ -106,6 +100,27 @@ def group_rows(table: Table, rows: Rows, group_by: str | None, sides: Sequence[C
         Group(", ".join(label), label[0] if is_nested else None, Rows(rows.source, places[start:end]))
         for label, start, end in zip(labels, starts, ends, strict=True)
     ]
+
+
+def _sorted_by_group(rows: Rows, splits: Sequence[_Split]) -> tuple[Ints, Ints]:
+    """The place of a row and the key of a group that it is in, for each such pair."""
+    places, keys = np.sort(rows.places, kind="stable"), None
+    # Keys of 16 bits are sorted by radix, in a fraction of the time.
+    key_type = np.int16 if math.prod(max(len(split.names), 1) for split in splits) < 2**15 else np.int64
+    for split in splits:
+        which, codes = split.coded.at(places)
+        own = split.groups.astype(key_type).take(codes)
+        places, keys = places.take(which), own if keys is None else keys.take(which) * len(split.names) + own
+    assert keys is not None
+    order = np.argsort(keys, kind="stable")
+    places, keys = places.take(order), keys.take(order)
+    is_new = _differs(keys) | _differs(places)
+    return (places, keys) if is_new.all() else (places[is_new], keys[is_new])
+
+
+def _differs(numbers: Ints) -> Mask:
+    """From the one before."""
+    return np.concatenate([[True], numbers[1:] != numbers[:-1]])[: len(numbers)]
 
 
 def grouping_notes(table: Table, rows: Rows, group_by: str | None) -> Iterator[str]:
@@ -130,7 +145,7 @@ def _column_for(table: Table, part: str) -> str:
 def _split(table: Table, rows: Rows, part: str) -> _Split:
     require_values(table, rows, name := _column_for(table, part))
     coded, sorter = rows.source.coded(name), _by_value(table, name) if name == part else _by_calendar(part)
-    present = np.unique(coded.at(rows.places)[1]).tolist()
+    present = np.flatnonzero(np.bincount(coded.at(rows.places)[1])).tolist()
     placed = [sorter(coded.values[code]) for code in present]
     names = dict(reversed(placed))
     order = {key: number for number, key in enumerate(sorted(names))}

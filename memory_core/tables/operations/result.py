@@ -1,11 +1,12 @@
 """What the operations take and give: rows of a table, and the figures worked out from them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
+from itertools import chain
 from typing import Literal, Self, overload
 
 import numpy as np
@@ -124,13 +125,20 @@ class Result:
 
     def behind(self, figures: Sequence[Figure]) -> Rows:
         """The rows that these of its figures rest on."""
-        return self.rows.joined([figures.rows] if isinstance(figures, Cells) else [one.rows for one in figures])
+        return self.rows.joined(list(_rows_behind(figures)))
 
     @cached_property
     def ranked_rows(self) -> Rows:
         """Those that decide a figure, then the others behind the figures, then the rest."""
-        deciding = [] if isinstance(self.figures, Cells) else [figure.rows[:1] for figure in self.figures]
-        return self.rows.joined([*deciding, self.behind(self.figures), self.behind(self.among), self.rows])
+        return self.rows.joined(list(self._ranked_parts()))
+
+    def leading_rows(self, count: int) -> Rows:
+        """The first of `ranked_rows`, in a time that does not grow with the table."""
+        return self.rows.first_of(self._ranked_parts(), count)
+
+    def _ranked_parts(self) -> Iterator[Rows]:
+        deciding = () if isinstance(self.figures, Cells) else (figure.rows[:1] for figure in self.figures)
+        return chain(deciding, _rows_behind(self.figures), _rows_behind(self.among), [self.rows])
 
     def coverage(self) -> str:
         return self._coverage
@@ -156,6 +164,10 @@ class Result:
         parts += table.left_out(self.narrowing) if table.left_out else ()
         definitions = dict.fromkeys(column.note for column in self.columns_used() if column.note)
         return " ".join([f"{', '.join(parts)}.", *self.notes, *definitions])
+
+
+def _rows_behind(figures: Sequence[Figure]) -> Iterable[Rows]:
+    return [figures.rows] if isinstance(figures, Cells) else (figure.rows for figure in figures)
 
 
 def column_of(table: Table, name: str) -> Column:
