@@ -1,4 +1,4 @@
-"""What both vector stores must do alike."""
+"""What all the vector stores must do alike."""
 
 import uuid
 from datetime import date
@@ -10,8 +10,8 @@ from qdrant_client import QdrantClient
 
 from memory_core.store import servers
 from memory_core.store.scope import Scope
-from memory_core.store.vectors import IndexUnavailable, Origin, server
-from memory_core.store.vectors.edge import EdgeCollection
+from memory_core.store.vectors import IndexUnavailable, Origin, edge, embedded, server
+from memory_core.store.vectors.embedded import EmbeddedCollection
 from memory_core.store.vectors.server import ServerCollection
 
 VECTORS = np.array([[1, 0, 0], [0.8, 0.6, 0], [0.6, 0.8, 0], [0, 0, 1]], dtype=np.float32)
@@ -24,16 +24,19 @@ ORIGINS = [
 QUERY = VECTORS[0]
 
 
-@pytest.fixture(params=["edge", "qdrant-client"])
-def opened(request, tmp_path):
+@pytest.fixture(params=["flat", "shard", "qdrant-client"])
+def opened(request, tmp_path, monkeypatch):
     """Opens a collection by name."""
     collections, prefix = [], uuid.uuid4().hex
-    if request.param != "edge":
+    if request.param == "qdrant-client":
         request.getfixturevalue("qdrant")
+    elif request.param == "shard":
+        monkeypatch.setattr(embedded, "MOST_FLAT", 0)
+        monkeypatch.setattr(edge, "MOST_EXACT", 0)
 
     def opened(name="passages"):
-        if request.param == "edge":
-            collections.append(EdgeCollection(tmp_path / "vectors" / name))
+        if request.param != "qdrant-client":
+            collections.append(EmbeddedCollection(tmp_path / "vectors" / name))
         else:
             collections.append(ServerCollection(servers.qdrant(), f"test_{prefix}_{name}"))
         return collections[-1]
@@ -95,18 +98,6 @@ def test_collections_are_apart_and_a_cleared_one_takes_another_size(filled, open
     filled.clear()
     filled.upsert([7], np.ones((1, 5), dtype=np.float32), ORIGINS[:1])
     assert filled.ids() == {7}
-
-
-def test_a_damaged_shard_is_named_and_can_be_cleared(tmp_path):
-    collection = EdgeCollection(tmp_path / "vectors" / "passages")
-    collection.upsert([1, 2, 3, 4], VECTORS, ORIGINS)
-    collection.close()
-    for path in (tmp_path / "vectors").rglob("*.json"):
-        path.write_text("{")
-    with pytest.raises(IndexUnavailable, match="threadback reindex"):
-        collection.ids()
-    collection.clear()
-    assert collection.ids() == set()
 
 
 def test_the_server_gets_the_key_shards_replicas_and_payload_indexes(monkeypatch):

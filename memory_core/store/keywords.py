@@ -30,6 +30,7 @@ from sqlalchemy.sql import Select, TableClause
 from sqlmodel import Session, col, select
 
 from memory_core.language.terms import index_terms
+from memory_core.store.memo import count_rows
 from memory_core.store.models import Passage, StoredMessage
 from memory_core.store.scope import Scope
 
@@ -76,7 +77,7 @@ def search_passages(
     score = -func.bm25(literal_column(_FTS.name), type_=Float) if _has_fts(session) else _bm25(session, counts)
     ranked = score.label("score")
     query: Select[Any, Any] = select(index.c.rowid, ranked).where(_holds(session, terms))
-    if sum(counts.values()) <= MOST_SCORED or _count_messages(session, Scope()) <= MOST_SCORED:
+    if sum(counts.values()) <= MOST_SCORED or count_rows(session, StoredMessage) <= MOST_SCORED:
         query = query.where(*_within(session, scope))
     else:
         # Adding 0 stops FTS5 from looking up each id, and working out every term's rarity again each time.
@@ -117,7 +118,7 @@ def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:
 
     So an old passage is passed over only when thousands of later ones share as many of those terms.
     """
-    if _count_messages(session, scope) <= MOST_SCORED:
+    if scope != Scope() and _count_messages(session, scope) <= MOST_SCORED:
         return select(Passage.id).join(StoredMessage).where(*scope.conditions())
     index = _index(session)
     holders = select(index.c.rowid).where(*_within(session, scope)).correlate(None)

@@ -204,7 +204,8 @@ def episodes_of(session: Session, message_ids: Iterable[int]) -> list[list[int]]
     episode = col(models.StoredMessage.episode_id)
     wanted = select(episode).where(col(models.StoredMessage.id).in_(list(message_ids)))
     episodes: dict[int, list[int]] = {}
-    for episode_id, id_ in session.exec(in_order(select(episode, models.StoredMessage.id).where(episode.in_(wanted)))):
+    query = in_order(select(episode, models.StoredMessage.id).where(episode.in_(wanted)))
+    for episode_id, id_ in session.connection().execute(query).all():
         episodes.setdefault(episode_id, []).append(id_)
     return list(episodes.values())
 

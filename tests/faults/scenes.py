@@ -1,11 +1,14 @@
 """An export that gives every stage something to do, and the work that child processes do with it."""
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
+import numpy as np
+
 from memory_core import Memory
 from memory_core.ingest.stages import VECTOR_STAGE
+from memory_core.store.vectors import Origin, embedded
 from memory_core.upkeep.backup import back_up
 from memory_core.upkeep.reindex import reindex
 from memory_core.upkeep.restore import restore
@@ -82,3 +85,15 @@ def back_up_unless_there(folder, file):
 def placement(folder):
     with opened(folder) as memory:
         return memory._archive.placement, memory.status().messages
+
+
+def in_shards(work, *arguments):
+    """As in a large archive. For a child, since it is not undone."""
+    embedded.MOST_FLAT = 0
+    return work(*arguments)
+
+
+def put_vectors(folder, ids):
+    with closing(embedded.EmbeddedCollection(folder)) as collection:
+        collection.upsert(ids, np.ones((len(ids), 384), np.float32), [Origin("Ana", 1, 1, None)] * len(ids))
+        return collection.ids()

@@ -9,6 +9,7 @@ from memory_core import ReadOptions
 from memory_core.ingest import jobs
 from memory_core.ingest.stages import STAGES
 from memory_core.store.archive import PASSAGES, TEXT_MODEL
+from memory_core.store.vectors.embedded import EmbeddedCollection
 from memory_core.upkeep.restore import restore
 from tests.faults import scenes
 from tests.faults.processes import kill_everywhere
@@ -71,3 +72,13 @@ def test_a_killed_restore_or_backup_leaves_all_or_nothing(undisturbed, tmp_path)
     assert missed(moments, "copy_rows", "os.rename backup.back_up") == []
     restore(file, tmp_path / "copy")
     undisturbed.check(tmp_path / "copy")
+
+
+def test_vectors_killed_on_their_way_into_a_shard_are_all_kept(tmp_path):
+    folder = tmp_path / "vectors" / PASSAGES
+    scenes.put_vectors(folder, [1, 2])
+    moments = kill_everywhere(scenes.in_shards, scenes.put_vectors, folder, [3])
+    assert missed(moments, "os.rename embedded._replace", "os.rename embedded._promote", "shutil.rmtree") == []
+    with closing(EmbeddedCollection(folder)) as collection:
+        assert collection.ids() == {1, 2, 3}
+    assert [path.parent for path in folder.parent.glob("*/segments")] == [folder]

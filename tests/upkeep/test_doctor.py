@@ -69,7 +69,7 @@ def test_damaged_indexes_are_rebuilt(filled, harm):
     filled.close()
     with closing(sqlite3.connect(folder / "archive.db")) as database, database:
         database.execute(harm)
-    for path in (folder / "vectors" / PASSAGES).rglob("*.json"):
+    for path in (folder / "vectors" / PASSAGES).iterdir():
         path.write_text("{")
     shutil.rmtree(folder / "vectors" / IMAGES)
     cures = doctor(folder)

@@ -15,6 +15,7 @@ from memory_core.store.scope import Scope
 Vectors = NDArray[np.float32]
 
 PAYLOAD_FIELDS = ("speaker", "conversation", "source", "day")
+PAGE = 2000
 
 
 class IndexUnavailable(ThreadbackError):

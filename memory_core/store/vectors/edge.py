@@ -14,9 +14,8 @@ import numpy as np
 import qdrant_edge as edge
 
 from memory_core.store.scope import Scope
-from memory_core.store.vectors import PAYLOAD_FIELDS, NoRoom, Points, Vectors, allowed_days, allowed_values
+from memory_core.store.vectors import PAGE, PAYLOAD_FIELDS, NoRoom, Points, Vectors, allowed_days, allowed_values
 
-_PAGE = 2000
 LEAST_FREE_BYTES = 200 * 2**20
 MOST_EXACT = 100_000
 """Beyond so many points a search reads their 4-bit copies, and compares only the nearest of those exactly."""
@@ -98,7 +97,7 @@ class Shard:
     def _scroll(self, *, whole: bool) -> Iterator[list[edge.Record]]:
         offset = None
         while True:
-            request = edge.ScrollRequest(offset, _PAGE, with_payload=whole, with_vector=whole)
+            request = edge.ScrollRequest(offset, PAGE, with_payload=whole, with_vector=whole)
             records, offset = self._shard.scroll(request)
             if records:
                 yield records

@@ -61,7 +61,10 @@ class EmbeddedCollection:
     def compact(self) -> None:
         """Deleting only marks a point, and a shard's log keeps a copy, so the others move to new files."""
         with self._opened() as store:
-            self._replace(iter([]) if store is None else store.pages(), len(store or ()))
+            if store is None:
+                self.clear()
+            else:
+                self._replace(store.pages(), len(store))
 
     def clear(self) -> None:
         with self._lock:

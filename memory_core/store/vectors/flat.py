@@ -3,6 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.store.scope import Scope
-from memory_core.store.vectors import PAYLOAD_FIELDS, Points, Vectors, allowed_days, allowed_values
+from memory_core.store.vectors import PAGE, PAYLOAD_FIELDS, Points, Vectors, allowed_days, allowed_values
 
 FILE = "points.db"
 _NUMBER = np.dtype("<f4")
@@ -26,19 +28,18 @@ class _Loaded(NamedTuple):
 class FlatFile:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._size: int = database.execute("PRAGMA user_version").fetchone()[0]
         self._loaded: _Loaded | None = None
 
     @classmethod
     def create(cls, folder: Path, size: int) -> Self:
-        database = _connect(folder)
         fields = "".join(f"{name} INTEGER NOT NULL, " for name in PAYLOAD_FIELDS)
-        database.executescript(
-            "PRAGMA page_size = 16384; BEGIN;"  # Smaller pages would each be a quarter empty.
-            f"CREATE TABLE point (id INTEGER PRIMARY KEY, {fields} vector BLOB NOT NULL);"
-            f"PRAGMA user_version = {size:d}; COMMIT"
-        )
-        return cls(database)
+        with closing(_connect(folder)) as database:
+            database.executescript(
+                "PRAGMA page_size = 16384; BEGIN;"  # Smaller pages would each be a quarter empty.
+                f"CREATE TABLE point (id INTEGER PRIMARY KEY, {fields}vector BLOB NOT NULL);"
+                f"PRAGMA user_version = {size:d}; COMMIT"
+            )
+        return cls.load(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -48,8 +49,7 @@ class FlatFile:
         return int(self._database.execute("SELECT count(*) FROM point").fetchone()[0])
 
     def upsert(self, points: Points) -> None:
-        if points.vectors.shape[1] != self._size:
-            raise sqlite3.DataError(f"it holds vectors of {self._size} numbers, not of {points.vectors.shape[1]}")
+        self._check_size(points.vectors.shape[1])
         listed = zip(points.ids, points.payloads, _of_unit_length(points.vectors).astype(_NUMBER), strict=True)
         self._change(
             f"INSERT OR REPLACE INTO point VALUES (?, {'?, ' * len(PAYLOAD_FIELDS)}?)",
@@ -81,7 +81,7 @@ class FlatFile:
 
     def pages(self) -> Iterator[Points]:
         query = self._database.execute("SELECT * FROM point")
-        while rows := query.fetchmany(2000):
+        while rows := query.fetchmany(PAGE):
             fields = (zip(PAYLOAD_FIELDS, row[1:-1], strict=True) for row in rows)
             payloads = [{name: value for name, value in own if value != _ABSENT} for own in fields]
             yield Points([row[0] for row in rows], self._vectors_of(rows), payloads)
@@ -91,6 +91,15 @@ class FlatFile:
 
     def close(self) -> None:
         self._database.close()
+
+    @cached_property
+    def _size(self) -> int:
+        """Of each vector."""
+        return int(self._database.execute("PRAGMA user_version").fetchone()[0])
+
+    def _check_size(self, size: int) -> None:
+        if size != self._size:
+            raise sqlite3.DataError(f"it holds vectors of {self._size} numbers, not of {size}")
 
     def _change(self, statement: str, rows: Sequence[Sequence[Any]]) -> None:
         self._loaded = None
@@ -104,8 +113,7 @@ class FlatFile:
         return self._loaded
 
     def _best(self, vector: Vectors, allowed: NDArray[np.bool_], limit: int) -> dict[int, float]:
-        if len(vector) != self._size:
-            raise sqlite3.DataError(f"it holds vectors of {self._size} numbers, not of {len(vector)}")
+        self._check_size(len(vector))
         ids, _, vectors = self._load()
         # Row by row, since a matrix product can give equal vectors unequal cosines.
         cosines = np.vecdot(vectors if allowed.all() else vectors[allowed], _of_unit_length(vector))
