@@ -9,6 +9,7 @@ import pytest
 import qdrant_edge
 
 from memory_core import Memory
+from memory_core.store import servers
 from memory_core.store.scope import Scope
 from memory_core.store.vectors import IndexUnavailable, NoRoom, Origin, edge, embedded, flat
 from memory_core.store.vectors.embedded import EmbeddedCollection
@@ -33,6 +34,12 @@ def collection(folder):
     opened.close()
 
 
+@pytest.fixture
+def no_servers(monkeypatch):
+    monkeypatch.delenv(servers.DATABASE_URL, raising=False)
+    monkeypatch.delenv(servers.QDRANT_URL, raising=False)
+
+
 def put(collection, start, end):
     collection.upsert(range(start, end), VECTORS[start:end], ORIGINS[start:end])
 
@@ -45,7 +52,7 @@ def leave_free(monkeypatch, megabytes):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=megabytes * 2**20))
 
 
-def test_a_one_message_archive_is_under_a_megabyte_even_counting_holes(memory, add):
+def test_a_one_message_archive_is_under_a_megabyte_even_counting_holes(no_servers, memory, add):
     add(FLAT[3])
     assert texts(memory.ask("What did the boiler cost?")) == [FLAT[3][2]]
     assert memory._archive.collection("passages").ids() == {1}
@@ -103,9 +110,9 @@ def test_a_disk_too_full_for_a_shard_loses_nothing(collection, folder, monkeypat
     assert collection.ids() == set(range(6))
 
 
-def test_a_shard_is_neither_opened_nor_rebuilt_on_a_tmpfs_that_its_holes_would_overfill(memory, add, monkeypatch):
-    if memory._archive.placement.qdrant:
-        pytest.skip("A server has no shard here.")
+def test_a_shard_is_neither_opened_nor_rebuilt_on_a_tmpfs_that_its_holes_would_overfill(
+    no_servers, memory, add, monkeypatch
+):
     monkeypatch.setattr(embedded, "MOST_FLAT", 0)
     add(*FLAT)
     memory.close()

@@ -8,11 +8,13 @@ from sqlmodel import Session, col, select
 
 from memory_core.graph.draft import key_of
 from memory_core.language.phrases.english_lexicon import base_forms
+from memory_core.store.memo import kept_until_changed
 from memory_core.store.models import Cue
 from memory_core.tables.table import Column, Table
 from memory_core.tables.views import view
 
 
+@kept_until_changed
 def main_names(session: Session) -> dict[str, str]:
     """The person whom each other name stands for, by that name's key."""
     main = aliased(Cue)

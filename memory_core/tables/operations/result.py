@@ -114,6 +114,10 @@ class Result:
 
     def columns_used(self) -> list[Column]:
         """The one that the figures are of, then those that group the rows, then those that were tested."""
+        return list(self._columns_used)
+
+    @cached_property
+    def _columns_used(self) -> list[Column]:
         tested = (column_of(self.table, one.column).name for one in (*self.sides, *reversed(self.conditions)))
         grouped = (self.group_by, *re.split(r", | \+ ", self.group_by or ""))
         columns = {column.name: column for column in (SENDER, *self.table.columns)}
