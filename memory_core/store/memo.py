@@ -28,16 +28,19 @@ class _Memo:
         self._known: dict[Hashable, Any] = {}
 
     def current(self) -> dict[Hashable, Any]:
-        if (version := self.version()) != self._version:
+        if (version := self.version()) is None or version != self._version:
             self._version, self._known = version, {}
         return self._known
 
-    def carry_over(self, was: int, now: int) -> None:
+    def carry_over(self, was: int, now: int | None) -> None:
         if self._version == was:
             self._version = now
 
-    def version(self) -> int:
-        return int(self._watcher.execute(_VERSION).fetchall()[0][0])
+    def version(self) -> int | None:
+        try:
+            return int(self._watcher.execute(_VERSION).fetchall()[0][0])
+        except sqlite3.Error:  # The query that follows will fail too, in the way that callers explain.
+            return None
 
     def close(self) -> None:
         self._watcher.close()

@@ -242,3 +242,19 @@ def test_money_is_shown_to_the_cent_unless_it_is_less(number, text):
 def test_a_shared_sign_is_taken_for_the_usual_currency_only_if_it_can_stand_for_it(usual, unsure, sums):
     receipts = table("Receipts", {"total": "money"}, *[(None, usual)] * 3, (None, unsure))
     assert [shown(figure.value) for figure in compute(Result.of(receipts), "sum", "total").figures] == sums
+
+
+@seeded
+@given(LINES, st.sampled_from([None, "shop", "month, shop"]), st.integers(0, 15))
+def test_the_leading_rows_are_the_first_of_the_ranked_ones(lines, group_by, count):
+    source, _ = both(lines)
+    sums = compute(source, "sum", "total", group_by)
+    for result in (source, sums, rank(sums), rank(source, "total", top=2)):
+        assert keys(result.leading_rows(count)) == keys(result.ranked_rows[:count])
+
+
+def test_more_pairs_of_groups_than_sixteen_bits_can_number_stay_apart():
+    lines = [(None, f"a{n:03}", f"b{199 - n:03}") for n in range(200)]
+    source = Result.of(table("t", {"first": "category", "second": "category"}, *lines))
+    figures = compute(source, "count", group_by="first, second").figures
+    assert [(figure.group, len(figure.rows)) for figure in figures] == [(f"{a}, {b}", 1) for _, a, b in lines]

@@ -134,5 +134,4 @@ def _connect(folder: Path) -> sqlite3.Connection:
 def _of_unit_length(vectors: Vectors) -> Vectors:
     """One that is so already stays as it is, to the last bit."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    scaled: Vectors = vectors / np.where((lengths == 0) | (abs(lengths - 1) < 1e-6), 1, lengths)
-    return scaled
+    return np.asarray(vectors / np.where((lengths == 0) | (abs(lengths - 1) < 1e-6), 1, lengths), np.float32)

@@ -95,10 +95,10 @@ class BuiltInRows(RowSource):
         held: list[list[Value]] = [[] for _ in places]
         for n, code in zip(which, codes, strict=True):
             held[n].append(values[code])
-        in_doubt = np.isin(places, coded.doubtful).tolist()
+        in_doubt = set(coded.doubtful[np.isin(coded.doubtful, places)].tolist())
         return [
-            Cell(_joined(own), self.cited(name, place), doubt=_IN_DOUBT if doubt else None) if own else None
-            for place, own, doubt in zip(places.tolist(), held, in_doubt, strict=True)
+            Cell(_joined(own), self.cited(name, place), doubt=_IN_DOUBT if place in in_doubt else None) if own else None
+            for place, own in zip(places.tolist(), held, strict=True)
         ]
 
 

@@ -104,14 +104,15 @@ def group_rows(table: Table, rows: Rows, group_by: str | None, sides: Sequence[C
 
 def _sorted_by_group(rows: Rows, splits: Sequence[_Split]) -> tuple[Ints, Ints]:
     """The place of a row and the key of a group that it is in, for each such pair."""
-    places, keys = np.sort(rows.places, kind="stable"), None
     # Keys of 16 bits are sorted by radix, in a fraction of the time.
-    key_type = np.int16 if math.prod(max(len(split.names), 1) for split in splits) < 2**15 else np.int64
+    key_type: type[np.signedinteger[Any]] = (
+        np.int16 if math.prod(max(len(split.names), 1) for split in splits) < 2**15 else np.int64
+    )
+    places, keys = np.sort(rows.places, kind="stable"), np.zeros(len(rows), key_type)
     for split in splits:
         which, codes = split.coded.at(places)
-        own = split.groups.astype(key_type).take(codes)
-        places, keys = places.take(which), own if keys is None else keys.take(which) * len(split.names) + own
-    assert keys is not None
+        places = places.take(which)
+        keys = keys.take(which) * len(split.names) + split.groups.astype(key_type).take(codes)
     order = np.argsort(keys, kind="stable")
     places, keys = places.take(order), keys.take(order)
     is_new = _differs(keys) | _differs(places)
