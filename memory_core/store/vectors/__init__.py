@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +15,21 @@ from memory_core.store.scope import Scope
 Vectors = NDArray[np.float32]
 
 PAYLOAD_FIELDS = ("speaker", "conversation", "source", "day")
+PAGE = 2000
 
 
 class IndexUnavailable(ThreadbackError):
     """The vectors cannot be used now. Search by keyword still can."""
+
+
+class NoRoom(IndexUnavailable):
+    """They are sound, but the disk is too full to open them."""
+
+
+class Points(NamedTuple):
+    ids: Sequence[int]
+    vectors: Vectors
+    payloads: Sequence[dict[str, int]]
 
 
 @dataclass(frozen=True)
