@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from itertools import product
 
 import pytest
 from babel.dates import format_date
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_core.readers import ReadOptions, UnreadableFile
+from memory_core.readers.parsing import calendars
 from memory_core.readers.parsing.times import Times, is_a_day
 from memory_core.readers.source import Source
 
@@ -65,6 +67,17 @@ def test_every_month_and_weekday(language):
         written = [format_date(day, style, language) for day in days]
         assert parse(*written)[0] == [f"{day}T00:00:00" for day in days], written
         assert all(map(is_a_day, written))
+
+
+@pytest.mark.parametrize("locale", calendars._locales(), ids=str)
+def test_every_name_is_read_beside_a_clock(locale):
+    for context, width in product(("format", "stand-alone"), ("wide", "abbreviated")):
+        for number, name in locale.days[context][width].items():
+            day, name = date(2024, 5, 13 + number), name.capitalize()
+            written = f"{day:%Y.%m.%d} {name} 21:05", f"{name}, {day:%d/%m/%Y} 21:05"
+            assert parse(*written)[0] == [f"{day}T21:05:00"] * 2, written
+        for number, name in locale.months[context][width].items() if locale.language not in "ja ko zh" else ():
+            assert parse(f"19 {name} 2024 21:05")[0] == [f"2024-{number:02}-19T21:05:00"], name
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,13 @@ def edits(ours: Chat, theirs: Chat, same: Pairs) -> tuple[Pairs, Pairs]:
         is_untimed_twin = our.external_id and our.external_id == their.external_id and not (our.time or their.time)
         return bool(by_place(our, their) or (is_untimed_twin and is_by_one(our, their))) and _are_alike(our, their)
 
+    def by_words(our: Entry, their: Entry) -> bool:
+        """Its time was not understood when it was stored."""
+        return bool(our.time) and their.time in (None, our.time) and gaps[our] is gaps[their]
+
     sure = dict(same)
+    if same and theirs.is_timed:
+        _pair(sure, ours, theirs, lambda entry: [(entry.speaker, entry.words)] if entry.words else [], by_words)
     _pair(sure, ours, theirs, _by_id, lambda our, their: is_by_one(our, their) and by_id(our, their))
     _pair(sure, ours, theirs, _by_id, by_id)
     _pair(sure, ours, theirs, _by_minute, lambda our, their: by_mark(our, their) and _are_alike(our, their))

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import regex
 from babel import Locale
 
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:[.-]\p{L}[\p{L}\p{M}]*)*")
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:[.'’\u200c-]\p{L}[\p{L}\p{M}]*)*")
 
 _LANGUAGES = "en ar bg bn ca cs da de el es fa fi fr hi hu id it ja ko ms nb nl pl pt ro ru sv th tr uk zh zh_Hant"
 _BUDDHIST_OFFSET = 543
@@ -88,4 +88,5 @@ def _numbers_by_name(tables: Iterable[Mapping[int, str]]) -> dict[str, set[int]]
 
 
 def _folded(word: str) -> str:
-    return normalize("NFKC", word).casefold().rstrip(".॰").removeprefix("de ")
+    word = normalize("NFKC", word).casefold().rstrip(".॰").replace("’", "'").replace("ʼ", "'")
+    return word.removeprefix("de ").removeprefix("d'")

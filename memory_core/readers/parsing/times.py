@@ -134,7 +134,7 @@ class Times:
             return moment if moment.tzinfo else moment.replace(tzinfo=self._region(region[1]))
         if match := _date_in(text):
             day = self._day(*_year_month_day(match[0], self._order))
-            rest = re.sub(r"^[\s,،T_-]+", "", f"{text[: match.start()]} {text[match.end() :]}").strip()
+            rest = re.sub(r"^(?:[\s,،_-]|T(?![^\W\d]))+", "", f"{text[: match.start()]} {text[match.end() :]}").strip()
             if not _CLOCK.fullmatch(rest):
                 rest = _in_english(rest, with_month=False)
             if _CLOCK.fullmatch(clock := rest.strip("(), ")):  # the usual case, for which dateutil is slow
