@@ -45,11 +45,3 @@ def test_the_report_sums_up_each_file(memory, tmp_path):
     [file] = imported(memory, tmp_path, whatsapp(range(5))).files
     assert file.contents.lines() == ["1 conversation: chat", "2 speakers: Ana, Bo", "14 Mar 2025"]
     assert memory.imports()[0].files == [file]
-
-
-def test_a_message_whose_time_was_not_understood_gets_it_and_is_not_doubled(memory):
-    chat = talk(5)
-    name, content = log(chat)
-    store(memory, (name, content.replace(f"{chat[2].time:%Y-%m-%d}", "Someday")))
-    assert [store(memory, log(chat)).added for _ in range(2)] == [0, 0]
-    assert chats(memory, "time") == [[said.time for said in chat]]

@@ -30,6 +30,7 @@ from memory_core.readers.files import File
 from memory_core.readers.limits import MAX_RECORD_CHARS
 from memory_core.readers.parsing.assistant_chats import instant, paragraphs
 from memory_core.readers.parsing.chat_folders import once
+from memory_core.readers.parsing.mail_labels import DRAFT, Discarded, discarded_as
 from memory_core.readers.parsing.mail_text import INLINE_IMAGE, MailText, divided, from_html, only_repeats
 from memory_core.readers.parsing.message_body import Body, tally, time_of
 from memory_core.readers.records import QUOTED, RawMessage, UnreadableFile
@@ -121,14 +122,20 @@ def _read(source: Source) -> Iterator[RawMessage]:
                 mail = _parsed(stream, place)
                 if (own_id := _id(mail)) in met:
                     source.skip(where, f"It is a second copy of a mail: {excerpt(_header(mail, 'Subject'))}")
-                elif {"Draft", "Drafts"} & set(_header(mail, "X-Gmail-Labels").split(",")):
-                    source.skip(where, f"It is a draft, and was not sent: {excerpt(_header(mail, 'Subject'))}")
+                elif kind := _discarded(source, mail):
+                    left_out[kind.heading] += 1
+                    source.skip(where, f"{kind.reason}: {excerpt(_header(mail, 'Subject'))}")
                 else:
                     met.add(own_id)
                     if len(places) > 1:
                         opening = place._replace(end=min(place.end, place.start + _COMPARED_BYTES))
                         threads.parsers[own_id] = partial(_parsed, stream, opening)
                     yield _message(source, mail, place.line, threads, left_out)
+
+
+def _discarded(source: Source, mail: Message) -> Discarded | None:
+    kind = discarded_as(_header(mail, "X-Gmail-Labels"))
+    return kind if kind is DRAFT or not source.options.format else None
 
 
 @contextmanager
@@ -191,7 +198,7 @@ def _loose_threads(source: Source) -> _Threads:
                 headers.append((BytesParser(policy=_Policy()).parsebytes(re.split(rb"\n\r?\n", head)[0]), file))
     threads = _Threads()
     for mail, file in sorted(headers, key=lambda one: instant(time) if (time := _time(one[0]["Date"])) else 0):
-        if mail["Message-ID"]:
+        if mail["Message-ID"] and not _discarded(source, mail):
             threads.add(mail, _id(mail))
             threads.parsers[_id(mail)] = partial(_parsed_file, file)
     return threads
