@@ -106,8 +106,23 @@ def test_copied_text(tmp_path, content):
 
 
 @pytest.mark.parametrize(
+    ("header", "speaker", "time"),
+    [
+        ("[3/14/2025 10:37 AM] Mark Green", "Mark Green", "2025-03-14T10:37:00"),
+        ("[10:37] Okoro, Ada", "Okoro, Ada", None),
+        ("Roof: done by Will\nWill\n10:37 AM", "Will", None),
+    ],
+)
+def test_a_single_copied_message(tmp_path, header, speaker, time):
+    result = read_one(tmp_path / "chat.txt", f"{header}\nRoof: done\n")
+    assert ([m.speaker for m in result.messages], result.texts, result.times) == ([speaker], ["Roof: done"], [time])
+
+
+@pytest.mark.parametrize(
     "content",
     [
+        "[09:00] Budget Review\nRoom 2\n",
+        "[2025-03-14 09:15] Server started\non port 80\n",
         "[09:15] Server started\n[09:16] Cache warmed\n[09:17] Server stopped\n",
         "[09:15:01] Build\n  compiling\n[09:16:07] Test\n  passing\n",
         "[09:00] Welcome\nHall\n[09:30] Budget Review\nRoom 2\n[10:30] Break\nYard\n[11:00] Questions\nHall\n",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_core.readers.parsing.reactions import total_reactions
-from memory_core.readers.parsing.speakers import is_ordinary
+from memory_core.readers.parsing.speakers import is_ordinary, looks_like_a_name
 from memory_core.readers.parsing.times import CLOCK, DATE, Times
 from memory_core.readers.parsing.turns import HeadedTurn
 from memory_core.readers.records import KnownBy, RawMessage
@@ -25,11 +25,19 @@ def _recognises(head: str) -> bool:
     above, *entries = _entries(head.split("\n")[:400])
     spoken = [entry for entry in entries if any(entry.lines) and not re.search(r":\d\d:\d\d", entry.stamp)]
     others = [line for entry in (above, *entries) for line in entry.lines if re.match(rf"\[{_STAMP}\]", line)]
+    if len(entries) == len(spoken) == 1 and not others and not any(above.lines):
+        is_announced = not _HEADER.match(head.translate(_AS_SEEN).lstrip())
+        return is_announced or _is_a_persons(entries[0])
     is_a_chat = len(spoken) > max(1, len(others)) and len(spoken) >= 0.7 * len(entries)
     # An agenda has a heading after each time.
     names = {entry.name for entry in entries}
     is_an_agenda = 3 < len(names) == len(entries) < 2 * sum(map(is_ordinary, names))
     return is_a_chat and not is_an_agenda and sum(map(bool, above.lines)) <= 5
+
+
+def _is_a_persons(entry: HeadedTurn) -> bool:
+    """A lone note has a time and a heading too, but seldom a day in its brackets."""
+    return looks_like_a_name(entry.name) and not (is_ordinary(entry.name) and re.fullmatch(CLOCK, entry.stamp))
 
 
 def _read(source: Source) -> Iterator[RawMessage]:
