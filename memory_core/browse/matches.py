@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import overload
 
 from sqlalchemy import func
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from memory_core.filters import Filters, scope_of
 from memory_core.language.matching import Keywords, Span
 from memory_core.language.wording import counted
+from memory_core.readers.formats import mail
+from memory_core.readers.records import QUOTED
 from memory_core.store.archive import Archive
 from memory_core.store.batches import BATCH
 from memory_core.store.finder import Finder, in_order_of_time
 from memory_core.store.messages import Message, count_messages, load_messages
-from memory_core.store.models import Image
+from memory_core.store.models import Image, MessageField, StoredMessage, StoredSource
 
 
 class Matches(Sequence[Message]):
@@ -23,7 +25,7 @@ class Matches(Sequence[Message]):
         self._archive = archive
         self._wanted = Keywords.parse(words)
         with archive.session() as session:
-            finder, scope = Finder(session), scope_of(session, filters)
+            finder, scope = Finder(session, unindexed=_quotes(session)), scope_of(session, filters)
             self.ids = in_order_of_time(session, finder.matching(self._wanted), scope)
             self.searched = count_messages(session, scope)
             """How many messages lie within the filters."""
@@ -48,6 +50,11 @@ class Matches(Sequence[Message]):
         """Where a text holds the words, for highlighting."""
         return self._wanted.spans(text)
 
+    def quote_in(self, message: Message) -> str:
+        """What a mail quotes, if the words are there."""
+        quote = message.fields.get(QUOTED, "") if message.format == mail.FORMAT.name else ""
+        return quote if self.spans(quote) else ""
+
     def summary(self) -> str:
         forms = f", written as: {', '.join(self.forms)}" if self.forms else ""
         unread = f" The text of {counted(self._unread_images, 'image')} has not been read yet." * bool(
@@ -60,3 +67,10 @@ class Matches(Sequence[Message]):
             with self._archive.session() as session:
                 loaded = load_messages(session, ids[start : start + BATCH])
             yield from loaded.values()
+
+
+def _quotes(session: Session) -> dict[int, str]:
+    """Of mails that the import lacked. They are not indexed, or answers and counts would credit them to the quoter."""
+    quotes = select(MessageField.message_id, MessageField.value).where(MessageField.name == QUOTED).join(StoredMessage)
+    of_mails = quotes.join(StoredSource, col(StoredSource.id) == StoredMessage.source_id)
+    return dict(session.exec(of_mails.where(StoredSource.format == mail.FORMAT.name)).all())

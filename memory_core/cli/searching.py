@@ -34,7 +34,7 @@ def search(words: tuple[str, ...], archive: Path, filters: Filters, as_csv: bool
             click.echo(f"[{','.join(message.model_dump_json() for message in matches)}]")
         else:
             for message in matches:
-                text = " ".join(message.texts().values())
+                text = " ".join(filter(None, [*message.texts().values(), matches.quote_in(message)]))
                 start = max(next(iter(matches.spans(text)), (0, 0))[0] - LEAD_IN, 0)
                 say(f"{byline(message)}\n  {'…' * bool(start)}{shortened(text[start:], SHOWN_CHARACTERS)}")
         warn(matches.summary())

@@ -1,8 +1,9 @@
 """Every message that holds some words. Nothing is ranked and nothing is cut."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
 
 import regex
 from sqlalchemy import union
@@ -25,6 +26,8 @@ class Finder:
     session: Session
     images_only: bool = False
     """Looks in the text read from images, and not in the messages' own."""
+    unindexed: Mapping[int, str] = field(default_factory=dict)
+    """Further texts to look in, by their messages' ids."""
 
     def matching(self, wanted: Keywords) -> set[int]:
         # What an import has not indexed yet is read directly.
@@ -42,7 +45,15 @@ class Finder:
         indexed = keywords.messages_holding(self.session, index_terms(word.text), images_only=self.images_only)
         if word.stem is None:
             indexed, unsure = set(), unsure | indexed | self._containing(word)
-        return indexed | {id_ for id_, text in self._texts(unsure) if any(word.spans(text))}
+        return indexed | {id_ for id_, text in self._texts(unsure) if any(word.spans(text))} | self._unindexed(word)
+
+    def _unindexed(self, word: Keyword) -> set[int]:
+        if word.stem is None:
+            return {id_ for id_, text in self.unindexed.items() if any(word.spans(text))}
+        # Stemming is slow, so each different word is read once.
+        written = set(chain.from_iterable(map(str.split, self.unindexed.values())))
+        forms = {form for form in written if any(word.spans(form))}
+        return {id_ for id_, text in self.unindexed.items() if not forms.isdisjoint(text.split())}
 
     def _containing(self, word: Keyword) -> set[int]:
         """The index has no symbols, and splits E-4417 otherwise than E4417."""
@@ -54,6 +65,7 @@ class Finder:
     def _texts(self, ids: Collection[int]) -> Iterator[tuple[int, str]]:
         read = select(Attachment.message_id, Image.text).join(Image).where(col(Image.text).is_not(None))
         yield from rows_among(self.session, read, Attachment.message_id, ids)
+        yield from ((id_, self.unindexed[id_]) for id_ in ids if id_ in self.unindexed)
         if not self.images_only:
             yield from rows_among(self.session, select(StoredMessage.id, StoredMessage.text), StoredMessage.id, ids)
 

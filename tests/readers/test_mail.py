@@ -70,6 +70,24 @@ def test_a_from_in_a_body_starts_no_mail_and_copies_and_drafts_are_listed(tmp_pa
     assert [skipped.reason[:13] for skipped in result.skipped] == ["It is a secon", "It is a draft"]
 
 
+def test_spam_the_bin_and_drafts_are_left_out_and_counted(tmp_path):
+    labels = ["Spam,Unread", "迷惑メール", "Opened, Trash", "Entwürfe", 'Inbox,"Eggs,Spam,Ham",Spam filters']
+    content = mbox(*(mail(n, f"I paid ${n}", X_Gmail_Labels=label) for n, label in enumerate(labels)))
+    result = read_one(tmp_path / "a.mbox", content)
+    assert (result.texts, len(result.skipped)) == (["Boiler\nI paid $4"], 4)
+    counts = [(note.reason.partition(" left out")[0], note.reason[-2]) for note in result.notes]
+    assert counts == [("Spam", "2"), ("Mails in the bin", "1"), ("Drafts", "1")]
+    assert len(read_one(tmp_path / "a.mbox", content, format="mail").messages) == 4
+
+
+@pytest.mark.parametrize("is_a_folder", [False, True])
+def test_a_quote_of_a_mail_in_the_bin_is_kept(tmp_path, is_a_folder):
+    mails = [mail(1, "It leaks.", X_Gmail_Labels="Trash"), mail(2, "Oh.\n> It leaks.", BO, "Re: Boiler", answers=1)]
+    files = {"a.eml": bytes(mails[0]), "b.eml": bytes(mails[1])} if is_a_folder else {"a.mbox": mbox(*mails)}
+    [reply] = read_all(write(tmp_path / "mail.zip", zipped(files)))[-1].messages
+    assert reply.fields["quoted"] == "> It leaks."
+
+
 OUTLOOK = (
     "Von: Ada Okoro <ada@example.org>\nGesendet: Dienstag, 4. März 2025 09:01\nAn: Bo\nBetreff: Boiler\n\nIt leaks."
 )
@@ -207,3 +225,12 @@ def test_a_mail_is_added_once_whichever_program_exports_it(memory, tmp_path):
     assert memory.ingest(write(tmp_path / "gmail.mbox", threaded), quick=True).added == 2
     assert memory.ingest(write(tmp_path / "one.eml", bytes(THREAD[1])), quick=True).added == 0
     assert chats(memory) == [SAID]
+
+
+@pytest.mark.parametrize("sought", ["valves", "below valve", '"new valve"', "V-900"])
+def test_search_finds_what_is_only_in_a_quote(memory, tmp_path, sought):
+    quote = "Cy wrote:\n> A new valve, V-900."
+    mails = mail(1, "It leaks."), mail(2, f"See below.\n\n{quote}", BO, "Re: Boiler", answers=1)
+    memory.ingest(write(tmp_path / "a.mbox", mbox(*mails)), quick=True)
+    matches = memory.search(sought)
+    assert [(message.text, matches.quote_in(message)) for message in matches] == [("See below.", quote)]

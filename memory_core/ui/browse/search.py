@@ -63,6 +63,8 @@ def show_search(memory: Memory, browser: Browser) -> None:
 
 def _card(message: Message, matches: Matches) -> str:
     parts = [plain.block(byline(message), "muted"), _excerpt(message.text, matches)]
+    if quote := matches.quote_in(message):
+        parts += [plain.block("It quotes", "muted"), _excerpt(quote, matches)]
     for image in message.attachments:
         parts.append(plain.block(attachment_label(image), "muted"))
         if image.text and matches.spans(image.text):
