@@ -21,7 +21,7 @@ from memory_core.readers.options import COLUMN_ROLES, DateOrder
 from memory_core.store.archive import ArchiveBusy
 
 _SHOWN_COLUMNS = 40
-_PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
+_PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern", "owner")
 _GUESSES = [
     click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
     click.option("--encoding", help="Such as cp932, when the guess is wrong."),
@@ -38,6 +38,7 @@ _GUESSES = [
     ),
     click.option("--records", metavar="PATH", help="Where a JSON document has its messages, such as data.posts."),
     click.option("--pattern", help="How each turn of a text opens, such as '[{time}] {speaker} > {text}'."),
+    click.option("--owner", metavar="NAME", help="Whose phone an SMS backup is from."),
     click.option(
         "--include-forgotten", is_flag=True, help="Let in again the forgotten messages that these files have."
     ),

@@ -2,12 +2,15 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from memory_core.ingest.contents import Contents, Tally
 from memory_core.ingest.identity import Known, Origin, Outline, are_days_apart, in_other_order, match, series_of
+from memory_core.ingest.readings import owner_of, superseded_by
 from memory_core.readers import Certainty, OpenFile, RawMessage, ReadOptions, Remark, consume
 
 _NO_GUESSES = ("files", "include_forgotten")
@@ -35,6 +38,10 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
     if reading.rehearse is None or reading.reopen is None or (known.is_empty and not always):
         return Plan(reading, Outline(_origin(reading, source_id, given)))
     outline = _rehearsed(reading.rehearse(reading.options), known, source_id)
+    rehearse = partial(_rehearsed_with, reading.rehearse, known, source_id)
+    is_a_phones = "owner" not in given and outline.origin.traits and outline.origin.traits.has_owner
+    if is_a_phones and (owner := owner_of(reading.options, reading.format, rehearse, known)):
+        return plan_file(reading.reopen(replace(reading.options, owner=owner)), known, source_id, always=always)
     kin = _kin(outline, known)
     remembered = _remembered(outline.origin, kin, given)
     if remembered:
@@ -57,6 +64,7 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
             remembered.pop("date_order", None)
             given.pop("date_order", None)
     outline.origin.corrections = given | remembered
+    outline.superseded = superseded_by(outline, options, rehearse, known)
     if options != reading.options:
         notes, reading = reading.account.notes, reading.reopen(options)
         changed = ", ".join(
@@ -84,6 +92,12 @@ def signature_of(reading: OpenFile) -> str | None:
 
 def _origin(reading: OpenFile, source_id: int, corrections: dict[str, Any]) -> Origin:
     return Origin(source_id, reading.file, reading.format, Contents(), None, None, corrections, None, Certainty.PROVEN)
+
+
+def _rehearsed_with(
+    rehearse: Callable[[ReadOptions], OpenFile], known: Known, source_id: int, options: ReadOptions
+) -> Outline:
+    return _rehearsed(rehearse(options), known, source_id)
 
 
 def _rehearsed(reading: OpenFile, known: Known, source_id: int, certainty: Certainty | None = None) -> Outline:
@@ -118,6 +132,7 @@ def _kin(outline: Outline, known: Known) -> list[Origin]:
 def _remembered(origin: Origin, kin: list[Origin], given: dict[str, Any]) -> dict[str, Any]:
     """What the user set for the latest of them, and has not set now."""
     earlier = dict(next((one.corrections for one in reversed(kin) if one.corrections), {}))
+    earlier.pop("owner", None)
     if origin.certainty is Certainty.PROVEN:
         earlier.pop("date_order", None)
     columns = earlier.pop("columns", {}) | given.get("columns", {})

@@ -17,10 +17,11 @@ from memory_core.ingest import queue
 from memory_core.ingest.contents import Tally
 from memory_core.ingest.fields import add_fields, update_fields
 from memory_core.ingest.identity import Chat, Entry, keep_out_strays, let_in
-from memory_core.ingest.mending import clock_and_offset, divide, drop_if_empty, mend, put_in_order
+from memory_core.ingest.mending import clock_and_offset, divide, drop_if_empty, mend, put_in_order, supersede
 from memory_core.ingest.names import ConversationNames
 from memory_core.ingest.planning import Plan, signature_of
 from memory_core.ingest.speakers import Names, settle_names
+from memory_core.ingest.underiving import drop_derived
 from memory_core.ingest.wordings import Wordings
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
@@ -52,6 +53,8 @@ class _NamesInUse:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._foreseen: dict[object, bool] = {}
+        self.freed: set[str] = set()
+        """By a transaction that is still open."""
 
     def foresee(self, names: Collection[str]) -> None:
         taken = self._among(names)
@@ -62,7 +65,7 @@ class _NamesInUse:
 
     def _among(self, names: Collection[object]) -> set[str]:
         with self._archive.session() as session:
-            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
+            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names)))) - self.freed
 
 
 class MessageWriter:
@@ -177,6 +180,8 @@ class MessageWriter:
         self._is_begun = True
         self._retimed = mend(session, self._plan)
         outline = self._plan.outline
+        if outline.superseded:
+            self._supersede(session)
         if outline.divides:
             self._divide(session)
         if self._reading.options.include_forgotten:
@@ -194,6 +199,14 @@ class MessageWriter:
                 if not chat.is_timed:  # Then its new messages follow the stored ones.
                     latest = select(func.max(StoredMessage.order_time)).where(StoredMessage.conversation_id == home.id)
                     self._latest[home.id] = session.exec(latest).one() or datetime.min
+
+    def _supersede(self, session: Session) -> None:
+        ids = self._plan.outline.superseded
+        self._drop_vectors(drop_derived(session, ids))
+        self._drop_vectors(list(rows_among(session, select(Attachment.id), Attachment.message_id, ids)), IMAGES)
+        self._in_use.freed = supersede(session, self._plan.outline)
+        reason = f"This reading replaces {counted(len(ids), 'message')} that the file gave when it was read otherwise."
+        self._notes.append(Remark("the earlier import", reason))
 
     def _divide(self, session: Session) -> None:
         outline = self._plan.outline

@@ -45,6 +45,8 @@ class ReadOptions:
     """Where a JSON document has its messages, such as `data.threads.posts`; `.` is its top."""
     pattern: str | None = None
     """How each turn of a text opens, such as `[{time}] {speaker} > {text}`."""
+    owner: str | None = None
+    """Whose phone an SMS backup is from. Each owner's conversations are kept apart."""
     files: Mapping[str, "ReadOptions"] = field(default_factory=dict)
     """Options that replace these for single files, by their paths in the preview."""
     include_forgotten: bool = False

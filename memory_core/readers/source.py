@@ -54,6 +54,8 @@ class Format:
     """No two messages anywhere have one id. So two chats that share a message are one, whatever their keys."""
     branches: bool = False
     """An edit gives new turns, and a chat is exported whole, along its current branch."""
+    has_owner: bool = False
+    """It is a phone's backup, and does not say whose. It heeds `ReadOptions.owner`."""
     generic: bool = False
     """It accepts nearly any text or table, and so is never tried on another format's side files."""
 

@@ -239,3 +239,30 @@ def test_an_import_whose_file_has_gone_is_known_to_be_partial(memory, tmp_path, 
     assert memory.ingest(moved).added == 6
     assert (chats(memory), findings(memory)) == (texts_of(talk(9)), [])
     assert memory.ask("How many messages?").read_everything
+
+
+def test_a_message_whose_time_was_not_understood_gets_it_and_is_not_doubled(memory):
+    chat = talk(5)
+    name, content = log(chat)
+    store(memory, (name, content.replace(f"{chat[2].time:%Y-%m-%d}", "Someday")))
+    assert [store(memory, log(chat)).added for _ in range(2)] == [0, 0]
+    assert chats(memory, "time") == [[said.time for said in chat]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "day", "conversations"),
+    [
+        ("Ana Agent", "Cy Agent", "03-03", 2),
+        ("Customer Bo", "Cy Agent", "03-03", 2),
+        ("Customer Agent", "User Bot", "03-03", 2),
+        ("Ana Bo", "Cy", "05-03", 2),
+        ("Ana Bo", "Cy", "03-03", 1),
+        ("Customer Bo", "Di Customer", "03-03", 1),
+        ("Ana Agent", "Ana Di", "05-03", 1),
+    ],
+)
+def test_files_of_one_name_share_a_ticket_only_if_its_people_fit(memory, first, second, day, conversations):
+    for date, speakers in (("03-02", first), (day, second)):
+        rows = (f"1001,{name},2026-{date} 10:0{n},Turn {n} on {date}" for n, name in enumerate(speakers.split()))
+        store(memory, ("tickets.csv", "\n".join([DESK, *rows])))
+    assert memory.status().conversations == conversations

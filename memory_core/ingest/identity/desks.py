@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
-from memory_core.ingest.identity.entries import Origin
+from memory_core.ingest.identity.entries import Entry, Origin
 from memory_core.ingest.identity.overlap import Overlap
 from memory_core.readers.sheets.headings import is_party
 from memory_core.store.marks import in_utc
@@ -17,11 +17,13 @@ def evidence(overlap: Overlap, overlapped: Collection[Origin]) -> int:
     ours, theirs = overlap.ours.entries, overlap.theirs.entries
     if not theirs:  # A long chat, with nothing on these days.
         return ENOUGH
-    file = ours[0].origin
-    score = max(_of_one_desk(file, origin, origin in overlapped) for origin in {entry.origin for entry in theirs})
+    file, origins = ours[0].origin, {entry.origin for entry in theirs}
+    score = max(_of_one_desk(file, origin, origin in overlapped) for origin in origins)
     if _people(entry.speaker for entry in ours) & _people(entry.speaker for entry in theirs):
         score += 2
-    if ours[0].speaker != theirs[0].speaker and all(is_party(part[0].speaker or "") for part in (ours, theirs)):
+    if _is_another_case(ours, theirs) and not any(_are_tied(file, origin, overlapped) for origin in origins):
+        score -= 3
+    elif ours[0].speaker != theirs[0].speaker and all(is_party(part[0].speaker or "") for part in (ours, theirs)):
         score += 1  # One part opens with the answer.
     reuses_ids = {e.external_id for e in ours if e.external_id and e not in overlap.pairs} & {
         e.external_id for e in theirs
@@ -31,10 +33,22 @@ def evidence(overlap: Overlap, overlapped: Collection[Origin]) -> int:
     return score - 2 * bool(reuses_ids and file.series not in {entry.origin.series for entry in theirs})
 
 
+def _is_another_case(ours: list[Entry], theirs: list[Entry]) -> bool:
+    """Each part is an exchange, and is opened by someone who is not in the other."""
+    our_speakers, their_speakers = ({entry.speaker for entry in part} for part in (ours, theirs))
+    are_exchanges = min(len(our_speakers), len(their_speakers)) > 1
+    return are_exchanges and ours[0].speaker not in their_speakers and theirs[0].speaker not in our_speakers
+
+
+def _are_tied(ours: Origin, theirs: Origin, overlapped: Collection[Origin]) -> bool:
+    return theirs in overlapped or bool(_people(ours.contents.main_speakers) & _people(theirs.contents.main_speakers))
+
+
 def _of_one_desk(ours: Origin, theirs: Origin, overlap: bool) -> int:
     if overlap:
         return 4
-    score = 2 * (ours.series == theirs.series) + _by_time(ours, theirs)
+    nearness = _by_time(ours, theirs)
+    score = 2 * (ours.series == theirs.series) + nearness
     if (
         ours.headings
         and theirs.headings
@@ -44,7 +58,11 @@ def _of_one_desk(ours: Origin, theirs: Origin, overlap: bool) -> int:
     our_people, their_people = (_people(origin.contents.main_speakers) for origin in (ours, theirs))
     if our_people & their_people:
         return score + 1
-    return score - 3 * (min(len(our_people), len(their_people)) > 1)
+    if min(len(our_people), len(their_people)) > 1:
+        return score - 3
+    # A stranger may be answering yesterday's question, but a file's name alone does not show that.
+    are_strangers = our_people and their_people and ours.contents.first_time and theirs.contents.first_time
+    return score - bool(are_strangers and not nearness)
 
 
 def _by_time(ours: Origin, theirs: Origin) -> int:

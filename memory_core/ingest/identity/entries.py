@@ -108,6 +108,9 @@ class Entry:
         twin = self.twin
         if twin is None or twin.marks[0] in self.marks:
             return False
+        is_an_apps = self.origin.traits and not self.origin.traits.generic
+        if is_an_apps and twin.external_id and not self.external_id and twin.origin.format != self.origin.format:
+            return False  # The form that has ids writes it more fully.
         return (self.digest, self.edited, 1) != (twin.digest, twin.edited, len(twin.marks))
 
     def is_on_another_day(self, other: "Entry") -> bool:
@@ -128,7 +131,16 @@ class Chat:
     @property
     def kind(self) -> str:
         """Its app, whichever form it was exported in."""
-        return self.key.partition(":")[0].removesuffix("-html")
+        return self.key.partition(":")[0].removesuffix("-html").replace("imazing", "imessage")
+
+    @property
+    def has_two_tools(self) -> bool:
+        """One of them knows the chat by its name, and the other does not."""
+        return self.kind in ("discord", "imessage")
+
+    def is_from_the_other_tool(self, stored: "Chat") -> bool:
+        """For a chat that is known by its name. Under that tool, another name is another chat."""
+        return stored.known_by in (None, KnownBy.ID) or stored.key.partition(":")[0] != self.key.partition(":")[0]
 
     @property
     def is_timed(self) -> bool:
@@ -155,6 +167,8 @@ class Outline:
     """The rows that the archive has in a conversation of another division, and its id."""
     divides: bool = False
     """They are to move to this file's conversations."""
+    superseded: set[int] = field(default_factory=set)
+    """The stored messages that it gave when it was read otherwise, and that are to go."""
     error: str | None = None
     forgotten: dict[Entry, int] = field(default_factory=dict)
     """The forgotten messages that it has, and their numbers."""

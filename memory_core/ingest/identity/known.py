@@ -88,6 +88,21 @@ class Known:
         self._meet(ids)
         return [self._origins[id_] for id_ in ids]
 
+    def files_in(self, format: str | None) -> list[Origin]:
+        """Those that gave messages, oldest first."""
+        supposed = (file for files in self._supposed_files.values() for file in files if file.format == format)
+        return [*self._files(col(StoredSource.format) == format), *supposed]
+
+    def namesakes(self, origin: Origin) -> list[Origin]:
+        """The stored files that have its name or its signature."""
+        return self._files(or_(col(StoredSource.file) == origin.file, col(StoredSource.signature) == origin.signature))
+
+    def _files(self, condition: Any) -> list[Origin]:
+        holds_any = exists().where(col(Holding.source_id) == StoredSource.id)
+        ids = sorted(self.session.exec(select(StoredSource.id).where(condition, holds_any)))
+        self._meet(ids)
+        return [self._origins[id_] for id_ in ids]
+
     def links(self, files: list[Origin]) -> list[tuple[Origin, Origin]]:
         """Each way round, those that share a message whose day and month differ."""
         by_id, time = {file.id: file for file in files}, col(_MESSAGE.time)
@@ -115,7 +130,11 @@ class Known:
         # An export with the chat's id may follow one without it.
         has_nameless = any(chat.known_by is KnownBy.ID for chat in chats) and self._has_nameless(chats[0].kind)
         sought = {KnownBy.OPENING, *([KnownBy.ID] if has_nameless or outline.origin.has_unique_ids else [])}
-        sharing, unoriginal = self._sharing([chat for chat in chats if chat.known_by in sought or chat in crowded])
+        named = {chat for chat in chats if chat.has_two_tools and chat.known_by is KnownBy.NAME}
+        wider = crowded | named
+        sharing, unoriginal = self._sharing([chat for chat in chats if chat.known_by in sought or chat in wider])
+        for chat in (chat for chat in chats if chat.has_two_tools and chat.key in sharing):
+            sharing[chat.key] += self._called(chat.title)  # Marks differ where the clocks do.
         for chat in crowded:  # Thousands of transcripts may have one greeting, and every day's file a ticket 1.
             ids = keyed[chat.key]
             same_size = self._of_size(ids, len(chat.entries)) if chat in unoriginal else []
@@ -124,7 +143,9 @@ class Known:
         found = {}
         for chat in chats:
             others = (stored[id_] for id_ in sharing.get(chat.key, ()) if stored[id_].kind == chat.kind)
-            if not outline.origin.has_unique_ids:
+            if chat in named:
+                others = (one for one in others if chat.is_from_the_other_tool(one))
+            elif not outline.origin.has_unique_ids:
                 others = (one for one in others if KnownBy.OPENING in (chat.known_by, one.known_by))
             found[chat] = list(dict.fromkeys([*(stored[id_] for id_ in keyed.get(chat.key, ())), *others]))
         self._load(found, outline.origin)
@@ -163,6 +184,10 @@ class Known:
             for key, id_ in rows_among(self.session, select(column, Conversation.id), column, keys):
                 found[key].add(id_)
         return {key: sorted(ids) for key, ids in found.items()}
+
+    def _called(self, title: str) -> list[int]:
+        stored = self.session.exec(select(Conversation.id).where(Conversation.name == title))
+        return [*stored, *(id_ for id_, chat in self._supposed.items() if chat.title == title)]
 
     def _of_size(self, ids: list[int], size: int) -> list[int]:
         chat_id = col(_MESSAGE.conversation_id)

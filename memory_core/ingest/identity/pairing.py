@@ -1,6 +1,6 @@
 """Finds the messages that a file's chat and a stored one would share, if they were one chat."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
@@ -36,6 +36,10 @@ def same_messages(ours: Chat, theirs: Chat) -> Pairs:
     _pair(pairs, ours, theirs, _by_words_and_speaker, is_allowed)
     _pair(pairs, ours, theirs, lambda entry: [entry.digest], is_allowed)
     _add_renamed(pairs, ours, theirs, is_allowed)
+    if ours.has_two_tools:
+        _add_other_tools(pairs, ours, theirs, LEAST_SHARED)
+        if len(pairs) >= LEAST_SHARED:  # The stored chat may have a few messages on a third clock.
+            _add_other_tools(pairs, ours, theirs, 1)
     if by_id or ours.kind == "images":
         return pairs
     run = _run(ours.entries, theirs.entries)
@@ -85,13 +89,8 @@ def edits(ours: Chat, theirs: Chat, same: Pairs) -> tuple[Pairs, Pairs]:
         is_untimed_twin = our.external_id and our.external_id == their.external_id and not (our.time or their.time)
         return bool(by_place(our, their) or (is_untimed_twin and is_by_one(our, their))) and _are_alike(our, their)
 
-    def by_words(our: Entry, their: Entry) -> bool:
-        """Its time was not understood when it was stored."""
-        return bool(our.time) and their.time in (None, our.time) and gaps[our] is gaps[their]
-
     sure = dict(same)
-    if same and theirs.is_timed:
-        _pair(sure, ours, theirs, lambda entry: [(entry.speaker, entry.words)] if entry.words else [], by_words)
+    _add_dated(sure, ours, theirs, gaps)
     _pair(sure, ours, theirs, _by_id, lambda our, their: is_by_one(our, their) and by_id(our, their))
     _pair(sure, ours, theirs, _by_id, by_id)
     _pair(sure, ours, theirs, _by_minute, lambda our, their: by_mark(our, their) and _are_alike(our, their))
@@ -179,6 +178,56 @@ def _add_renamed(pairs: Pairs, ours: Chat, theirs: Chat, fits: Callable[[Entry, 
     _pair(more, ours, theirs, lambda entry: entry.marks if entry.time and entry.speaker not in common else (), fits)
     if len(more) >= LEAST_SHARED:
         pairs.update(more)
+
+
+def _add_dated(pairs: Pairs, ours: Chat, theirs: Chat, gaps: dict[Entry, Entry | None]) -> None:
+    """Those whose time was not understood when they were stored. They keep that mark once they have one."""
+
+    def fits(our: Entry, their: Entry) -> bool:
+        return bool(our.time) and their.time in (None, our.time)
+
+    if pairs and theirs.is_timed:
+        _pair(pairs, ours, theirs, lambda one: [(gaps[one], one.speaker, one.words)] if one.words else [], fits)
+
+
+def _add_other_tools(pairs: Pairs, ours: Chat, theirs: Chat, least_votes: int) -> None:
+    """Two tools differ in their clocks, in what they call people, and in how they write mentions and attachments."""
+    format = ours.entries[0].origin.format
+    taken, own = set(pairs.values()), set(ours.entries)
+    if not (others := [their for their in theirs.entries if their.origin.format != format and their not in taken]):
+        return
+    shifts = _shifts([our for our in ours.entries if our not in pairs], others, least_votes)
+
+    def clocks(entry: Entry) -> list[datetime]:
+        if not entry.time:
+            return []
+        return [_clock(entry.time) - shift for shift in shifts] if entry in own else [_clock(entry.time)]
+
+    def fits(our: Entry, their: Entry) -> bool:
+        return their.origin.format != format and _may_be_one(our, their)
+
+    _pair(pairs, ours, theirs, lambda one: [(clock, one.words) for clock in clocks(one)], fits)
+    names = {their.speaker: our.speaker for our, their in pairs.items()}
+
+    def by_turn(entry: Entry) -> list[Hashable]:
+        speaker = entry.speaker if entry in own else names.get(entry.speaker, entry.speaker)
+        return [(clock, speaker) for clock in clocks(entry)]
+
+    if pairs:
+        _pair(pairs, ours, theirs, by_turn, fits)
+
+
+def _shifts(ours: list[Entry], theirs: list[Entry], least_votes: int) -> list[timedelta]:
+    """How far our clock is ahead of theirs, the commonest first. Summer time gives two."""
+    their_times = {their.words: their.time for their in theirs if their.time}
+    said = {our.words: our.time for our in ours if our.time and our.words in their_times}
+    votes = Counter(_clock(time) - _clock(their_times[words]) for words, time in said.items())
+    zones = (shift for shift, _ in votes.most_common() if abs(shift) <= _WIDEST_ZONE and not shift % _QUARTER_HOUR)
+    return [*(shift for shift in zones if votes[shift] >= least_votes), timedelta()]
+
+
+def _clock(time: datetime) -> datetime:
+    return time.replace(second=0, microsecond=0, tzinfo=None)
 
 
 def _explains(run: Pairs, loose: Pairs, theirs: Chat) -> bool:

@@ -86,6 +86,10 @@ def _mended(references: re.Match[str]) -> str:
 
 def _messages(source: Source) -> Iterator[RawMessage]:
     names, media = dict(source.survey(_contacts)), _Media()
+    owner = source.options.owner or OWNER
+    phone = "" if owner == OWNER else f"{owner}:"
+    if phone:
+        source.note("the backup", f"The phone's owner is called “{owner}”. To change that, name them (--owner).")
     with tally(source, "the backup") as left_out:
         for record in _records(source):
             with source.record(where := f"line {record.line}"):
@@ -101,10 +105,10 @@ def _messages(source: Source) -> Iterator[RawMessage]:
                 senders = (one.get("address", "") for one in record.addresses if one.get("type") == _SENDER)
                 sender = next(senders, "") if len(numbers) > 1 else given.get("address", "")
                 yield RawMessage(
-                    f"sms:{'~'.join(sorted(numbers))}",
+                    f"sms:{phone}{'~'.join(sorted(numbers))}",
                     given.get("contact_name") or ", ".join(names.get(key, one) for key, one in numbers.items()),
                     body.text,
-                    _name(sender, record, names) if box == _RECEIVED else OWNER,
+                    _name(sender, record, names) if box == _RECEIVED else owner,
                     time_of(source, given.get("date", ""), where),
                     images=tuple(body.images),
                     line=record.line,
@@ -157,4 +161,5 @@ FORMAT = Format(
     lambda head: bool(_ROOT.match(head)),
     lambda source: oldest_first(_messages(source)),
     side_files=("calls-*.xml", "sms.xsl", "calls.xsl"),
+    has_owner=True,
 )
