@@ -40,8 +40,10 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
     outline = _rehearsed(reading.rehearse(reading.options), known, source_id)
     rehearse = partial(_rehearsed_with, reading.rehearse, known, source_id)
     is_a_phones = "owner" not in given and outline.origin.traits and outline.origin.traits.has_owner
-    if is_a_phones and (owner := owner_of(reading.options, reading.format, rehearse, known)):
-        return plan_file(reading.reopen(replace(reading.options, owner=owner)), known, source_id, always=always)
+    if is_a_phones and (owner := owner_of(outline, reading.options, rehearse, known)):
+        owned = reading.reopen(replace(reading.options, owner=owner))
+        owned.account.notes += reading.account.notes
+        return plan_file(owned, known, source_id, always=always)
     kin = _kin(outline, known)
     remembered = _remembered(outline.origin, kin, given)
     if remembered:

@@ -15,14 +15,14 @@ _RECASTING = ("pattern", "records", "encoding", "owner")
 """The options that change a message beyond recognition."""
 
 
-def owner_of(options: ReadOptions, format: str | None, rehearse: Rehearse, known: Known) -> str | None:
+def owner_of(first: Outline, options: ReadOptions, rehearse: Rehearse, known: Known) -> str | None:
     """What to call the owner of the phone that a backup is from. None is the archive's first, `me`."""
     phones: dict[str | None, list[Origin]] = {}
-    for file in known.files_in(format):
+    for file in known.files_in(first.origin.format):
         phones.setdefault(file.corrections.get("owner"), []).append(file)
     possible = {}
     for owner, files in phones.items():
-        outline = rehearse(replace(options, owner=owner))
+        outline = rehearse(replace(options, owner=owner)) if owner else first
         if outline.forgotten or _has_identical(outline):
             return owner
         if not any(_is_of_another_phone(outline, file) for file in files):

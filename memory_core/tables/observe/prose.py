@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from memory_core.tables.observe.payments.amounts import may_have_money
 from memory_core.tables.observe.payments.judging import Kind, kind_of
-from memory_core.tables.observe.payments.mentions import Mention, find_mentions
+from memory_core.tables.observe.payments.mentions import VERBS, Mention, find_mentions
 from memory_core.tables.observe.payments.roles import Roles, details
 from memory_core.tables.records import AMOUNT, TOLD, Observation, Record
 from memory_core.tables.values import conventions_of
@@ -27,6 +27,7 @@ IN_A_TOTAL = "It is part of a total in the same message."
 A_RANGE = "It is a range, and no one amount."
 MOST_AMOUNTS = 20
 """A message with more is a listing, and tells of no payment."""
+LINES_OF_A_LISTING = 5
 _NOTHING = Decimal(0)
 _GOES_ON = re.compile(r" ?[-–~〜] ?[^\w\s]?[\d¤]")
 _ENDS_A_RANGE = re.compile(r"[\d¤][-–~〜]\Z")
@@ -39,6 +40,7 @@ def told_amounts(text: str, plain: str, said: date | None, taken: list[tuple[int
     mentions = find_mentions(plain, conventions_of(plain, said))
     mentions = [one for one in mentions if not any(a < one.amount.end and one.amount.start < b for a, b in taken)]
     reasons = [_why_not(mention) if len(mentions) <= MOST_AMOUNTS else REASONS["other"] for mention in mentions]
+    reasons = _with_listed(plain, mentions, reasons)
     paid = [one.amount.reading.value for one, reason in zip(mentions, reasons, strict=True) if not reason]
     sizes = sorted(abs(value.number or _NOTHING) for value in paid)
     total = sizes[-1] if len(sizes) > 2 and sum(sizes[:-1]) == sizes[-1] else _NOTHING
@@ -59,6 +61,17 @@ def _why_not(mention: Mention) -> str | None:
     reason = REASONS.get(kind_of(mention))
     is_a_range = _GOES_ON.match(mention.text, end) or _ENDS_A_RANGE.search(mention.text, max(0, start - 2), start)
     return reason or (A_RANGE if is_a_range else None)
+
+
+def _with_listed(text: str, mentions: list[Mention], reasons: list[str | None]) -> list[str | None]:
+    """In a pasted booking or statement, "Breakfast $9" is no more a payment than the lines around it."""
+    lines = {text.count("\n", 0, one.amount.start) for one in mentions}
+    if text.count("\n") + 1 < LINES_OF_A_LISTING or len(lines) < 2 or 2 * reasons.count(None) > len(reasons):
+        return reasons
+    return [
+        reason or (None if one.governing.names & {*VERBS} else REASONS["other"])
+        for one, reason in zip(mentions, reasons, strict=True)
+    ]
 
 
 def _doubt(mention: Mention, roles: Roles) -> str | None:
