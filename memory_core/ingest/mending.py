@@ -80,15 +80,13 @@ def divide(session: Session, outline: Outline) -> None:
     drop_if_empty(session, chats - {home.id for chat in outline.chats.values() for home in chat.homes})
 
 
-def supersede(session: Session, outline: Outline) -> set[str]:
-    """Deletes what a file gave when it was read otherwise. Returns the names of the conversations that go too."""
-    names = select(Conversation.id, Conversation.name).join(_MESSAGE).distinct()
-    chats = dict(rows_among(session, names, _MESSAGE.id, outline.superseded))
+def supersede(session: Session, outline: Outline) -> None:
+    """Deletes what a file gave when it was read otherwise."""
+    chats = set(rows_among(session, select(_MESSAGE.conversation_id).distinct(), _MESSAGE.id, outline.superseded))
     delete_among(session, _MESSAGE.id, outline.superseded)
     read_again(session, list(rows_among(session, select(_MESSAGE.id), _MESSAGE.conversation_id, chats)))
     delete_among(session, StoredEpisode.conversation_id, chats)
-    drop_if_empty(session, chats.keys() - {home.id for chat in outline.chats.values() for home in chat.homes})
-    return set(chats.values()).difference(rows_among(session, select(Conversation.name), Conversation.id, chats))
+    drop_if_empty(session, chats - {home.id for chat in outline.chats.values() for home in chat.homes})
 
 
 def drop_if_empty(session: Session, chat_ids: Collection[int]) -> None:

@@ -50,13 +50,13 @@ class _Pending(NamedTuple):
 class _NamesInUse:
     """The names of the archive's conversations. Most can be looked up in advance, a batch at a time."""
 
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
-        self._foreseen: dict[object, bool] = {}
-        self.freed: set[str] = set()
-        """By a transaction that is still open."""
+    _session: Session
 
-    def foresee(self, names: Collection[str]) -> None:
+    def __init__(self) -> None:
+        self._foreseen: dict[object, bool] = {}
+
+    def foresee(self, session: Session, names: Collection[str]) -> None:
+        self._session = session
         taken = self._among(names)
         self._foreseen = {name: name in taken for name in names}
 
@@ -64,8 +64,7 @@ class _NamesInUse:
         return self._foreseen[name] if name in self._foreseen else bool(self._among([name]))
 
     def _among(self, names: Collection[object]) -> set[str]:
-        with self._archive.session() as session:
-            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names)))) - self.freed
+        return set(self._session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
 
 
 class MessageWriter:
@@ -74,7 +73,7 @@ class MessageWriter:
         self._source = source
         self._plan = plan
         self._reading = plan.reading
-        self._in_use = _NamesInUse(archive)
+        self._in_use = _NamesInUse()
         self._names = ConversationNames(self._in_use)
         self._tally = Tally(plan.reading.account)
         self._batch: list[_Pending] = []
@@ -180,10 +179,10 @@ class MessageWriter:
         self._is_begun = True
         self._retimed = mend(session, self._plan)
         outline = self._plan.outline
-        if outline.superseded:
-            self._supersede(session)
         if outline.divides:
             self._divide(session)
+        if outline.superseded:
+            self._supersede(session)
         if self._reading.options.include_forgotten:
             let_in(session, list(outline.forgotten.values()))
         else:
@@ -204,7 +203,7 @@ class MessageWriter:
         ids = self._plan.outline.superseded
         self._drop_vectors(drop_derived(session, ids))
         self._drop_vectors(list(rows_among(session, select(Attachment.id), Attachment.message_id, ids)), IMAGES)
-        self._in_use.freed = supersede(session, self._plan.outline)
+        supersede(session, self._plan.outline)
         reason = f"This reading replaces {counted(len(ids), 'message')} that the file gave when it was read otherwise."
         self._notes.append(Remark("the earlier import", reason))
 
@@ -325,7 +324,7 @@ class MessageWriter:
             return
         stored = select(Conversation.key, Conversation.id)
         taken = dict(session.exec(stored.where(col(Conversation.key).in_(firsts))).all())
-        self._in_use.foresee({chat.title for chat in firsts.values()})
+        self._in_use.foresee(session, {chat.title for chat in firsts.values()})
         division = self._plan.outline.origin.division
         rows: dict[str, dict[str, Any]] = {
             key: {

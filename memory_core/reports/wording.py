@@ -14,7 +14,7 @@ from memory_core.readers.records import REACTIONS, REPLIES
 from memory_core.store.messages import AttachedImage, Message
 
 _HOW_IT_IS_READ = "under “Change how it is read”"
-_READING_FLAGS = ("column", "date-order", "encoding", "format", "pattern", "records", "sheet", "time-zone")
+_READING_FLAGS = ("column", "date-order", "encoding", "format", "owner", "pattern", "records", "sheet", "time-zone")
 _CONTROLS = dict.fromkeys(_READING_FLAGS, _HOW_IT_IS_READ) | {"max-tokens": "in Settings"}
 _FLAG = re.compile(rf"\(--({'|'.join(_CONTROLS)})(?: [^()]*)?\)")
 

@@ -88,6 +88,7 @@ def _messages(source: Source) -> Iterator[RawMessage]:
     names, media = dict(source.survey(_contacts)), _Media()
     owner = source.options.owner or OWNER
     phone = "" if owner == OWNER else f"{owner}:"
+    source.guess("owner", owner)
     if phone:
         source.note("the backup", f"The phone's owner is called “{owner}”. To change that, name them (--owner).")
     with tally(source, "the backup") as left_out:

@@ -89,14 +89,14 @@ class _Choices:
         if value is not None:
             changes[name] = value
 
-    def pattern_box(self, path: str, guess: str | None) -> None:
-        key = f"guess:{path}:pattern"
-        st.session_state[key] = self._changes.get(path, {}).get("pattern", "")
+    def text_box(self, path: str, name: str, label: str, guess: str | None, example: str = "") -> None:
+        key = f"guess:{path}:{name}"
+        st.session_state[key] = self._changes.get(path, {}).get(name, "")
         st.text_input(
-            "How each turn opens",
+            label,
             key=key,
-            on_change=lambda: self.choose(path, "pattern", st.session_state[key].strip() or None),
-            placeholder=f"{guess} (guessed)" if guess else "Such as [{time}] {speaker} > {text}",
+            on_change=lambda: self.choose(path, name, st.session_state[key].strip() or None),
+            placeholder=f"{guess} (guessed)" if guess else example,
         )
 
     def control(self, path: str, name: str, label: str, values: Iterable[str], guess: str | None, **more: Any) -> None:
@@ -167,6 +167,8 @@ def _controls(choices: _Choices, file: FilePreview) -> None:
             choices.control(path, "sheet", "Sheet", file.sheets, file.guesses.get("sheet"))
         if file.lists:
             choices.control(path, "records", "The messages are in", file.lists, file.guesses.get("records", "."))
+    if "owner" in file.guesses:
+        choices.text_box(path, "owner", "Whose phone it is", file.guesses["owner"])
     if file.format == "plain":
         _pattern_controls(choices, file)
     if file.headings:
@@ -183,7 +185,8 @@ def _pattern_controls(choices: _Choices, file: FilePreview) -> None:
     if file.sample:
         st.caption("Its first lines")
         st.code("\n".join(line for [line] in file.sample), language=None)
-    choices.pattern_box(file.path, file.guesses.get("pattern"))
+    example = "Such as [{time}] {speaker} > {text}"
+    choices.text_box(file.path, "pattern", "How each turn opens", file.guesses.get("pattern"), example)
     plain.text(_PATTERN_HELP, "muted")
     if "pattern" not in file.guesses:
         for pattern in file.patterns:
