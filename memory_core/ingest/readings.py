@@ -40,7 +40,7 @@ def superseded_by(outline: Outline, options: ReadOptions, rehearse: Rehearse, kn
     ids: set[int] = set()
     tried: list[ReadOptions] = []
     for earlier in known.namesakes(outline.origin):
-        before = ReadOptions(**earlier.corrections | {"format": earlier.format})
+        before = replace(ReadOptions(**earlier.corrections), format=earlier.format)
         is_other = chosen != [getattr(before, name) for name in _RECASTING]
         if is_other and before not in tried and _may_be_recast(earlier, outline.origin):
             tried.append(before)
