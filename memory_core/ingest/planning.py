@@ -10,7 +10,7 @@ from typing import Any
 
 from memory_core.ingest.contents import Contents, Tally
 from memory_core.ingest.identity import Known, Origin, Outline, are_days_apart, in_other_order, match, series_of
-from memory_core.ingest.readings import owner_of, superseded_by
+from memory_core.ingest.readings import owner_of, superseded_by, told_of
 from memory_core.readers import Certainty, OpenFile, RawMessage, ReadOptions, Remark, consume
 
 _NO_GUESSES = ("files", "include_forgotten")
@@ -67,6 +67,7 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
             given.pop("date_order", None)
     outline.origin.corrections = given | remembered
     outline.superseded = superseded_by(outline, options, rehearse, known)
+    reading.account.notes += told_of(outline.superseded)
     if options != reading.options:
         notes, reading = reading.account.notes, reading.reopen(options)
         changed = ", ".join(

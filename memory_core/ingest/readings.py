@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import count
 
 from memory_core.ingest.identity import Entry, Known, Origin, Outline
-from memory_core.readers import ReadOptions
+from memory_core.language.wording import counted
+from memory_core.readers import ReadOptions, Remark
 from memory_core.store.marks import in_utc
 
 Rehearse = Callable[[ReadOptions], Outline]
@@ -51,6 +52,11 @@ def superseded_by(outline: Outline, options: ReadOptions, rehearse: Rehearse, kn
                 ids.update(twins)
     kept = {their.id for our in outline.entries for their in (our.twin, *our.absorbs) if their}
     return {id_ for id_ in ids - kept if id_}
+
+
+def told_of(superseded: set[int]) -> list[Remark]:
+    reason = f"This reading replaces {counted(len(superseded), 'message')} from an earlier one, with any labels."
+    return [Remark("the archive", reason)] if superseded else []
 
 
 def _has_identical(outline: Outline) -> bool:

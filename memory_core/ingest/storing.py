@@ -204,8 +204,6 @@ class MessageWriter:
         self._drop_vectors(drop_derived(session, ids))
         self._drop_vectors(list(rows_among(session, select(Attachment.id), Attachment.message_id, ids)), IMAGES)
         supersede(session, self._plan.outline)
-        reason = f"This reading replaces {counted(len(ids), 'message')} that the file gave when it was read otherwise."
-        self._notes.append(Remark("the earlier import", reason))
 
     def _divide(self, session: Session) -> None:
         outline = self._plan.outline

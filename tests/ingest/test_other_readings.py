@@ -16,7 +16,8 @@ RIGHT = "said at {time} by {speaker} => {text}"
 @pytest.mark.parametrize("wrong", [None, "said at {time} by {speaker} {text}", "said at {when} by {speaker} => {text}"])
 def test_another_pattern_replaces_the_messages(memory, wrong):
     store(memory, ("yard.txt", LINES), pattern=wrong)
-    assert "This reading replaces" in store(memory, ("yard.txt", LINES), pattern=RIGHT).files[0].remarks()[0]
+    for step in (preview, store):
+        assert "This reading replaces" in step(memory, ("yard.txt", LINES), pattern=RIGHT).files[0].remarks()[0]
     assert store(memory, ("yard.txt", LINES)).added == 0
     assert chats(memory, "speaker", "time", "text") == [[(m.speaker, m.time, m.text) for m in CHAT]]
     assert [message.conversation for message in memory.search("note")] == ["yard"] * 2
