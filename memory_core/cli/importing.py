@@ -29,7 +29,7 @@ from memory_core.store.archive import ArchiveBusy
 _SHOWN_COLUMNS, _SHOWN_QUESTIONS = 40, 4
 # Shells differ in how these are escaped, so a question that has one is not printed. PowerShell takes the curly quotes.
 _LIVE_IN_QUOTES = re.compile(r'["“”„$`\\!%]')
-_PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern")
+_PASSED_ON = ("format", "encoding", "date_order", "time_zone", "sheet", "records", "pattern", "owner")
 _GUESSES = [
     click.option("--format", type=click.Choice([f.name for f in FORMATS]), help="When it is not recognised rightly."),
     click.option("--encoding", help="Such as cp932, when the guess is wrong."),
@@ -46,6 +46,7 @@ _GUESSES = [
     ),
     click.option("--records", metavar="PATH", help="Where a JSON document has its messages, such as data.posts."),
     click.option("--pattern", help="How each turn of a text opens, such as '[{time}] {speaker} > {text}'."),
+    click.option("--owner", metavar="NAME", help="Whose phone an SMS backup is from."),
     click.option(
         "--include-forgotten", is_flag=True, help="Let in again the forgotten messages that these files have."
     ),

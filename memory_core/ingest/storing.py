@@ -17,10 +17,11 @@ from memory_core.ingest import queue
 from memory_core.ingest.contents import Tally
 from memory_core.ingest.fields import add_fields, update_fields
 from memory_core.ingest.identity import Chat, Entry, keep_out_strays, let_in
-from memory_core.ingest.mending import clock_and_offset, divide, drop_if_empty, mend, put_in_order
+from memory_core.ingest.mending import clock_and_offset, divide, drop_if_empty, mend, put_in_order, supersede
 from memory_core.ingest.names import ConversationNames
 from memory_core.ingest.planning import Plan, signature_of
 from memory_core.ingest.speakers import Names, settle_names
+from memory_core.ingest.underiving import drop_derived
 from memory_core.ingest.wordings import Wordings
 from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
@@ -49,11 +50,13 @@ class _Pending(NamedTuple):
 class _NamesInUse:
     """The names of the archive's conversations. Most can be looked up in advance, a batch at a time."""
 
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+    _session: Session
+
+    def __init__(self) -> None:
         self._foreseen: dict[object, bool] = {}
 
-    def foresee(self, names: Collection[str]) -> None:
+    def foresee(self, session: Session, names: Collection[str]) -> None:
+        self._session = session
         taken = self._among(names)
         self._foreseen = {name: name in taken for name in names}
 
@@ -61,8 +64,7 @@ class _NamesInUse:
         return self._foreseen[name] if name in self._foreseen else bool(self._among([name]))
 
     def _among(self, names: Collection[object]) -> set[str]:
-        with self._archive.session() as session:
-            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
+        return set(self._session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
 
 
 class MessageWriter:
@@ -71,7 +73,7 @@ class MessageWriter:
         self._source = source
         self._plan = plan
         self._reading = plan.reading
-        self._in_use = _NamesInUse(archive)
+        self._in_use = _NamesInUse()
         self._names = ConversationNames(self._in_use)
         self._tally = Tally(plan.reading.account)
         self._batch: list[_Pending] = []
@@ -179,6 +181,8 @@ class MessageWriter:
         outline = self._plan.outline
         if outline.divides:
             self._divide(session)
+        if outline.superseded:
+            self._supersede(session)
         if self._reading.options.include_forgotten:
             let_in(session, list(outline.forgotten.values()))
         else:
@@ -194,6 +198,12 @@ class MessageWriter:
                 if not chat.is_timed:  # Then its new messages follow the stored ones.
                     latest = select(func.max(StoredMessage.order_time)).where(StoredMessage.conversation_id == home.id)
                     self._latest[home.id] = session.exec(latest).one() or datetime.min
+
+    def _supersede(self, session: Session) -> None:
+        ids = self._plan.outline.superseded
+        self._drop_vectors(drop_derived(session, ids))
+        self._drop_vectors(list(rows_among(session, select(Attachment.id), Attachment.message_id, ids)), IMAGES)
+        supersede(session, self._plan.outline)
 
     def _divide(self, session: Session) -> None:
         outline = self._plan.outline
@@ -312,7 +322,7 @@ class MessageWriter:
             return
         stored = select(Conversation.key, Conversation.id)
         taken = dict(session.exec(stored.where(col(Conversation.key).in_(firsts))).all())
-        self._in_use.foresee({chat.title for chat in firsts.values()})
+        self._in_use.foresee(session, {chat.title for chat in firsts.values()})
         division = self._plan.outline.origin.division
         rows: dict[str, dict[str, Any]] = {
             key: {
