@@ -1,13 +1,15 @@
 """What two bundled dictionaries know of an English word: its usual part of speech, and its base forms."""
 
+import gzip
 import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.metadata import distribution
 from pathlib import Path
 
 from memory_core.language.phrases.words import word_set
 
+_TAGS = Path(__file__).with_name("english_tags.txt.gz")
+"""Brill's lexicon. Its credits and licences are in english_tags.LICENSE.txt."""
 _LOADING = threading.Lock()
 _OWN_SINGULAR = word_set("glasses sunglasses data media clothes jeans shorts goods arms news physics politics people")
 _SINGULARS = {"leaves": "leaf", "lives": "life", "bases": "base"}
@@ -17,9 +19,7 @@ _SINGULARS = {"leaves": "leaf", "lives": "life", "bases": "base"}
 def _dictionaries() -> tuple[dict[str, str], Callable[[str], dict[str, tuple[str, ...]]]]:
     from lemminflect import getAllLemmas
 
-    # Importing textblob takes seconds, as it brings in NLTK, and only its word list is needed.
-    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
-    listing = Path(str(path)).read_text(encoding="utf-8")
+    listing = gzip.decompress(_TAGS.read_bytes()).decode()
     rows = (line.split() for line in listing.splitlines() if not line.startswith(";;;"))
     return {row[0]: row[1] for row in rows if len(row) > 1}, getAllLemmas
 
