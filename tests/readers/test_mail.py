@@ -1,3 +1,5 @@
+import plistlib
+from dataclasses import replace
 from email.message import EmailMessage
 
 import pytest
@@ -28,6 +30,11 @@ def mbox(*mails):
     return b"".join(b"From 17@xxx Tue Mar 04 09:00:00 +0000 2025\n" + bytes(one) + b"\n" for one in mails)
 
 
+def emlx(message, flags=1):
+    data = bytes(message)
+    return b"%-10d\n" % len(data) + data + plistlib.dumps({"flags": flags, "subject": "Boiler"})
+
+
 THREAD = [
     mail(1, "It leaks at the café end."),
     mail(2, "Since when?", BO, "Re: Boiler", answers=1),
@@ -35,7 +42,7 @@ THREAD = [
     mail(4, "I will come.", BO, "Re: Boiler", answers=3),
 ]
 SAID = ["Boiler\nIt leaks at the café end.", "Since when?", "Monday.", "I will come."]
-DAMAGE_SAMPLES = {"mbox": mbox(*THREAD[:2])}
+DAMAGE_SAMPLES = {"mbox": mbox(*THREAD[:2]), "joined emlx": b"".join(map(emlx, THREAD[:2]))}
 
 
 @pytest.mark.parametrize(
@@ -152,6 +159,76 @@ def test_mails_written_one_below_the_other_are_not_all_the_first_senders(tmp_pat
     printed = "From: {}\nDate: 4 March 2025 09:0{}\nSubject: Boiler\n\nIt leaks.\n\n"
     content = "".join(map(printed.format, [ADA, BO, ADA], range(3)))
     assert [m.speaker for m in read_one(tmp_path / "a.txt", content).messages] == ["Ada Okoro", "Bo Lind", "Ada Okoro"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        bytes,
+        lambda one: bytes(one).rstrip(),
+        lambda one: bytes(one).replace(b"\n", b"\r\n") + b"\r\n",
+        lambda one: b"\xef\xbb\xbf" + bytes(one),
+        lambda one: b"Received: from a\n\tby b\nEnvelope-To: bo@example.org\n" + bytes(one).rstrip(),
+        lambda one: mbox(one) if one["In-Reply-To"] == "<m1@example.org>" else bytes(one),
+        emlx,
+    ],
+)
+def test_mails_joined_into_one_file_are_read_as_their_mailbox_is(tmp_path, saved):
+    parts = mail(5, "Plain.", subject="Parts", html="<p>Plain.</p>")
+    fields = mail(6, "Call me.\nTel: 555 0100\nDate: Friday\nPayment Received: 40", BO, "Visit")
+    mails = [THREAD[3], parts, THREAD[0], fields, *THREAD[1:3]]
+    joined = read_one(tmp_path / "all.eml", b"".join(map(saved, mails)))
+    mailbox = read_one(tmp_path / "all.mbox", mbox(*mails))
+    assert joined.texts == [*SAID, "Parts\nPlain.", f"Visit\n{fields.get_content().strip()}"]
+    assert [replace(m, line=0) for m in joined.messages] == [replace(m, line=0) for m in mailbox.messages]
+    assert "6 mails with no separators" in joined.account.notes[0].reason
+
+
+def test_joined_mails_that_a_script_wrote_keep_their_senders_and_lines(tmp_path):
+    bare = "From: {}\nDate: 4 Mar 2025 09:0{}:00 +0100\nSubject: Boiler\n\nIt leaks.\n"
+    result = read_one(tmp_path / "a.eml", "".join(map(bare.format, [ADA, BO], range(2))))
+    assert [(m.speaker, m.line) for m in result.messages] == [("Ada Okoro", 1), ("Bo Lind", 6)]
+
+
+def test_a_mail_that_is_cut_short_does_not_swallow_the_next(tmp_path):
+    cut = bytes(mail(5, "Plain.", html="<p>Plain.</p>")).rpartition(b"\n--")[0]
+    assert read_one(tmp_path / "a.eml", cut + bytes(THREAD[1])).texts == [SAID[1], "Boiler\nPlain."]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "-------- Forwarded Message --------",
+        "Here it is, whole:\n",
+        "--- Below this line is a copy of the message.",
+        "",
+    ],
+)
+def test_a_whole_mail_inside_another_is_not_a_second_one(tmp_path, above):
+    outer = mail(5, f"See this.\n\n{above}\n{mail(2, 'It costs 40.', BO)}" if above else "See this.", subject="Look")
+    if not above:
+        outer.add_attachment(mail(2, "It costs 40.", BO))
+    (message,) = read_one(tmp_path / "a.eml", bytes(outer)).messages
+    assert message.speaker == "Ada Okoro" and message.text.endswith("It costs 40.")
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_apple_mails_own_folder_is_read_with_the_attachments_that_it_keeps_apart(tmp_path, line_end):
+    partial = mail(5, "Here.", subject="Photos")
+    for name in ("leak.png", "leak.png", "never fetched.pdf"):
+        partial.add_attachment(b"", "application", "octet-stream", filename=name, headers=["X-Apple-Content-Length: 9"])
+    files = {f"{9 - place}.emlx": emlx(one) for place, one in enumerate(THREAD)}
+    files |= {"draft.emlx": emlx(mail(7, "Hm"), flags=0x41), "20.partial.emlx": emlx(partial)}
+    for name, data in files.items():
+        write(tmp_path / "INBOX.mbox/Data/Messages" / name, data.replace(b"\n", line_end))
+    for number, colour in ((2, "red"), (3, "blue")):
+        write(tmp_path / f"INBOX.mbox/Data/Attachments/20/{number}/leak.png", picture(colour))
+    photos, *thread, draft = read_all(tmp_path / "INBOX.mbox")
+    assert [text for one in thread[::-1] for text in one.texts] == SAID
+    assert len({one.messages[0].conversation_key for one in thread}) == 1
+    assert photos.images == [("leak.png", picture("red")), ("leak.png", picture("blue"))]
+    assert "not in the export" in photos.account.unread[0].reason
+    assert (draft.messages, draft.skipped[0].reason[:13]) == ([], "It is a draft")
 
 
 def test_what_is_forwarded_is_kept(tmp_path):

@@ -7,6 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from memory_core.ingest.preview import preview_files
 from memory_core.readers import ReadOptions, limits
+from tests.readers.binary_workbooks import xls, xlsb
 from tests.readers.samples import read_all, read_one, write, zipped
 
 
@@ -35,7 +36,12 @@ MARCH = [
 ]
 APRIL = [["Date", "Time", "From", "Text"], [date(2025, 4, 1), time(0, 5), "Ada", 0.1 + 0.2]]
 BOOK = workbook(Summary=SUMMARY, March=MARCH, Blank=[], April=APRIL)
-DAMAGE_SAMPLES = {"xlsx": workbook(March=MARCH)}
+CREW = {
+    (2, 1): "Speaker", (2, 3): "Text", (2, 4): "Seats", (2, 5): "Oars",
+    (3, 1): "Ada", (3, 3): "one", (3, 4): (2, 4),
+    (4, 3): "two", (4, 4): (1, 2),
+}  # fmt: skip
+DAMAGE_SAMPLES = {"xlsx": workbook(March=MARCH), "xls": xls(Crew=CREW | {(60000, 200): "x"})}
 
 
 def test_every_sheet_that_holds_a_chat_is_read(tmp_path):
@@ -108,6 +114,26 @@ def test_a_stray_cell_does_not_make_a_sheet_large(tmp_path, monkeypatch, stray):
     [result] = read_all(tmp_path / "a.xlsx")
     assert (result.texts, result.times, result.error) == (["0.3"], ["2025-04-01T00:05:00"], None)
     assert [one.where for one in result.skipped] == [f"sheet April, row {stray.lstrip('XFDZ')}"]
+
+
+@pytest.mark.parametrize(("saved", "corner"), [(xls, (65535, 255)), (xlsb, (1048575, 16383)), (xlsb, (3000, 9000))])
+def test_a_stray_cell_does_not_make_a_binary_sheet_large(tmp_path, monkeypatch, saved, corner):
+    spans, load = [], CalamineWorkbook.get_sheet_by_name
+
+    def measured(book, name, **options):
+        sheet = load(book, name, **options)
+        spans.append(sheet.height * sheet.width)
+        return sheet
+
+    monkeypatch.setattr(CalamineWorkbook, "get_sheet_by_name", measured)
+    notes = {(0, 0): "Notes"}
+    result = read_one(tmp_path / "a.xls", saved([(3, 4, 1, 1)], Notes=notes, Crew=CREW | {corner: "x"}))
+    assert [(m.line, m.speaker, m.text, m.fields) for m in result.messages] == [
+        (4, "Ada", "one", {"Seats": "2", "Oars": "4"}),
+        (5, "Ada", "two", {"Seats": "1", "Oars": "2"}),
+    ]
+    assert f"sheet Crew, row {corner[0] + 1}" in [one.where for one in result.skipped]
+    assert max(spans) == 4 * 5
 
 
 def test_a_stray_cell_does_not_make_an_opendocument_sheet_large(tmp_path):

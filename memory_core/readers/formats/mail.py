@@ -1,4 +1,4 @@
-"""Mail: one to a file (eml), or many, each after a line that starts with `From ` (mbox).
+"""Mail: one to a file (eml, emlx), or many, each after a line that starts with `From ` (mbox) or simply joined.
 
 A mailbox is in no order and may be gigabytes long. So a first pass notes where each mail lies and when it was sent,
 and a second parses them one at a time, oldest first.
@@ -28,10 +28,12 @@ from typing import IO, NamedTuple
 
 from memory_core.readers.files import File
 from memory_core.readers.limits import MAX_RECORD_CHARS
+from memory_core.readers.parsing import emlx
 from memory_core.readers.parsing.assistant_chats import instant, paragraphs
 from memory_core.readers.parsing.chat_folders import once
+from memory_core.readers.parsing.joined_mails import TECHNICAL, joined_mails
 from memory_core.readers.parsing.mail_text import INLINE_IMAGE, MailText, divided, from_html, only_repeats
-from memory_core.readers.parsing.message_body import Body, tally, time_of
+from memory_core.readers.parsing.message_body import Body, claim, tally, time_of
 from memory_core.readers.records import QUOTED, RawMessage, UnreadableFile
 from memory_core.readers.source import HEAD_BYTES, Format, Source, excerpt
 from memory_core.text import guess_encoding
@@ -63,6 +65,7 @@ class _Place(NamedTuple):
     line: int
     start: int
     end: int
+    is_draft: bool = False
 
 
 @dataclass
@@ -87,7 +90,7 @@ class _Threads:
 
 
 def _recognises(head: str) -> bool:
-    lines = head.lstrip().encode(errors="replace").split(b"\n")
+    lines = emlx.without_length(head.lstrip().encode(errors="replace")).split(b"\n")
     is_mailbox = bool(_SEPARATOR.match(lines[0]))
     fields = {}
     for line in lines[is_mailbox:-1]:
@@ -98,7 +101,7 @@ def _recognises(head: str) -> bool:
         elif not line.startswith((b" ", b"\t")):
             return False
     is_signed = b"@" in fields.get(b"from", b"") and b"date" in fields
-    is_technical = bool(fields.keys() & {b"message-id", b"mime-version", b"received", b"x-gm-thrid"})
+    is_technical = not TECHNICAL.isdisjoint(fields)
     return len(fields) > 1 and (is_mailbox or is_technical or (is_signed and not _is_printed_run(head, fields)))
 
 
@@ -110,7 +113,7 @@ def _is_printed_run(head: str, fields: dict[bytes, bytes]) -> bool:
 
 def _read(source: Source) -> Iterator[RawMessage]:
     with _rewindable(source) as stream, tally(source, "the mail") as left_out:
-        places = sorted(_places(stream))
+        places = sorted(_places(source, stream))
         threads = once(source, "mail", partial(_loose_threads, source)) if len(places) == 1 else _Threads()
         met: set[str] = set()
         for place in places:
@@ -121,7 +124,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
                 mail = _parsed(stream, place)
                 if (own_id := _id(mail)) in met:
                     source.skip(where, f"It is a second copy of a mail: {excerpt(_header(mail, 'Subject'))}")
-                elif {"Draft", "Drafts"} & set(_header(mail, "X-Gmail-Labels").split(",")):
+                elif place.is_draft or {"Draft", "Drafts"} & set(_header(mail, "X-Gmail-Labels").split(",")):
                     source.skip(where, f"It is a draft, and was not sent: {excerpt(_header(mail, 'Subject'))}")
                 else:
                     met.add(own_id)
@@ -149,27 +152,40 @@ def _rewindable(source: Source) -> Iterator[IO[bytes]]:
             yield copy
 
 
-def _places(stream: IO[bytes]) -> Iterator[_Place]:
+def _places(source: Source, stream: IO[bytes]) -> Iterator[_Place]:
     """A body's `From ` is not always escaped, so a mail begins only where a date and a header follow."""
     start, first_line, at, sent = -1, 1, 0, 0.0
-    is_mailbox = in_header = False
+    in_header = False
     separator: int | None = None
     for number, line in enumerate(iter(partial(stream.readline, HEAD_BYTES), b""), 1):
         if number == 1 and line.startswith(codecs.BOM_UTF8):
             at, line = len(codecs.BOM_UTF8), line.removeprefix(codecs.BOM_UTF8)
         if (separator is not None or start < 0) and _HEADER.match(line):
-            if start >= 0 and separator is not None:
+            if separator is None:
+                yield from _unseparated(source, stream, at, number)
+                return
+            if start >= 0:
                 yield _Place(sent, first_line, start, separator)
-            is_mailbox, in_header, start = separator is not None, True, at
-            first_line = number - is_mailbox
+            in_header, start, first_line = True, at, number - 1
         if in_header:
             in_header = bool(line.strip())
             if line[:5].lower() == b"date:" and (time := _time(line[5:].decode("latin-1"))):
                 sent = instant(time)
-        separator = at if line[:5] == b"From " and (is_mailbox or start < 0) and _SEPARATOR.match(line) else None
+        separator = at if line[:5] == b"From " and _SEPARATOR.match(line) else None
         at += len(line)
     if start >= 0:
         yield _Place(sent, first_line, start, at)
+
+
+def _unseparated(source: Source, stream: IO[bytes], start: int, line: int) -> Iterator[_Place]:
+    is_apples, sent = emlx.is_emlx(stream), 0.0
+    mails = list(joined_mails(stream, start, line))
+    if len(mails) > 1:
+        source.note("the mail", f"It holds {len(mails):,} mails with no separators. Each begins at its header.")
+    for mail in mails:
+        sent = instant(time) if (time := _time(mail.date)) else sent
+        end, is_draft = emlx.ending(stream, mail.start, mail.end) if is_apples else (mail.end, False)
+        yield _Place(sent, mail.line, mail.start, end, is_draft)
 
 
 def _parsed(stream: IO[bytes], place: _Place) -> Message:
@@ -186,8 +202,8 @@ def _loose_threads(source: Source) -> _Threads:
     headers = []
     for file in source.bundle.files:
         with suppress(UnreadableFile):
-            if file.name.lower().endswith(".eml"):
-                head = file.head(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
+            if file.name.lower().endswith((".eml", ".emlx")):
+                head = _opening(file, HEAD_BYTES)
                 headers.append((BytesParser(policy=_Policy()).parsebytes(re.split(rb"\n\r?\n", head)[0]), file))
     threads = _Threads()
     for mail, file in sorted(headers, key=lambda one: instant(time) if (time := _time(one[0]["Date"])) else 0):
@@ -199,8 +215,12 @@ def _loose_threads(source: Source) -> _Threads:
 
 def _parsed_file(file: File) -> Message:
     with suppress(UnreadableFile):
-        return BytesParser(policy=_Policy()).parsebytes(file.head(_COMPARED_BYTES).removeprefix(codecs.BOM_UTF8))
+        return BytesParser(policy=_Policy()).parsebytes(_opening(file, _COMPARED_BYTES))
     return Message()
+
+
+def _opening(file: File, size: int) -> bytes:
+    return emlx.without_length(file.head(size).removeprefix(codecs.BOM_UTF8))
 
 
 def _message(source: Source, mail: Message, line: int, threads: _Threads, left_out: Counter[str]) -> RawMessage:
@@ -212,7 +232,7 @@ def _message(source: Source, mail: Message, line: int, threads: _Threads, left_o
     written, files = _content(mail)
     text = divided(written, name, is_reply=is_reply, is_forward=is_forward)
     body.add("" if is_reply else subject, INLINE_IMAGE.sub("", text.own))
-    _attach(body, files, text)
+    _attach(body, mail, files, text)
     if body.is_empty:
         body.add(subject)
     answered = threads.parsers.get(earlier[-1]) if earlier and text.quoted else None
@@ -242,14 +262,16 @@ def _message(source: Source, mail: Message, line: int, threads: _Threads, left_o
     )
 
 
-def _attach(body: Body, files: Iterable[Message], text: MailText) -> None:
+def _attach(body: Body, mail: Message, files: Iterable[Message], text: MailText) -> None:
     repeated = set(INLINE_IMAGE.findall(text.quoted + text.signature)) - set(INLINE_IMAGE.findall(text.own))
     for part in files:
+        name = _words(part.get_filename() or "") or f"attachment{guess_extension(part.get_content_type()) or ''}"
+        file = emlx.attachment(body.source, mail, part, name) if emlx.is_apart(part) else File.of(name, _bytes(part))
         if (part["Content-ID"] or "").strip("<>") in repeated:
             body.left_out[_QUOTED_IMAGES] += 1
-            continue
-        name = _words(part.get_filename() or "") or f"attachment{guess_extension(part.get_content_type()) or ''}"
-        body.attach(name, File.of(name, _bytes(part)))
+            claim(body.source, file)
+        else:
+            body.attach(name, file)
 
 
 def _content(part: Message) -> tuple[str, list[Message]]:
@@ -257,7 +279,7 @@ def _content(part: Message) -> tuple[str, list[Message]]:
     kind = part.get_content_type()
     if not part.is_multipart():
         is_body = kind in ("text/plain", "text/html") or kind.startswith("multipart/")  # one that has lost its bounds
-        if not is_body or part.get_content_disposition() == "attachment":
+        if not is_body or part.get_content_disposition() == "attachment" or emlx.is_apart(part):
             return "", [part]
         return _text(part), []
     parts = [inner for inner in part.get_payload() if isinstance(inner, Message)]
@@ -357,7 +379,7 @@ def _time(written: str | None) -> datetime | None:
 
 FORMAT = Format(
     "mail",
-    "mail (mbox and eml)",
+    "mail (mbox, eml and emlx)",
     _recognises,
     _read,
     side_files=("archive_browser.html", "User Settings/*.json", "*.msf", "*.mbox/table_of_contents", "*.mbox/*.plist"),

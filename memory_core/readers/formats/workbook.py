@@ -22,6 +22,7 @@ from memory_core.readers.sheets.header import Opening, find_opening
 from memory_core.readers.sheets.layout import WORDING_ROLES, Layout
 from memory_core.readers.sheets.messages import table_messages
 from memory_core.readers.sheets.records import Sheet, announce
+from memory_core.readers.sheets.squeezing import squeezed
 from memory_core.readers.source import Format, Source
 from memory_core.text import clean
 
@@ -56,9 +57,11 @@ def _read(source: Source) -> Iterator[RawMessage]:
 def _sheets(source: Source, cleanup: ExitStack) -> list[Grid]:
     data, archive = _open(source.file)
     with _clear_errors():
-        shorter = archive and without_gaps(archive)
-        data.seek(0)
-        book = CalamineWorkbook.from_filelike(shorter or data)
+        smaller, places = squeezed(data, archive)
+        smaller = (archive and without_gaps(archive)) or smaller
+        smaller.seek(0)
+        book = CalamineWorkbook.from_filelike(smaller)
+    places_of = {sheet.name: places.get(number) for number, sheet in enumerate(book.sheets_metadata)}
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     source.account.sheets = [clean(name) for name in names]
     if chosen := source.options.sheet:
@@ -66,7 +69,8 @@ def _sheets(source: Source, cleanup: ExitStack) -> list[Grid]:
         if not names:
             raise UnreadableFile(f"There is no sheet {chosen!r}. Choose one of: {', '.join(source.account.sheets)}.")
     with _clear_errors():
-        return (archive and streamed(data, archive, names, cleanup)) or [loaded(book, name) for name in names]
+        grids = archive and streamed(data, archive, names, cleanup)
+        return grids or [loaded(book, name, places_of[name]) for name in names]
 
 
 def _messages(source: Source, sheets: list[Grid]) -> Iterator[RawMessage]:

@@ -30,6 +30,7 @@ _FORWARD = re.compile(
     r"forwarded|weitergeleitet|transféré|réexpédié|reenviado|inoltrato|encaminhad|doorgestuurd|пересылаем|転送|转发",
     re.IGNORECASE,
 )
+_RETURNED = re.compile(r"(?:original|ursprüngliche) (?:message|nachricht)\W*$|copy of the message", re.IGNORECASE)
 _WROTE = re.compile(r"wrote|writes|schrieb|écrit|escribió|scritto|escreveu|schreef|skrev|написал|写道|寫道|작성")
 _WHEN = re.compile(r"\d[:.]\d\d|\b(?:19|20)\d\d")
 _ADDRESS = re.compile(r"<\s?\S+@\S+\s?>")
@@ -45,6 +46,12 @@ class MailText:
     own: str
     quoted: str
     signature: str
+
+
+def introduces_a_mail(line: str) -> bool:
+    """As the line above a forwarded, pasted or returned one does."""
+    is_rule = line.startswith("--") and bool(_FORWARD.search(line) or _RETURNED.search(line))
+    return is_rule or line.endswith((":", "："))
 
 
 def from_html(html: str) -> str:

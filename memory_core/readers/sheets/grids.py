@@ -1,7 +1,8 @@
 """A workbook's sheets as rows of text.
 
 calamine is quick, but holds every cell between a sheet's corners in memory, blank or not. So an XLSX file that spans
-many cells is streamed by openpyxl, once, into a temporary file, and an ODS file has its long runs of blank rows closed.
+many cells is streamed by openpyxl, once, into a temporary file, an ODS file has its long runs of blank rows closed,
+and `squeezing.py` does the like for XLS and XLSB.
 """
 
 import pickle
@@ -54,25 +55,39 @@ class _Extent:
     merged: list[Merged] = field(default_factory=list)
 
 
-def loaded(book: CalamineWorkbook, name: str) -> Grid:
+@dataclass(frozen=True)
+class Places:
+    """Where the rows and columns of a squeezed sheet stood, from 0."""
+
+    rows: list[int]
+    columns: list[int]
+
+
+def is_sparse(span: int, cells: int) -> bool:
+    return span > max(_SPARSE_SPAN, 10 * cells)
+
+
+def loaded(book: CalamineWorkbook, name: str, places: Places | None) -> Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:  # As in OpenDocument.
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    left, merged = sheet.start[1] if sheet.start else 0, []
+    left, ranges = sheet.start[1] if sheet.start else 0, []
     with suppress(CalamineError):
-        merged = [(column - left, top + 1, bottom + 1) for (top, column), (bottom, _) in sheet.merged_cell_ranges or []]
-    return Grid(name, sheet.height, partial(_loaded_rows, sheet), [one for one in merged if 0 <= one[0] < sheet.width])
+        ranges = sheet.merged_cell_ranges or []
+    columns = places.columns[left : left + sheet.width] if places else range(left, left + sheet.width)
+    merged = [(columns.index(at), top + 1, bottom + 1) for (top, at), (bottom, _) in ranges if at in columns]
+    return Grid(name, sheet.height, partial(_loaded_rows, sheet, places), merged)
 
 
-def _loaded_rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _loaded_rows(sheet: CalamineSheet, places: Places | None) -> Iterator[Row]:
     number = 0
     for values in sheet.iter_rows():
         cells = list(map(_text, values)) if values.count("") < len(values) else []
         is_a_gap = bool(cells) and bool(re.fullmatch(rf"{_GAP}\d{{4,9}}", cells[0]))
         number += int(cells[0][1:]) if is_a_gap else 1
         if cells and not is_a_gap:
-            yield number, cells
+            yield places.rows[number - 1] + 1 if places else number, cells
 
 
 def without_gaps(archive: ZipFile) -> BytesIO | None:
@@ -96,8 +111,7 @@ def streamed(data: IO[bytes], archive: ZipFile, names: list[str], cleanup: ExitS
     """None for a workbook that is better loaded."""
     extents = {name: _extent(archive, name) for name in archive.namelist() if _SHEET.fullmatch(name)}
     span = sum(one.last_row * one.last_column for one in extents.values())
-    is_sparse = span > max(_SPARSE_SPAN, 10 * sum(one.cells for one in extents.values()))
-    if span <= limits.MAX_LOADED_CELLS and not is_sparse:
+    if span <= limits.MAX_LOADED_CELLS and not is_sparse(span, sum(one.cells for one in extents.values())):
         return None
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
