@@ -61,8 +61,11 @@ def xlsb(merged=(), **sheets):
         for row, filled in groupby(cells.items(), lambda cell: cell[0][0]):
             records.append(record(0, pack("<I13x", row)))
             for (_, column), value in filled:
-                values = [(6, text(value))] if isinstance(value, str) else [(2, _rk(number)) for number in value]
-                records += [record(kind, pack("<I4x", at) + held) for at, (kind, held) in enumerate(values, column)]
+                if isinstance(value, str):
+                    records.append(record(6, pack("<I4x", column) + text(value)))
+                else:  # After the first come short cells, which name no column.
+                    records.append(record(2, pack("<I4x", column) + _rk(value[0])))
+                    records += [record(13, bytes(4) + _rk(number)) for number in value[1:]]
         merges = [record(177, pack("<I", len(merged))), *(record(176, pack("<4I", *one)) for one in merged)]
         return b"".join([*records, record(146), *merges, record(178), record(130)])
 

@@ -37,8 +37,8 @@ MARCH = [
 APRIL = [["Date", "Time", "From", "Text"], [date(2025, 4, 1), time(0, 5), "Ada", 0.1 + 0.2]]
 BOOK = workbook(Summary=SUMMARY, March=MARCH, Blank=[], April=APRIL)
 CREW = {
-    (2, 1): "Speaker", (2, 3): "Text", (2, 4): "Seats", (2, 5): "Oars",
-    (3, 1): "Ada", (3, 3): "one", (3, 4): (2, 4),
+    (2, 1): "Speaker", (2, 3): "Text", (2, 4): "Seats", (2, 5): "Oars", (2, 7): "Boat",
+    (3, 1): "Ada", (3, 3): "one", (3, 4): (2, 4), (3, 7): "Tern",
     (4, 3): "two", (4, 4): (1, 2),
 }  # fmt: skip
 DAMAGE_SAMPLES = {"xlsx": workbook(March=MARCH), "xls": xls(Crew=CREW | {(60000, 200): "x"})}
@@ -129,11 +129,11 @@ def test_a_stray_cell_does_not_make_a_binary_sheet_large(tmp_path, monkeypatch, 
     notes = {(0, 0): "Notes"}
     result = read_one(tmp_path / "a.xls", saved([(3, 4, 1, 1)], Notes=notes, Crew=CREW | {corner: "x"}))
     assert [(m.line, m.speaker, m.text, m.fields) for m in result.messages] == [
-        (4, "Ada", "one", {"Seats": "2", "Oars": "4"}),
+        (4, "Ada", "one", {"Seats": "2", "Oars": "4", "Boat": "Tern"}),
         (5, "Ada", "two", {"Seats": "1", "Oars": "2"}),
     ]
     assert f"sheet Crew, row {corner[0] + 1}" in [one.where for one in result.skipped]
-    assert max(spans) == 4 * 5
+    assert max(spans) == 4 * 6
 
 
 def test_a_stray_cell_does_not_make_an_opendocument_sheet_large(tmp_path):

@@ -6,7 +6,7 @@ rewritten, so calamine still reads every value. The records are named as in [MS-
 
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
@@ -18,13 +18,15 @@ from memory_core.readers.sheets.grids import Places, is_sparse
 _SHORT, _LONG, _XLS_HEAD = Struct("<H"), Struct("<I"), Struct("<HH")
 _EOF, _FILE_PASS, _BOUND_SHEET, _MUL_RK = 0x0A, 0x2F, 0x85, 0xBD
 _XLS_CELLS = frozenset({0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _MUL_RK})
-_ROW_HDR, _BUNDLE_SH = 0, 156
-_XLSB_CELLS = frozenset({*range(2, 12), 62})
+_ROW_HDR, _CELL_BLANK, _BUNDLE_SH = 0, 1, 156
+_XLSB_CELLS = frozenset({*range(1, 12), 62})
+_SHORT_CELLS = range(12, 19)
+"""They name no column, and follow the cell before."""
 _XLSB_BOOK = "xl/workbook.bin"
 _ATTRIBUTE = re.compile(r"""(\w+)=["']([^"']*)""")
 
-_Cells = tuple[int, int, int]
-"""For cells side by side, the offsets of their row's number, their first column's and their last one's."""
+_Cells = tuple[int, tuple[int, ...], Iterable[int]]
+"""For cells of one row: the offset of its number, the offsets of their columns' numbers, and the columns they fill."""
 
 
 def squeezed(data: BytesIO, archive: ZipFile | None) -> tuple[BytesIO, dict[int, Places]]:
@@ -53,16 +55,16 @@ def _squeezed_xlsb(data: BytesIO, archive: ZipFile) -> tuple[BytesIO, dict[int, 
 
 def _squeeze(records: bytearray, cells: Callable[[], Iterator[_Cells]], number: Struct) -> Places | None:
     rows, columns, count = set[int](), set[int](), 0
-    for row, first, last in cells():
+    for row, _, filled in cells():
         rows.add(number.unpack_from(records, row)[0])
-        columns.update(range(number.unpack_from(records, first)[0], number.unpack_from(records, last)[0] + 1))
+        columns.update(filled)
         count += 1
     if not columns or not is_sparse((max(rows) + 1) * (max(columns) + 1), count):
         return None
     places, before = Places(sorted(rows), sorted(columns)), bytes(records)
     new_rows, new_columns = ({old: new for new, old in enumerate(used)} for used in (places.rows, places.columns))
-    for row, first, last in cells():
-        for at, new in ((row, new_rows), (first, new_columns), (last, new_columns)):
+    for row, written, _ in cells():
+        for at, new in ((row, new_rows), *((at, new_columns) for at in written)):
             number.pack_into(records, at, new[number.unpack_from(before, at)[0]])
     return places
 
@@ -96,7 +98,12 @@ def _xls_records(records: bytearray, at: int) -> Iterator[tuple[int, int, int]]:
 def _xls_cells(records: bytearray, start: int) -> Iterator[_Cells]:
     for kind, at, end in _xls_records(records, start):
         if kind in _XLS_CELLS:
-            yield at, at + 2, end - 2 if kind == _MUL_RK else at + 2
+            first, last = at + 2, end - 2 if kind == _MUL_RK else at + 2
+            yield (
+                at,
+                (first, last),
+                range(_SHORT.unpack_from(records, first)[0], _SHORT.unpack_from(records, last)[0] + 1),
+            )
 
 
 def _xlsb_records(records: bytes | bytearray) -> Iterator[tuple[int, int]]:
@@ -113,12 +120,18 @@ def _xlsb_records(records: bytes | bytearray) -> Iterator[tuple[int, int]]:
 
 
 def _xlsb_cells(sheet: bytearray) -> Iterator[_Cells]:
-    row = None
+    named: tuple[int, ...] = ()
+    row, column, steps = 0, -1, 0
     for kind, at in _xlsb_records(sheet):
         if kind == _ROW_HDR:
-            row = at
-        elif kind in _XLSB_CELLS and row is not None:
-            yield row, at, at
+            row, named, column, steps = at, (), -1, 0
+        elif kind in _XLSB_CELLS:
+            named, column, steps = (at,), _LONG.unpack_from(sheet, at)[0], 0
+            if kind != _CELL_BLANK:
+                yield row, named, (column,)
+        elif kind in _SHORT_CELLS:
+            steps += 1
+            yield row, named, (max(column, 0), column + steps)
 
 
 def _xlsb_sheets(archive: ZipFile) -> Iterator[str]:
