@@ -15,13 +15,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Threadback needs Python 3.11 or later. Try: make run PYTHON=python3.12")'
+	@$(PYTHON) install.py
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -e .
+	$(BIN)/python install.py .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -e '.[dev]'
+	$(BIN)/python install.py '.[dev]'
 	touch .venv/installed $@
