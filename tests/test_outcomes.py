@@ -69,6 +69,15 @@ def test_an_answer_is_a_few_words_then_its_sentence_then_what_differs(memory, pr
     assert (words_of(page, "h2")[0], words_of(page, "strong")[0]) == ("Answer", "cedar-902")
     assert words_of(page, "blockquote p")[0].startswith("Earlier: walnut-77")
     assert [(row["outcome"], row["answer"]) for row in sheet(trace)][:2] == [("answer", "cedar-902"), ("answer", "")]
+    # A program may read the columns by their places, so new ones go last.
+    assert list(sheet(trace)[0])[:3] + list(sheet(trace)[0])[11:] == [
+        "number",
+        "cited",
+        "id",
+        "line",
+        "outcome",
+        "answer",
+    ]
 
 
 def test_each_item_of_a_list_is_cited(memory, printed):

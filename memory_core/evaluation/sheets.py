@@ -77,37 +77,29 @@ def trace_of(memory: Memory, trial: Trial) -> Trace | None:
 def export_trials(memory: Memory, run: Run) -> bytes:
     metrics = [metric for metric in get_args(Metric) if any(metric in trial.scores for trial in run.trials.values())]
     priced = run.plan.priced_for
-    heading = [
-        "dataset",
-        "category",
-        "question",
-        "expected",
-        "method",
-        "model",
-        "answer",
-        "outcome",
-        "failure",
-        *metrics,
-    ]
-    heading += ["calls", *Usage.model_fields, "cost_usd", "judging_cost_usd", "seconds", "unknown_up_to_usd"]
-    heading += ["estimated_prompt_tokens", *(f"estimated_usd {model}" for model in priced)] if priced else []
+    heading = ["dataset", "category", "question", "expected", "method", "model", "answer", "failure", *metrics]
+    heading += ["calls", *Usage.model_fields, "cost_usd", "judging_cost_usd", "seconds"]
+    estimated = ["estimated_prompt_tokens", *(f"estimated_usd {model}" for model in priced)] if priced else []
+    heading += [*estimated, "outcome", "unknown_up_to_usd"]
     rows: list[list[Field]] = [list(heading)]
     for _, trial in sorted(run.trials.items()):
         item, arm, trace = run.plan.items[trial.item], run.plan.arms[trial.arm], trace_of(memory, trial)
         prompt = trial.first_prompt
         answer = trace.error or trace.answer if trace else trial.answer
         row: list[Field] = [item.dataset, item.kind, item.text, item.expected, arm.name, arm.model, answer]
-        row += [trace.outcome if trace and not (trial.failure or trace.forgotten) else None]
         row += [trial.failure, *(trial.scores.get(metric) for metric in metrics)]
         row += _bill(trial.calls, trial.judge_calls, round(trial.seconds, 3))
-        rows.append(row + ([prompt.tokens, *map(prompt.usd.get, priced)] if prompt else []))
+        row += [prompt.tokens, *map(prompt.usd.get, priced)] if prompt and priced else [None] * len(estimated)
+        outcome = trace.outcome if trace and not (trial.failure or trace.forgotten) else None
+        rows.append([*row, outcome, TotalUsage.of([*trial.calls, *trial.judge_calls]).up_to_usd])
     if unfinished := run.unfinished_calls():
         named: list[Field] = ["unfinished trials" if name == "failure" else None for name in heading]
-        rows.append(named[: heading.index("calls")] + _bill(unfinished, [], None))
+        billed = named[: heading.index("calls")] + _bill(unfinished, [], None)
+        rows.append([*billed, *named[len(billed) : -1], TotalUsage.of(unfinished).up_to_usd])
     return spreadsheet(rows)
 
 
 def _bill(calls: list[ModelCall], judge_calls: list[ModelCall], seconds: float | None) -> list[Field]:
     usage, judging = TotalUsage.of(calls), TotalUsage.of(judge_calls)
     tokens = [getattr(usage, name) for name in Usage.model_fields]
-    return [usage.calls, *tokens, known_usd(usage), known_usd(judging), seconds, usage.up_to_usd + judging.up_to_usd]
+    return [usage.calls, *tokens, known_usd(usage), known_usd(judging), seconds]

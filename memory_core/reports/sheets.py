@@ -42,13 +42,14 @@ def evidence_sheet(trace: Trace) -> bytes:
         [
             number,
             "yes" if trace.found and number in trace.citations else "no",
+            *_fields(item, ()),
             trace.outcome,
             "\n".join(one.words or one.sentence for one in answers if one.citation == number),
-            *_fields(item, others),
+            *_fields(item, others)[len(_HEADINGS) :],
         ]
         for number, item in enumerate(trace.evidence, 1)
     )
-    return spreadsheet([_headed(("number", "cited", "outcome", "answer", *_HEADINGS), others), *rows])
+    return spreadsheet([_headed(("number", "cited", *_HEADINGS, "outcome", "answer"), others), *rows])
 
 
 def row_sheet(computation: Computation, sources: dict[int, Message]) -> bytes:

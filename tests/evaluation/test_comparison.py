@@ -260,6 +260,7 @@ def test_the_export_reads_answers_from_traces_and_runs_no_formula(memory):
     (row,) = csv.DictReader(io.StringIO(export_trials(memory, run).decode("utf-8-sig")))
     assert (row["answer"], row["f1"], row["input_tokens"], row["model"]) == ("'=Yusuf [1]", "1.0", "100", MODEL)
     assert row["outcome"] == "answer"
+    assert list(row)[6:8] + list(row)[-3:] == ["answer", "failure", "seconds", "outcome", "unknown_up_to_usd"]
 
 
 def test_deleting_a_run_takes_its_traces_and_leaves_the_ledger(memory):
