@@ -194,6 +194,7 @@ def test_what_a_run_says_it_spent_is_the_ledger_s_however_a_trial_ends(memory, e
         sheet = list(csv.DictReader(io.StringIO(export_trials(memory, stored_run).decode("utf-8-sig"))))
         paid = sum(float(row[name]) for row in sheet for name in ("cost_usd", "judging_cost_usd"))
         assert paid == pytest.approx(billed.priced_usd)
+        assert sum(float(row["unknown_up_to_usd"]) for row in sheet) == pytest.approx(billed.up_to_usd)
 
     def ends(request):
         under_way.append((runs.load_run(memory, run.id), TotalUsage.of(ledger.calls_in(memory._archive))))

@@ -175,6 +175,7 @@ def test_mails_written_one_below_the_other_are_not_all_the_first_senders(tmp_pat
 )
 def test_mails_joined_into_one_file_are_read_as_their_mailbox_is(tmp_path, saved):
     parts = mail(5, "Plain.", subject="Parts", html="<p>Plain.</p>")
+    parts.set_boundary("7X")
     fields = mail(6, "Call me.\nTel: 555 0100\nDate: Friday\nPayment Received: 40", BO, "Visit")
     mails = [THREAD[3], parts, THREAD[0], fields, *THREAD[1:3]]
     joined = read_one(tmp_path / "all.eml", b"".join(map(saved, mails)))

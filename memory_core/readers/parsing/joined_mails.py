@@ -21,7 +21,7 @@ _ONCE = frozenset({b"from", b"date", b"subject", b"to", b"message-id"})
 _NAME = re.compile(rb"[A-Za-z][\w.-]*(?=:)")
 _FIRST_FIELD = re.compile(
     rb"(?<!\s)(?:From|To|Cc|Date|Subject|Sender|Delivered-To|(?:In-)?Reply-To|References|Return-[Pp]ath|Message-I[Dd]"
-    rb"|M(?:IME|ime)-[Vv]ersion|Authentication-Results|Received(?=: (?:from|by|\())|(?:X|ARC|DKIM|Content)-[\w-]+): "
+    rb"|M(?:IME|ime)-[Vv]ersion|Authentication-Results|Received(?=: (?:from|by|\())|(?:X|ARC|DKIM|Content)(?:-\w+)+): "
 )
 _FIELDS = re.compile(rb"^.*+\n(?:(?:[A-Za-z][\w.-]*+:|[ \t]++\S).*+\n){2,}+", re.MULTILINE)
 _BLANK_LINE = re.compile(rb"\n\r?\n")
