@@ -194,6 +194,7 @@ def test_what_a_run_says_it_spent_is_the_ledger_s_however_a_trial_ends(memory, e
         sheet = list(csv.DictReader(io.StringIO(export_trials(memory, stored_run).decode("utf-8-sig"))))
         paid = sum(float(row[name]) for row in sheet for name in ("cost_usd", "judging_cost_usd"))
         assert paid == pytest.approx(billed.priced_usd)
+        assert sum(float(row["unknown_up_to_usd"]) for row in sheet) == pytest.approx(billed.up_to_usd)
 
     def ends(request):
         under_way.append((runs.load_run(memory, run.id), TotalUsage.of(ledger.calls_in(memory._archive))))
@@ -260,6 +261,7 @@ def test_the_export_reads_answers_from_traces_and_runs_no_formula(memory):
     (row,) = csv.DictReader(io.StringIO(export_trials(memory, run).decode("utf-8-sig")))
     assert (row["answer"], row["f1"], row["input_tokens"], row["model"]) == ("'=Yusuf [1]", "1.0", "100", MODEL)
     assert row["outcome"] == "answer"
+    assert list(row)[6:8] + list(row)[-3:] == ["answer", "failure", "seconds", "outcome", "unknown_up_to_usd"]
 
 
 def test_deleting_a_run_takes_its_traces_and_leaves_the_ledger(memory):
