@@ -2,30 +2,40 @@
 
 import json
 import resource
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NoReturn
 
 import click
+import numpy as np
 
 from benchmarks.corpus import invent_messages, questions, write_corpus
-from memory_core import Memory
-from memory_core.encoders import Encoders
+from memory_core import Memory, ReadOptions
+from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.encoders.devices import choose_device, cpu_threads
 from memory_core.encoders.text import ENGLISH_MODEL
+from memory_core.ingest import jobs, queue
+from memory_core.ingest.stages import STAGES
 from memory_core.ingest.status import progress_reporter
 
 ADDED = 100
 BARE_SAMPLE = 2000
 TURNS_A_CHAT = 12
 MESSAGES_AN_ANSWER = 10
+MESSAGES_A_FILE = 5
+BARE_RUNS = 3
+SHAPES = ("one big file", "many small files", "one-message chats", "one long chat", "into a non-empty archive")
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
@@ -50,14 +60,82 @@ def timed_import(memory: Memory, scratch: Path, messages: int, *, start: int = 0
     return took
 
 
+def store_barely(path: Path) -> None:
+    """The least that makes a file searchable: no checks, no search for duplicates, and no other index."""
+    with TemporaryDirectory(dir=path.parent) as folder, closing(sqlite3.connect(f"{folder}/bare.db")) as database:
+        database.execute("CREATE TABLE message (id, conversation, speaker, time, text)")
+        database.execute("CREATE VIRTUAL TABLE words USING fts5(text, content = message, tokenize = porter)")
+        with database, path.open(encoding="utf-8") as lines:
+            storing = "INSERT INTO message VALUES (:id, :conversation, :speaker, :time, :text)"
+            database.executemany(storing, map(json.loads, lines))
+            database.execute("INSERT INTO words (words) VALUES ('rebuild')")
+
+
 def measure_searchable(memory: Memory, scratch: Path, messages: int) -> None:
-    tenth = max(messages // 10, 1)
+    tenth, path = max(messages // 10, 1), scratch / "bare.jsonl"
     for size in (ADDED, tenth):  # The first only warms up, or the ratio would flatter.
         with TemporaryDirectory(dir=scratch) as folder, Memory(folder) as smaller:
             small, small_cpu = timed_import(smaller, scratch, size, quick=True)
     wall, cpu = timed_import(memory, scratch, messages, quick=True)
+    write_corpus(path, messages)
+    bare, bare_cpu = np.median([timed(lambda: store_barely(path)) for _ in range(BARE_RUNS)], axis=0)
     click.echo(f"Searchable by keyword: {messages:,} messages in {wall:.1f} s ({cpu:.1f} s of CPU)")
+    click.echo(f"  {wall / bare:.1f} times the {bare:.2f} s of bare SQLite ({cpu / bare_cpu:.1f} times the CPU)")
     click.echo(f"  {wall / small:.1f} times the {small:.1f} s for {tenth:,} ({cpu / small_cpu:.1f} times the CPU)")
+
+
+class HashedWords:
+    """Stands in for the text model, whose time would hide that of everything else."""
+
+    def passages(self, texts: Sequence[str]) -> Any:
+        vectors = np.full((len(texts), 384), 1e-3, dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            vector[[zlib.crc32(word.encode()) % len(vector) for word in text.split()]] = 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    queries = passages
+
+
+def _left_out() -> NoReturn:
+    raise ModelUnavailable("for questions")
+
+
+def write_shape(folder: Path, shape: str, messages: int, start: int = 0) -> Path:
+    folder.mkdir()
+    for number, message in enumerate(invent_messages(messages, start=start)):
+        name = number // MESSAGES_A_FILE if shape == "many small files" else 0
+        chat = {"many small files": f"Case {name}", "one-message chats": f"Note {number}", "one long chat": "Family"}
+        with (folder / f"chat-{name:07}.jsonl").open("a", encoding="utf-8") as file:
+            file.write(json.dumps(message | {"conversation": chat.get(shape, message["conversation"])}) + "\n")
+    return folder
+
+
+def time_stages(scratch: Path, shape: str, messages: int) -> dict[str, float]:
+    """In seconds of CPU."""
+    encoders = Encoders(text=lambda _: HashedWords(), reranker=_left_out)
+    with TemporaryDirectory(dir=scratch) as name, Memory(Path(name, "archive"), _encoders=encoders) as memory:
+        folder, start = Path(name), 0
+        if shape == "into a non-empty archive":  # A later export, half of which is known.
+            memory.ingest(write_shape(folder / "earlier", shape, messages), quick=True)
+            memory._worker.run(list(STAGES))
+            start = messages // 2
+        jobs.queue_paths(memory._archive, [write_shape(folder / "export", shape, messages, start)], ReadOptions())
+        parts = {"reading": []} | {stage.name: [stage] for stage in STAGES if stage.name != queue.OCR}
+        seconds = {name: timed(partial(memory._worker.run, stages))[1] for name, stages in parts.items()}
+        if (status := memory.status()).pending or status.messages != start + messages:
+            raise click.ClickException(f"The import did not finish. {' '.join(status.problems)}")
+    return seconds
+
+
+def measure_growth(scratch: Path, messages: int) -> None:
+    tenth = messages // 10
+    stages = time_stages(scratch, SHAPES[0], tenth)  # This warms up.
+    click.echo(f"Seconds of CPU for {messages:,} messages, and how many times that for {tenth:,}")
+    click.echo(" " * 25 + "".join(f"{name:>15}" for name in stages))
+    for shape in SHAPES:
+        before, large, after = (time_stages(scratch, shape, size) for size in (tenth, messages, tenth))
+        cells = (f"{large[name]:.2f} s {2 * large[name] / (before[name] + after[name]):4.1f}x" for name in stages)
+        click.echo(f"{shape:25}" + "".join(f"{cell:>15}" for cell in cells))
 
 
 def measure_remaining(memory: Memory, messages: int) -> None:
@@ -120,12 +198,16 @@ def measure_chatgpt(archive: Path, scratch: Path, megabytes: int) -> None:
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Make the archive here, and keep it.")
 @click.option("--quick", is_flag=True, help="Stop once the messages can be found by keyword.")
 @click.option("--chatgpt", type=click.IntRange(min=1), metavar="MB", help="Instead, a ChatGPT export of this size.")
-def main(messages: int, keep: Path | None, quick: bool, chatgpt: int | None) -> None:
+@click.option("--growth", type=click.IntRange(min=100), metavar="MESSAGES", help="Instead, each stage and shape.")
+def main(messages: int, keep: Path | None, quick: bool, chatgpt: int | None, growth: int | None) -> None:
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
         archive = keep or scratch / "archive"
         if chatgpt:
             measure_chatgpt(archive, scratch, chatgpt)
+            return
+        if growth:
+            measure_growth(scratch, growth)
             return
         with Memory(archive) as memory:
             measure_searchable(memory, scratch, messages)

@@ -47,35 +47,43 @@ class Tally:
     def __init__(self, account: Account) -> None:
         self._account = account
         self._fields: set[str] = set()
-        self._contents = Contents()
+        self._titles: list[str] = []
         self._conversations: set[str] = set()
         self._speakers: Counter[str] = Counter()
+        self._messages = self._untimed = 0
+        self._first: tuple[datetime, datetime] | None = None
+        self._last: tuple[datetime, datetime] | None = None
+        """By the clock and as given, since a file may mix times with a zone and without."""
 
     def add(self, message: RawMessage) -> None:
-        contents = self._contents
-        contents.messages += 1
-        if message.conversation_key not in self._conversations and len(contents.titles) < MOST_NAMED:
-            contents.titles.append(message.conversation_title)
+        self._messages += 1
+        if message.conversation_key not in self._conversations and len(self._titles) < MOST_NAMED:
+            self._titles.append(message.conversation_title)
         self._conversations.add(message.conversation_key)
         self._fields.update(message.fields)
         if message.speaker:
             self._speakers[message.speaker] += 1
-        if time := message.time:
-            contents.first_time = min(contents.first_time or time, time, key=_clock)
-            contents.last_time = max(contents.last_time or time, time, key=_clock)
-        else:
-            contents.untimed += 1
+        if not (time := message.time):
+            self._untimed += 1
+            return
+        clock = time.replace(tzinfo=None) if time.tzinfo else time
+        if not self._first or clock < self._first[0]:
+            self._first = clock, time
+        if not self._last or clock > self._last[0]:
+            self._last = clock, time
 
     def contents(self) -> Contents:
-        self._contents.conversations, self._contents.speakers = len(self._conversations), len(self._speakers)
-        self._contents.main_speakers = [name for name, _ in self._speakers.most_common(MOST_NAMED)]
-        self._contents.fields = sorted(self._fields, key=self._account.places.__getitem__)
-        return self._contents
-
-
-def _clock(time: datetime) -> datetime:
-    """A file may mix times with a zone and without."""
-    return time.replace(tzinfo=None)
+        return Contents(
+            messages=self._messages,
+            conversations=len(self._conversations),
+            titles=self._titles,
+            speakers=len(self._speakers),
+            main_speakers=[name for name, _ in self._speakers.most_common(MOST_NAMED)],
+            first_time=self._first[1] if self._first else None,
+            last_time=self._last[1] if self._last else None,
+            untimed=self._untimed,
+            fields=sorted(self._fields, key=self._account.places.__getitem__),
+        )
 
 
 def some(names: list[str], total: int, shown: int = 6) -> str:

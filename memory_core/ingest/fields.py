@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import bindparam, insert, select, update
 from sqlmodel import Session, col
 
+from memory_core.store.batches import insert_rows
 from memory_core.store.models import MessageField, ReplacedField
 
 Cells = Mapping[int, Mapping[str, str]]
@@ -14,7 +15,8 @@ Cells = Mapping[int, Mapping[str, str]]
 
 def add_fields(session: Session, cells: Cells, places: Mapping[str, int]) -> None:
     """For messages that have just been stored."""
-    _insert(session, MessageField, _rows(cells, places, None))
+    rows = [(id_, name, value, places[name]) for id_, fields in cells.items() for name, value in fields.items()]
+    insert_rows(session, MessageField, ("message_id", "name", "value", "place"), rows)
 
 
 def update_fields(session: Session, cells: Cells, places: Mapping[str, int], source_id: int) -> int:
@@ -39,7 +41,7 @@ def update_fields(session: Session, cells: Cells, places: Mapping[str, int], sou
     return len({row["message_id"] for row in (*new, *replaced)})
 
 
-def _rows(cells: Cells, places: Mapping[str, int], source_id: int | None) -> list[dict[str, Any]]:
+def _rows(cells: Cells, places: Mapping[str, int], source_id: int) -> list[dict[str, Any]]:
     return [
         {"message_id": id_, "name": name, "value": value, "place": places[name], "source_id": source_id}
         for id_, fields in cells.items()

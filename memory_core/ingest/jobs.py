@@ -1,11 +1,12 @@
 """Import jobs: a batch of files, queued in the database and read one file at a time."""
 
+import gc
 import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from memory_core.errors import ThreadbackError
 from memory_core.ingest import queue
 from memory_core.ingest.episodes import assign_episodes
 from memory_core.ingest.identity import Known
+from memory_core.ingest.names import ConversationNames
 from memory_core.ingest.planning import plan_file
 from memory_core.ingest.storing import MessageWriter
 from memory_core.ingest.uploads import save_uploads
@@ -28,6 +30,8 @@ from memory_core.text import clean
 
 # Until then, files without a job may be an upload that another process is still saving.
 ABANDONED_AFTER_SECONDS = 3600
+OBJECTS_PER_COLLECTION = 100_000
+FEW_FILES, SECONDS_BETWEEN_CHECKPOINTS = 20, 0.25
 
 
 def queue_paths(archive: Archive, paths: Sequence[Path], options: ReadOptions) -> int:
@@ -80,6 +84,20 @@ def cancel_jobs(archive: Archive) -> None:
             _finish(archive, job)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch is very many objects without cycles, which Python would otherwise search for garbage again and again."""
+    usual = gc.get_threshold()
+    if is_raised := 0 < usual[0] < OBJECTS_PER_COLLECTION:
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) -> None:
     """`checkpoint` is called between batches, and may raise to stop the job where it can be resumed."""
     base = archive.folder / (job.upload_folder or "")
@@ -88,16 +106,20 @@ def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) ->
         begun: dict[str, list[StoredSource]] = {}
         for source in session.exec(query):
             begun.setdefault(source.path, []).append(source)
-    gone = set(_gone(archive, job))
-    for reading in read([base / path for path in job.paths], TypeAdapter(ReadOptions).validate_python(job.options)):
+    gone, names = set(_gone(archive, job)), ConversationNames()
+    options, checked = TypeAdapter(ReadOptions).validate_python(job.options), time.monotonic()
+    for number, reading in enumerate(read([base / path for path in job.paths], options)):
         if begun.get(reading.path):
             source = begun[reading.path].pop(0)
         else:
             source = StoredSource(job_id=job.id, path=reading.path, file=reading.file, format=reading.format)
             # What the job had not reached when it was interrupted, and has gone since.
             source.is_partial = bool(begun) and reading.path in gone
-        _store_file(archive, source, reading, checkpoint)
-        checkpoint()
+        _store_file(archive, source, reading, names, checkpoint)
+        # Working out the progress takes longer than storing a small file.
+        if number < FEW_FILES or time.monotonic() - checked > SECONDS_BETWEEN_CHECKPOINTS:
+            checkpoint()
+            checked = time.monotonic()
     _finish(archive, job)
 
 
@@ -126,10 +148,12 @@ def remove_read_uploads(archive: Archive) -> None:
                 shutil.rmtree(path, ignore_errors=True)
 
 
-def _store_file(archive: Archive, source: StoredSource, reading: OpenFile, checkpoint: Callable[[], None]) -> None:
+def _store_file(
+    archive: Archive, source: StoredSource, reading: OpenFile, names: ConversationNames, checkpoint: Callable[[], None]
+) -> None:
     with archive.session() as session:
         plan = plan_file(reading, Known(session), source.id or 0)
-    writer = MessageWriter(archive, source, plan)
+    writer = MessageWriter(archive, source, plan, names)
 
     def store(message: RawMessage) -> None:
         if writer.add(message):

@@ -249,8 +249,9 @@ def _set_times(session: Session, times: dict[int, datetime]) -> int:
 
 
 def clock_and_offset(time: datetime | None) -> tuple[datetime | None, int | None]:
-    offset = time.utcoffset() if time else None
-    return time and time.replace(tzinfo=None), None if offset is None else int(offset.total_seconds())
+    if time is None or (offset := time.utcoffset()) is None:
+        return time, None
+    return time.replace(tzinfo=None), int(offset.total_seconds())
 
 
 def _redate_reports(session: Session, source_ids: Collection[int]) -> None:

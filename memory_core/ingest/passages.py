@@ -10,6 +10,8 @@ PASSAGE_BYTES = 700
 
 def cut_passages(text: str) -> list[tuple[int, int]]:
     """Spans that hold whole sentences wherever a sentence fits."""
+    if text and text == text.strip() and len(text.encode()) <= PASSAGE_BYTES:
+        return [(0, len(text))]
     passages: list[tuple[int, int]] = []
     for sentence in sentence_spans(text) or [(0, len(text))]:
         for start, end in _pieces(text, *sentence):

@@ -1,8 +1,9 @@
 """Rehearses a file against the archive: how to read it, what of it is new, and which stored times it puts right."""
 
 import hashlib
+import sys
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +13,9 @@ from memory_core.readers import Certainty, OpenFile, RawMessage, ReadOptions, Re
 
 _NO_GUESSES = ("files", "include_forgotten")
 _MAPPING = ("pattern", "records", "columns", "delimiter", "format")
+MOST_BYTES_KEPT = 10**8
+"""Of a rehearsal's messages. A larger file is read again."""
+_BYTES_A_MESSAGE, _BYTES_A_FIELD = 700, 100
 _OTHER_WAY = {"dmy": "mdy", "mdy": "dmy"}
 
 
@@ -27,13 +31,15 @@ class Plan:
     """Earlier files, the date order that they should have been read in, and how sure that is."""
     rezoned: list[Origin] = field(default_factory=list)
     """Earlier exports of the same chats, which are to get this file's zone."""
+    is_first: bool = False
+    """The archive holds nothing else."""
 
 
 def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bool = False) -> Plan:
     """`source_id` is that of a file that is being resumed. `always` rehearses it even against an empty archive."""
     given = corrections_in(reading.options)
     if reading.rehearse is None or reading.reopen is None or (known.is_empty and not always):
-        return Plan(reading, Outline(_origin(reading, source_id, given)))
+        return Plan(reading, Outline(_origin(reading, source_id, given)), is_first=reading.rehearse is not None)
     outline = _rehearsed(reading.rehearse(reading.options), known, source_id)
     kin = _kin(outline, known)
     remembered = _remembered(outline.origin, kin, given)
@@ -63,13 +69,16 @@ def plan_file(reading: OpenFile, known: Known, source_id: int = 0, *, always: bo
             name.replace("_", " ") for name in corrections_in(options) if name in remembered or name not in given
         )
         reading.account.notes += [*notes, Remark("the guesses", f"Taken from an earlier export of it: {changed}.")]
+    if outline.replay:
+        outline.replay.account.notes[:0] = reading.account.notes
+        reading = outline.replay
     zone = options.time_zone
     rezoned = [one for one in _overlapped(outline) if zone and one.corrections.get("time_zone") != zone]
     return Plan(reading, outline, certainty, _misread(outline, kin, known), rezoned)
 
 
 def corrections_in(options: ReadOptions) -> dict[str, Any]:
-    return {name: value for name, value in asdict(options).items() if value and name not in _NO_GUESSES}
+    return {name: value for name, value in vars(options).items() if value and name not in _NO_GUESSES}
 
 
 def signature_of(reading: OpenFile) -> str | None:
@@ -89,17 +98,32 @@ def _origin(reading: OpenFile, source_id: int, corrections: dict[str, Any]) -> O
 def _rehearsed(reading: OpenFile, known: Known, source_id: int, certainty: Certainty | None = None) -> Outline:
     origin, account = _origin(reading, source_id, {}), reading.account
     outline, tally = Outline(origin), Tally(account)
+    kept: list[RawMessage] = []
+    room = MOST_BYTES_KEPT
 
     def take(raw: RawMessage) -> None:
+        nonlocal room
         origin.date_order = account.date_order
         outline.add(raw)
         tally.add(raw)
+        if room > 0:
+            room = 0 if raw.images else room - _size_of(raw)  # An image may hold its bytes.
+            kept.append(raw)
+        else:
+            kept.clear()
 
     outline.error = consume(reading, take)
+    if room > 0 and not outline.error and reading.stands_alone():
+        outline.replay = replace(reading, messages=iter(kept))
     origin.contents, origin.headings, origin.signature = tally.contents(), account.columns, signature_of(reading)
     origin.date_order, origin.certainty = account.date_order, account.certainty if certainty is None else certainty
     match(outline, known, reading.options)
     return outline
+
+
+def _size_of(raw: RawMessage) -> int:
+    fields = sum(_BYTES_A_FIELD + sys.getsizeof(value) for value in raw.fields.values()) if raw.fields else 0
+    return _BYTES_A_MESSAGE + sys.getsizeof(raw.text) + fields
 
 
 def _overlapped(outline: Outline) -> list[Origin]:

@@ -6,19 +6,18 @@ A stage does its slow work before its first write, so that it never holds the da
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders
 from memory_core.errors import ThreadbackError
 from memory_core.graph.aliases import settle_names
-from memory_core.graph.draft import Span
 from memory_core.graph.local_builder import draft_locally
 from memory_core.graph.topics import build_local_topics
 from memory_core.graph.writing import store_draft
 from memory_core.ingest import queue
+from memory_core.ingest.encoding import RecentVectors
 from memory_core.ingest.image_text import lay_out
 from memory_core.ingest.passages import cut_passages
 from memory_core.ingest.pdf_records import records_in_pdf
@@ -29,8 +28,9 @@ from memory_core.language.terms import index_terms
 from memory_core.pdfs import is_pdf
 from memory_core.pictures import open_picture
 from memory_core.store import keywords
-from memory_core.store.archive import PASSAGES, Archive
-from memory_core.store.messages import load_messages
+from memory_core.store.archive import PASSAGES, TEXT_MODEL, Archive
+from memory_core.store.batches import insert_rows, one_of
+from memory_core.store.messages import load_messages, readable_texts
 from memory_core.store.models import Attachment, Image, Passage, StoredMessage
 from memory_core.store.vectors import Origin
 from memory_core.tables.observe import observe_image, observe_text
@@ -38,6 +38,9 @@ from memory_core.tables.observe.unread import unread_images
 from memory_core.tables.records import Record
 from memory_core.tables.storing import store_records
 from memory_core.timeline.building import update_timeline
+
+_recent: WeakKeyDictionary[Archive, RecentVectors] = WeakKeyDictionary()
+"""For as long as an archive has vectors to make."""
 
 
 @dataclass(frozen=True)
@@ -57,22 +60,15 @@ class Stage:
 
 
 def _index_keywords(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
-    known = select(Passage.message_id, Passage.image_hash).where(col(Passage.message_id).in_(ids))
+    known = select(Passage.message_id, Passage.image_hash).where(one_of(Passage.message_id, ids))
     indexed = set(session.exec(known).all())
-    terms = {
-        Span(message.id, image_hash, start, end): index_terms(text[start:end])
-        for message in load_messages(session, ids).values()
-        for image_hash, text in message.texts().items()
-        if (message.id, image_hash) not in indexed
-        for start, end in cut_passages(text)
-    }
-    if not terms:
-        return
-    # Plain rows: making an object of each passage would double the time until an import is searchable.
-    columns = col(Passage.id), col(Passage.message_id), col(Passage.image_hash), col(Passage.start), col(Passage.end)
-    stored = session.connection().execute(insert(Passage).returning(*columns), [span.columns() for span in terms])
-    rows: list[Any] = sorted(stored)
-    keywords.index_passages(session, {id_: terms[Span(*span)] for id_, *span in rows})
+    spans, terms = [], []
+    for id_, image_hash, text in readable_texts(session, ids):
+        for start, end in () if (id_, image_hash) in indexed else cut_passages(text):
+            spans.append((id_, image_hash, start, end))
+            terms.append(index_terms(text[start:end]))
+    passage_ids = insert_rows(session, Passage, ("message_id", "image_hash", "start", "end"), spans)
+    keywords.index_passages(session, dict(zip(passage_ids, terms, strict=True)))
 
 
 def _build_graph(_archive: Archive, _encoders: Encoders, session: Session, ids: list[int]) -> None:
@@ -116,8 +112,11 @@ def _embed(archive: Archive, encoders: Encoders, session: Session, ids: list[int
         origins.append(Origin(message.speaker, conversation_id, source_id, message.time))
     if not texts:
         return
-    vectors = recorded_encoder(archive, encoders, session).passages(texts)
+    encoder, recent = recorded_encoder(archive, encoders, session), _recent.setdefault(archive, RecentVectors())
+    vectors = recent.of(texts, encoder, archive.setting(TEXT_MODEL) or "")
     archive.collection(PASSAGES).upsert(passage_ids, vectors, origins)
+    if not queue.is_waiting(session, queue.VECTORS, beyond=len(ids)):
+        del _recent[archive]
 
 
 def _read_images(archive: Archive, encoders: Encoders, session: Session, ids: list[int]) -> None:

@@ -1,14 +1,14 @@
 """Stores the messages of one file, as its plan says: the new ones, the edits, and that it holds the others too."""
 
 import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, insert, update
+from sqlalchemy import exists, func, true, update
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -26,7 +26,7 @@ from memory_core.language.wording import counted
 from memory_core.pictures import open_picture
 from memory_core.readers import ImageRef, KnownBy, RawMessage, Remark
 from memory_core.store.archive import IMAGES, PASSAGES, Archive
-from memory_core.store.batches import rows_among
+from memory_core.store.batches import among, insert_rows, rows_among, rows_for
 from memory_core.store.marks import in_utc
 from memory_core.store.models import Attachment, Conversation, Holding, Image, StoredMessage, StoredSource
 from memory_core.store.vectors import IndexUnavailable
@@ -37,6 +37,12 @@ BATCH_IMAGES = 20
 BATCH_CHARACTERS = 4 * 10**6
 BATCH_FIELDS = 50_000
 _AS_STORED: dict[str, Any] = {"wording": None, "mark": None, "edited": None, "turn": None}
+_OF_A_HOLDING = ("message_id", "source_id", "line", "speaker", "columns", "images", *_AS_STORED)
+# Built once, since an import may have thousands of small files.
+_NAMES, _KEYS, _FINGERPRINTS = (
+    among(select(column), column) for column in (Conversation.name, Conversation.key, StoredMessage.fingerprint)
+)
+_PARTIAL = select(StoredSource.id).where(StoredSource.is_partial == true())
 
 
 class _Pending(NamedTuple):
@@ -49,36 +55,27 @@ class _Pending(NamedTuple):
 class _NamesInUse:
     """The names of the archive's conversations. Most can be looked up in advance, a batch at a time."""
 
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
-        self._foreseen: dict[object, bool] = {}
-
-    def foresee(self, names: Collection[str]) -> None:
-        taken = self._among(names)
-        self._foreseen = {name: name in taken for name in names}
+    def __init__(self, session: Session, likely: Collection[str]) -> None:
+        self._session, self._likely, self._taken = session, likely, _taken(session, _NAMES, likely)
 
     def __contains__(self, name: object) -> bool:
-        return self._foreseen[name] if name in self._foreseen else bool(self._among([name]))
-
-    def _among(self, names: Collection[object]) -> set[str]:
-        with self._archive.session() as session:
-            return set(session.exec(select(Conversation.name).where(col(Conversation.name).in_(names))))
+        return name in (self._taken if name in self._likely else _taken(self._session, _NAMES, [name]))
 
 
 class MessageWriter:
-    def __init__(self, archive: Archive, source: StoredSource, plan: Plan) -> None:
+    def __init__(self, archive: Archive, source: StoredSource, plan: Plan, names: ConversationNames) -> None:
+        """`names` serves all the files of a job, so that none has to count its way past the others' "New chat"s."""
         self._archive = archive
         self._source = source
         self._plan = plan
         self._reading = plan.reading
-        self._in_use = _NamesInUse(archive)
-        self._names = ConversationNames(self._in_use)
+        self._names = names
         self._tally = Tally(plan.reading.account)
         self._batch: list[_Pending] = []
         self._batch_images = self._batch_characters = self._batch_fields = 0
         self._conversations: dict[str, int] = {}
         self._latest: dict[int, datetime] = {}
-        self._occurrences: Counter[str] = Counter()
+        self._occurrences: dict[str, int] = {}
         self._sequences: dict[int, list[int]] = {}
         """This file's messages, in each conversation that the archive had."""
         self._renamed: dict[int, Names] = {}
@@ -94,7 +91,7 @@ class MessageWriter:
         """Every message of every import passes here. Returns whether it closed a batch."""
         entry = self._plan.outline.entry_for(raw, self._read)
         self._read += 1
-        self._occurrences[entry.digest] += 1
+        occurrence = self._occurrences[entry.digest] = self._occurrences.get(entry.digest, 0) + 1
         if entry.is_left_out:
             self._left_out += 1
             if " ".join(raw.text.split()).startswith(raw.conversation_title.rstrip(".…")):
@@ -102,9 +99,8 @@ class MessageWriter:
             return False
         if raw.conversation_key in self._untitled:
             raw = replace(raw, conversation_title="Untitled")
-        fingerprint = f"{entry.digest}.{self._occurrences[entry.digest]}"
         self._tally.add(raw)
-        self._batch.append(_Pending(raw, entry, fingerprint, [self._store_image(ref) for ref in raw.images]))
+        self._batch.append(_Pending(raw, entry, f"{entry.digest}.{occurrence}", [*map(self._store_image, raw.images)]))
         self._batch_images += len(raw.images)
         self._batch_characters += len(raw.text) + sum(map(len, raw.fields.values()))
         self._batch_fields += len(raw.fields)
@@ -175,8 +171,8 @@ class MessageWriter:
 
     def _begin(self, session: Session) -> None:
         self._is_begun = True
-        self._retimed = mend(session, self._plan)
         outline = self._plan.outline
+        self._retimed = mend(session, self._plan)
         if outline.divides:
             self._divide(session)
         if self._reading.options.include_forgotten:
@@ -200,7 +196,7 @@ class MessageWriter:
         chats = [chat for chat in outline.chats.values() if any(entry in outline.strays for entry in chat.entries)]
         homeless = [chat for chat in chats if not chat.homes]
         for start in range(0, len(homeless), BATCH):
-            self._meet_conversations(session, homeless[start : start + BATCH])
+            self._meet_conversations(session, {chat.key: chat for chat in homeless[start : start + BATCH]})
         for chat in homeless:
             twins = [entry.twin for entry in chat.entries if entry.twin]
             chat.homes = [replace(chat, entries=twins, id=self._conversations[chat.key], homes=[])]
@@ -212,57 +208,55 @@ class MessageWriter:
 
     def _insert(self, session: Session, batch: list[_Pending]) -> tuple[list[int], set[int]]:
         """The ids of all the batch's messages, and of those that are new."""
-        unmet = (pending.raw for pending in batch if pending.raw.conversation_key not in self._conversations)
-        self._meet_conversations(session, (Chat(m.conversation_key, m.conversation_title, m.known_by) for m in unmet))
+        unmet: dict[str, Chat] = {}
+        for raw, _, _, _ in batch:
+            if (key := raw.conversation_key) not in self._conversations and key not in unmet:
+                unmet[key] = Chat(key, raw.conversation_title, raw.known_by)
+        self._meet_conversations(session, unmet)
         rows = {entry: self._row(raw, entry, fingerprint) for raw, entry, fingerprint, _ in batch}
-        if new := {row["fingerprint"]: (entry, row) for entry, row in rows.items() if not entry.twin}:
+        new = {entry: row for entry, row in rows.items() if not entry.twin}
+        if new and not self._plan.is_first:
             # Chats that open alike would otherwise have equal ones, and tables tell messages apart by them.
-            for taken in set(
-                session.exec(select(StoredMessage.fingerprint).where(col(StoredMessage.fingerprint).in_(new)))
-            ):
-                entry, row = new.pop(taken)
+            taken = _taken(session, _FINGERPRINTS, [row["fingerprint"] for row in new.values()])
+            for row in (row for row in new.values() if row["fingerprint"] in taken):
                 row["fingerprint"] += f"-{uuid.uuid4().hex[:8]}"
-                new[row["fingerprint"]] = entry, row
-            session.connection().execute(insert(StoredMessage), [row for entry, row in rows.items() if not entry.twin])
-            stored = select(StoredMessage.fingerprint, StoredMessage.id).where(col(StoredMessage.fingerprint).in_(new))
-            for fingerprint, id_ in session.exec(stored):
-                new[fingerprint][0].id = id_
-        added = {entry.id for entry, _ in new.values()}
-        queue.enqueue(session, queue.TEXT_STAGES, added)
+        names = list(next(iter(new.values()), ()))
+        added = insert_rows(session, StoredMessage, names, [tuple(row.values()) for row in new.values()])
+        for entry, id_ in zip(new, added, strict=True):
+            entry.id = id_
+        queue.enqueue_new(session, added)
         ids = [entry.twin.id if entry.twin else entry.id for entry in rows]
         for id_, (entry, row) in zip(ids, rows.items(), strict=True):
             if row["conversation_id"] in self._sequences and entry not in self._plan.outline.strays:
                 self._sequences[row["conversation_id"]].append(id_)
         self._hold(session, ids, batch, rows)
-        return ids, added
+        return ids, set(added)
 
     def _hold(self, session: Session, ids: list[int], batch: list[_Pending], rows: dict[Entry, dict[str, Any]]) -> None:
         """Records that this file has these messages, and in which words."""
-        wordings, holdings, source_id = Wordings(session), {}, self._source.id
-        held = select(Holding.message_id).where(Holding.source_id == self._source.id)
-        earlier = set(rows_among(session, held, Holding.message_id, ids if self._is_resumed else ()))
+        wordings, holdings, source_id = Wordings(session), [], self._source.id
+        earlier: set[int] = set()
+        if self._is_resumed:
+            held = select(Holding.message_id).where(Holding.source_id == source_id)
+            earlier.update(rows_among(session, held, Holding.message_id, ids))
+        absorbing = []
         for id_, (raw, entry, _, images) in zip(ids, batch, strict=True):
             if id_ in earlier:
                 continue
-            row, twin = rows[entry], entry.twin
-            holding: dict[str, Any] = _AS_STORED | {
-                "message_id": id_,
-                "source_id": source_id,
-                "line": raw.line,
-                "speaker": raw.speaker,
-                "columns": list(raw.fields) if twin and raw.fields else None,
-                "images": [image.hash for image in images if image] or None,
-            }
+            twin, kept = entry.twin, _AS_STORED
             if twin and (entry.is_reworded or (entry.external_id != twin.external_id and entry.origin.has_branches)):
                 named = [(ref.name, image and image.hash) for ref, image in zip(raw.images, images, strict=True)]
-                holding |= wordings.meet(entry, row | {"images": named})
+                kept = kept | wordings.meet(entry, rows[entry] | {"images": named})
             elif twin and entry.edited and entry.edited > (twin.edited or datetime.min):
                 session.get_one(StoredMessage, id_).edited = entry.edited
-            holdings[entry] = holding
-        if holdings:
-            session.connection().execute(insert(Holding), list(holdings.values()))
-        for entry in (entry for entry in holdings if entry.absorbs):
-            wordings.absorb(entry, holdings[entry]["message_id"])
+            columns = list(raw.fields) if twin and raw.fields else None
+            hashes = [image.hash for image in images if image] if images else None
+            holdings.append((id_, source_id, raw.line, raw.speaker, columns, hashes or None, *kept.values()))
+            if entry.absorbs:
+                absorbing.append((entry, id_))
+        insert_rows(session, Holding, _OF_A_HOLDING, holdings)
+        for entry, id_ in absorbing:
+            wordings.absorb(entry, id_)
         self._edited += len(wordings.changed)
         self._drop_vectors(wordings.finish())
         self._drop_vectors(wordings.detached, IMAGES)
@@ -303,36 +297,32 @@ class MessageWriter:
             "read_by_model": False,
         }
 
-    def _meet_conversations(self, session: Session, chats: Iterable[Chat]) -> None:
+    def _meet_conversations(self, session: Session, firsts: dict[str, Chat]) -> None:
         """Stores those that have no home, and that this file has not named before."""
-        firsts: dict[str, Chat] = {}
-        for chat in chats:
-            firsts.setdefault(chat.key, chat)
         if not firsts:
             return
-        stored = select(Conversation.key, Conversation.id)
-        taken = dict(session.exec(stored.where(col(Conversation.key).in_(firsts))).all())
-        self._in_use.foresee({chat.title for chat in firsts.values()})
+        taken = _taken(session, _KEYS, firsts)
+        in_use = _NamesInUse(session, {chat.title for chat in firsts.values()})
         division = self._plan.outline.origin.division
-        rows: dict[str, dict[str, Any]] = {
-            key: {
-                "key": f"{key}/{uuid.uuid4().hex}" if key in taken else key,
-                "name": self._names.next_for(chat.title),
-                "given_key": None if chat.known_by is KnownBy.ID else key,
-                "division": division,
-            }
+        rows = [
+            (
+                f"{key}/{uuid.uuid4().hex}" if key in taken else key,
+                self._names.next_for(chat.title, in_use),
+                None if chat.known_by is KnownBy.ID else key,
+                division,
+            )
             for key, chat in firsts.items()
-        }
-        session.connection().execute(insert(Conversation), list(rows.values()))
-        ids = dict(session.exec(stored.where(col(Conversation.key).in_([row["key"] for row in rows.values()]))).all())
-        self._conversations.update((key, ids[row["key"] or key]) for key, row in rows.items())
+        ]
+        ids = insert_rows(session, Conversation, ("key", "name", "given_key", "division"), rows)
+        self._conversations.update(zip(firsts, ids, strict=True))
 
     def _end(self, session: Session, error: str | None) -> None:
         source = self._source
-        own = select(StoredMessage.conversation_id, StoredMessage.id).where(StoredMessage.source_id == source.id)
         added = defaultdict(set)
-        for conversation_id, id_ in session.exec(own).all() if self._sequences else ():
-            added[conversation_id].add(id_)
+        if self._sequences:
+            own = select(StoredMessage.conversation_id, StoredMessage.id).where(StoredMessage.source_id == source.id)
+            for conversation_id, id_ in session.exec(own).all():
+                added[conversation_id].add(id_)
         for conversation_id in self._sequences.keys() & added.keys():
             put_in_order(
                 session, conversation_id, list(dict.fromkeys(self._sequences[conversation_id])), added[conversation_id]
@@ -367,11 +357,15 @@ class MessageWriter:
         source.missing_images, source.guesses, source.error = self._missing, account.guesses, error
 
 
+def _taken(session: Session, query: Any, values: Iterable[object]) -> set[str]:
+    return {value for (value,) in rows_for(session, query, values)}
+
+
 def _make_up_for_partial_files(session: Session, source: StoredSource) -> None:
     """Those of which this one holds every message. One that gave none goes by its name."""
-    ours = aliased(Holding)
-    is_ours = exists().where(col(ours.message_id) == Holding.message_id, col(ours.source_id) == source.id)
-    for partial in session.exec(select(StoredSource).where(StoredSource.is_partial, StoredSource.id != source.id)):
+    for id_ in set(session.connection().scalars(_PARTIAL)) - {source.id}:
+        partial, ours = session.get_one(StoredSource, id_), aliased(Holding)
+        is_ours = exists().where(col(ours.message_id) == Holding.message_id, col(ours.source_id) == source.id)
         held = select(Holding.id).where(Holding.source_id == partial.id).limit(1)
         if session.exec(held).first() is None:
             partial.is_partial = partial.file != source.file

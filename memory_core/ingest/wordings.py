@@ -87,6 +87,8 @@ class Wordings:
     def finish(self) -> list[int]:
         """Returns the passages whose vectors must go."""
         self._session.flush()
+        if not (self.changed or self._absorbed):
+            return []
         passages = drop_derived(self._session, self.changed | self._absorbed)
         self._detach(self._absorbed)
         delete_among(self._session, StoredMessage.id, self._absorbed)

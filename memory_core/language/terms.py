@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
 import regex
 import Stemmer
@@ -38,9 +38,25 @@ _BASE_FORM = {
 }
 
 
+class _WordTerms(dict[str, tuple[str, ...]]):
+    """Remembers the terms of short words. No term spans a space, and most words have been met before."""
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        terms = tuple(map(_stem, _tokens(word)))
+        if len(self) >= _WORDS_REMEMBERED:
+            self.clear()
+        if len(word.encode(errors="replace")) <= _LONGEST_REMEMBERED:
+            self[word] = terms
+        return terms
+
+
+_WORDS_REMEMBERED, _LONGEST_REMEMBERED = 100_000, 24
+_WORD_TERMS = _WordTerms()
+
+
 def index_terms(text: str) -> list[str]:
     """Every term of a text, in order."""
-    return [_stem(token) for token in _tokens(text)]
+    return list(chain.from_iterable(map(_WORD_TERMS.__getitem__, text.split())))
 
 
 def query_terms(text: str) -> list[str]:
@@ -84,7 +100,6 @@ def _tokens(text: str) -> Iterator[str]:
                 yield from (number for number in regex.findall(r"\d[\d.,]{2,}", part) if number != part)
 
 
-@lru_cache(maxsize=100_000)
 def _stem(token: str) -> str:
     if not (token.isascii() and token.isalpha()):
         return token

@@ -88,7 +88,7 @@ def _read_bundle(bundle: Bundle, options: ReadOptions, depth: int, allowance: Al
 def _open(file: File, format: Format, bundle: Bundle, understudy: Bundle, options: ReadOptions) -> OpenFile:
     """Rehearsals claim files in the `understudy`, so that the real reading still finds and reports them."""
     format = next((named for named in FORMATS if named.name == options.format and not format.recognises_file), format)
-    source = Source(file, bundle, options)
+    source, dealings = Source(file, bundle, options), bundle.dealings
     return OpenFile(
         clean(file.path),
         format.name,
@@ -98,6 +98,7 @@ def _open(file: File, format: Format, bundle: Bundle, understudy: Bundle, option
         _first_bytes(file),
         reopen=partial(_open, file, format, bundle, understudy),
         rehearse=partial(_open, file, format, understudy, understudy),
+        stands_alone=lambda: bundle.dealings == dealings,
     )
 
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import shutil
+import stat
 import tempfile
 import unicodedata
 import zlib
@@ -79,12 +80,16 @@ class Bundle:
         self._at = {_composed(file.location): file for file in files}
         self._named = {_composed(file.name): file for file in files if file.named_by_user}
         self._claimed: set[str] = set()
+        self.dealings = 0
+        """How often a claim has been made or asked about."""
 
     def claim(self, file: File) -> None:
         """Mark a file as part of a chat, so that it is not also read on its own."""
+        self.dealings += 1
         self._claimed.add(file.location)
 
     def is_claimed(self, file: File) -> bool:
+        self.dealings += 1
         return file.location in self._claimed
 
     def find(self, chat: File, reference: str) -> File | None:
@@ -213,9 +218,10 @@ def _walk(root: Path) -> list[File]:
 
 def _on_disk(shown: str, path: Path, named_by_user: bool = False) -> File:
     def opener() -> IO[bytes]:
-        if path.is_symlink():
+        mode = path.lstat().st_mode
+        if stat.S_ISLNK(mode):
             raise UnreadableFile("Links inside a folder are not followed. Import what it points to.")
-        if path.exists() and not path.is_file() and not path.is_dir():
+        if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
             raise UnreadableFile("It is a pipe or a device. Save its contents to a file and import that.")
         return path.open("rb")
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from memory_core.readers.fields import FieldKeeper
@@ -28,21 +27,21 @@ def finished_messages(format: Format, source: Source) -> Iterator[RawMessage]:
 def _finished(format: Format, source: Source, keeper: FieldKeeper) -> Iterator[RawMessage]:
     found = False
     for raw in format.read(source):
-        where = f"line {raw.line}" if raw.line else f"message {raw.source_id}" if raw.source_id else "a message"
         if len(raw.text) > MAX_MESSAGE_CHARS:
-            source.skip(where, f"It is over {MAX_MESSAGE_CHARS // 10**6} million characters. Split it into several.")
+            reason = f"It is over {MAX_MESSAGE_CHARS // 10**6} million characters. Split it into several."
+            source.skip(_place_of(raw), reason)
             continue
         message = _cleaned(raw)
         if not message.text and not message.images:
-            source.skip(where, "Nothing in it is recognised as text or an image.")
+            source.skip(_place_of(raw), "Nothing in it is recognised as text or an image.")
             continue
         if raw.time and not source.options.time_zone and "time_zone" not in source.account.guesses:
             source.guess("time_zone", raw.time.tzname() or NO_ZONE)
         found = True
         # The identity comes first, so that the same file read in another zone is not added twice.
-        identity = raw.identity or _identity(message)
-        time = in_zone(raw.time, source.options)
-        yield replace(message, identity=identity, time=time, given_time=raw.time, fields=keeper.kept(raw.fields))
+        message.identity = raw.identity or _identity(message)
+        message.time, message.fields = in_zone(raw.time, source.options), keeper.kept(raw.fields)
+        yield message
     if columns := source.account.columns:
         source.guess("columns", ", ".join(f"{role}={heading}" for role, heading in columns.items()))
     encoding = source.account.guesses.get("encoding", "utf-8")
@@ -61,15 +60,25 @@ def in_zone(time: datetime | None, options: ReadOptions) -> datetime | None:
     return time
 
 
+def _place_of(raw: RawMessage) -> str:
+    return f"line {raw.line}" if raw.line else f"message {raw.source_id}" if raw.source_id else "a message"
+
+
 def _cleaned(raw: RawMessage) -> RawMessage:
-    return replace(
-        raw,
+    return RawMessage(
         conversation_key=_key(raw.conversation_key),
-        conversation_title=clean(raw.conversation_title).strip()[:MAX_NAME_CHARS] or "Untitled",
+        conversation_title=_name(raw.conversation_title) or "Untitled",
         text=clean(raw.text).strip(),
         speaker=_name(raw.speaker),
-        source_id=_key(raw.source_id or "") or None,
-        reply_to=_key(raw.reply_to or "") or None,
+        time=raw.time,
+        source_id=_key(raw.source_id) or None if raw.source_id else None,
+        images=raw.images,
+        line=raw.line,
+        reply_to=_key(raw.reply_to) or None if raw.reply_to else None,
+        known_as=raw.known_as,
+        known_by=raw.known_by,
+        edited=raw.edited,
+        given_time=raw.time,
     )
 
 

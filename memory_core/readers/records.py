@@ -52,7 +52,7 @@ class ImageRef:
     """False for an attached PDF. Its message is the same one in an export that lacks the file."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # A frozen one takes five times as long to make.
 class RawMessage:
     conversation_key: str
     """Equal for the same chat in a renamed or longer export. `known_by` says whether that is enough."""
@@ -83,7 +83,7 @@ class RawMessage:
 
     @property
     def identifying_images(self) -> list[str]:
-        return [image.name for image in self.images if image.identifies]
+        return [image.name for image in self.images if image.identifies] if self.images else []
 
 
 @dataclass(frozen=True)
@@ -142,6 +142,8 @@ class OpenFile:
     """The file from its start, read with other options."""
     rehearse: Callable[[ReadOptions], "OpenFile"] | None = None
     """The same, but leaving no trace on how the files around it are read."""
+    stands_alone: Callable[[], bool] = lambda: False
+    """Whether it has so far had no dealings with the files around it. Then a rehearsal is as good as a reading."""
 
     @property
     def file(self) -> str:

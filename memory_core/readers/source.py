@@ -27,6 +27,8 @@ ENCODING_SAMPLE_BYTES = 2**26
 OPENING_TURNS = 3
 """How many go into the `opening_key` of a chat whose first one has no time."""
 
+RECORD_FAULTS = (KeyError, TypeError, AttributeError, ValueError, IndexError, OverflowError, RecursionError)
+
 T = TypeVar("T")
 
 
@@ -97,10 +99,12 @@ class Source:
         """Inside this block, parsed JSON of the wrong shape costs one record and not the file."""
         try:
             yield
-        except KeyError as error:
-            self.skip(where, f"It has no {error} field.")
-        except (TypeError, AttributeError, ValueError, IndexError, OverflowError, RecursionError) as error:
-            self.skip(where, f"It is malformed ({excerpt(str(error))}).")
+        except RECORD_FAULTS as error:
+            self.skip_faulty(where, error)
+
+    def skip_faulty(self, where: str, error: Exception) -> None:
+        is_lacking = isinstance(error, KeyError)
+        self.skip(where, f"It has no {error} field." if is_lacking else f"It is malformed ({excerpt(str(error))}).")
 
     def survey(self, scan: Callable[["Source"], Iterator[T]]) -> Iterator[T]:
         """A first pass over the file. What goes wrong is left for the real pass to report."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import delete
+from sqlalchemy import Connection, bindparam, delete
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, select
 
@@ -31,6 +31,7 @@ MODEL_SETTINGS = {PASSAGES: TEXT_MODEL, IMAGES: IMAGE_MODEL}
 PAUSED = "paused"
 """Set while the user has cancelled the import, so that no worker takes it up again unasked."""
 _FOLDERS = ("images", "vectors", "uploads", "runs")
+_SETTING = select(Setting.value).where(Setting.key == bindparam("key"))
 
 
 class ArchiveBusy(IndexUnavailable):
@@ -123,9 +124,8 @@ class Archive:
             raise ThreadbackError("An image is gone from the archive's folder. Import its file again.") from None
 
     def setting(self, key: str) -> str | None:
-        with self.session() as session:
-            row = session.get(Setting, key)
-            return row.value if row else None
+        with self.engine.connect() as connection:
+            return setting_in(connection, key)
 
     def set_setting(self, key: str, value: str | None) -> None:
         with self.session() as session, session.begin():
@@ -169,6 +169,11 @@ class Archive:
         if not digest.isalnum():
             raise ThreadbackError(f"{digest!r} is not an image hash. Use the `hash` of a message's attachment.")
         return self.folder / "images" / digest[:2] / digest
+
+
+def setting_in(connection: Connection, key: str) -> str | None:
+    value: str | None = connection.scalar(_SETTING, {"key": key})
+    return value
 
 
 def _check_addresses(placement: servers.Placement) -> None:

@@ -17,6 +17,8 @@ from memory_core.errors import ThreadbackError
 from memory_core.store.servers import DATABASE_URL
 
 BUSY_TIMEOUT_SECONDS = 60
+# Room for the pages that a batch of an import changes, so that each is written once.
+CACHE_KILOBYTES = 32_000
 _POSTGRESQL = "The PostgreSQL database"
 _POSTGRESQL_ADVICE = f"Check that it runs, and {DATABASE_URL}."
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals.
@@ -31,13 +33,19 @@ class NewerSchema(ThreadbackError):
 def open_sqlite(path: Path) -> Engine:
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(
-        url, connect_args={"timeout": BUSY_TIMEOUT_SECONDS}, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+        url,
+        connect_args={"timeout": BUSY_TIMEOUT_SECONDS},
+        poolclass=QueuePool,
+        pool_use_lifo=True,  # A connection's cache is of no use once another has written.
+        max_overflow=-1,
+        hide_parameters=True,
     )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
 
     return _migrated(engine, str(path), "Check the file and free disk space, or restore a backup.")
 

@@ -20,7 +20,6 @@ from sqlalchemy import (
     column,
     exists,
     func,
-    insert,
     literal_column,
     table,
     union_all,
@@ -30,6 +29,7 @@ from sqlalchemy.sql import Select, TableClause
 from sqlmodel import Session, col, select
 
 from memory_core.language.terms import index_terms
+from memory_core.store.batches import insert_rows
 from memory_core.store.models import Passage, StoredMessage
 from memory_core.store.scope import Scope
 
@@ -58,8 +58,7 @@ def add_passages(session: Session, passages: Sequence[tuple[Passage, str]]) -> N
 def index_passages(session: Session, terms: dict[int, list[str]]) -> None:
     """A passage's terms leave the index when it is deleted."""
     index, stored = (_FTS, " ".join) if _has_fts(session) else (_ARRAYS, list)
-    if terms:
-        session.connection().execute(insert(index), [{"rowid": id_, "terms": stored(t)} for id_, t in terms.items()])
+    insert_rows(session, index, ("rowid", "terms"), list(zip(terms, map(stored, terms.values()), strict=True)))
 
 
 def search_passages(

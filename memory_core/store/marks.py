@@ -18,7 +18,8 @@ def mark_of(time: datetime | None, text: str, images: Iterable[str] = ()) -> int
 
 def in_utc(time: datetime) -> datetime:
     """Without its zone. A time that has none is left as it is."""
-    if time.tzinfo:
-        with suppress(OverflowError):  # The first or last day that there is.
-            time = time.astimezone(UTC)
+    if not time.tzinfo:
+        return time
+    with suppress(OverflowError):  # The first or last day that there is.
+        time = time.astimezone(UTC)
     return time.replace(tzinfo=None)

@@ -3,14 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
+from operator import itemgetter
 from typing import Any, Protocol
 
 from pydantic import BaseModel, Field, computed_field
-from sqlalchemy import exists, func, tuple_
+from sqlalchemy import exists, func, null, tuple_
 from sqlmodel import Session, col, select
 
 from memory_core.store import models
-from memory_core.store.batches import rows_among
+from memory_core.store.batches import one_of, rows_among
 from memory_core.store.distinct import distinct_in
 from memory_core.store.fields import fields_of
 from memory_core.store.models import Attachment, Conversation, Holding, Image, ImportJob, StoredSource
@@ -138,6 +139,16 @@ def load_messages(session: Session, ids: Collection[int]) -> dict[int, Message]:
         for row in session.connection().execute(query.where(col(models.StoredMessage.id).in_(ids)))
     }
     return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def readable_texts(session: Session, ids: Collection[int]) -> list[tuple[int, str | None, str]]:
+    """What `Message.texts` gives for each message, by its id, without loading whole messages."""
+    connection, message = session.connection(), models.StoredMessage
+    own = select(message.id, null(), message.text).where(one_of(message.id, ids), message.text != "")
+    read = select(Attachment.message_id, Image.hash, Image.text).join_from(Attachment, Image)
+    read = read.where(one_of(Attachment.message_id, ids), Image.text != "").order_by(col(Attachment.id))
+    texts: list[Any] = [*connection.execute(own).all(), *dict.fromkeys(connection.execute(read))]
+    return sorted(texts, key=itemgetter(0))
 
 
 def earlier_wordings(session: Session, ids: Collection[int]) -> dict[int, list[str]]:

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from pydantic import NaiveDatetime
-from sqlalchemy import JSON, BigInteger, Index
+from sqlalchemy import JSON, BigInteger, Index, text
 from sqlmodel import Field, SQLModel
 from typing_extensions import TypedDict
 
@@ -21,6 +21,7 @@ SQLModel.metadata.naming_convention = {
 # Vectors and saved traces refer to ids from outside the database, so a deleted id must never be given out again.
 FRESH_IDS = {"sqlite_autoincrement": True}
 LARGEST_ID = 2**31 - 1
+_CORRECTED = text("corrections IS NOT NULL")
 
 
 def now() -> datetime:
@@ -58,6 +59,7 @@ class StoredSource(SQLModel, table=True):
     """One file of one import, and what became of it."""
 
     __tablename__ = "source"
+    __table_args__ = (Index("ix_source_corrected", "format", sqlite_where=_CORRECTED, postgresql_where=_CORRECTED),)
 
     id: int = serial()
     job_id: int = belongs_to("import_job")
@@ -68,20 +70,20 @@ class StoredSource(SQLModel, table=True):
     duplicates: int = 0
     forgotten: int = 0
     """The messages that were left out, since the user had forgotten them."""
-    contents: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
-    skipped: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
-    notes: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
-    missing_images: list[str] = Field(default_factory=list, sa_type=JSON)
-    unread: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
-    guesses: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    contents: dict[str, Any] = Field(default={}, sa_type=JSON)
+    skipped: list[dict[str, str]] = Field(default=[], sa_type=JSON)
+    notes: list[dict[str, str]] = Field(default=[], sa_type=JSON)
+    missing_images: list[str] = Field(default=[], sa_type=JSON)
+    unread: list[dict[str, str]] = Field(default=[], sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    guesses: dict[str, str] = Field(default={}, sa_type=JSON)
     headings: dict[str, str] | None = Field(default=None, sa_type=JSON)
     """What a table calls its text, speaker, time, conversation and id, by those roles. Questions use the same words."""
     error: str | None = None
-    is_partial: bool = False
+    is_partial: bool = Field(default=False, index=True)
     """Its reading began and has not reached its end, and no later file has made up for that."""
     signature: str | None = Field(default=None, index=True)
     """A digest of its headings or first bytes and its name's words, which the next file from its place repeats."""
-    corrections: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    corrections: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
     """The `ReadOptions` that the user set, for it or for an earlier export."""
     date_order: str | None = None
     certainty: int | None = None
@@ -94,7 +96,7 @@ class Conversation(SQLModel, table=True):
     name: str = Field(unique=True)
     given_key: str | None = Field(default=None, index=True)
     """For a chat without an id of its app's: the key that its reader gave, which other chats may have too."""
-    division: int | None = Field(default=None, sa_type=BigInteger)
+    division: int | None = Field(default=None, sa_type=BigInteger, index=True)
     """For a table's: the mark of the heading by which that was divided into conversations, or of no heading."""
 
 
@@ -236,9 +238,9 @@ class Image(SQLModel, table=True):
     height: int
     text: str | None = None
     """None until OCR has read it."""
-    pieces: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    pieces: list[dict[str, Any]] = Field(default=[], sa_type=JSON)
     """Each piece of `text`: its span, its box in the upright image, and the reader's confidence."""
-    pages: list[Page] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    pages: list[Page] = Field(default=[], sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
     """Those of a PDF, once it has been read."""
 
 

@@ -18,7 +18,7 @@ class TimelineEpisode(SQLModel, table=True):
     fingerprint: str
     """Of what it was made from, so that an unchanged episode keeps its id."""
     description: str = ""
-    cues: dict[str, tuple[str, float]] = Field(default_factory=dict, sa_type=JSON)
+    cues: dict[str, tuple[str, float]] = Field(default={}, sa_type=JSON)
     """The most distinctive cues by head word, each with its label and weight."""
     text_vector: bytes | None = None
     visual_vector: bytes | None = None

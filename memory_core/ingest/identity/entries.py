@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memory_core.ingest.contents import Contents
-from memory_core.readers import Certainty, KnownBy, RawMessage
+from memory_core.readers import Certainty, KnownBy, OpenFile, RawMessage
 from memory_core.readers.formats import FORMATS
 from memory_core.readers.parsing.calendars import month_named, weekdays_named
 from memory_core.readers.source import Format
@@ -42,7 +42,7 @@ class Origin:
     turned: set["Origin"] = field(default_factory=set)
     """Stored files whose dates seemed to be read as its own, and that have its messages on other days."""
 
-    @property
+    @cached_property
     def traits(self) -> Format | None:
         return _FORMATS.get(self.format or "")
 
@@ -160,6 +160,8 @@ class Outline:
     """The forgotten messages that it has, and their numbers."""
     forgotten_strays: dict[Chat, list[Entry]] = field(default_factory=dict)
     """Those of them that were forgotten under another division."""
+    replay: OpenFile | None = None
+    """The very messages that it was made from, where they could be kept. The file need not be read again."""
 
     def add(self, raw: RawMessage) -> None:
         if raw.conversation_key not in self.chats:
@@ -169,6 +171,8 @@ class Outline:
 
     def entry_for(self, raw: RawMessage, place: int) -> Entry:
         """For the file's second reading. It is the rehearsed one, unless there was none or the file has changed."""
+        if self.replay:
+            return self.entries[place]
         entry = entry_of(raw, self.origin)
         return (
             self.entries[place] if place < len(self.entries) and self.entries[place].digest == entry.digest else entry
@@ -195,15 +199,16 @@ def entry_of(raw: RawMessage, origin: Origin) -> Entry:
     is_keyed = not (origin.traits and origin.traits.one_chat_without_id)
     parts = json.dumps([raw.conversation_key if is_keyed else None, raw.identity])
     names = raw.identifying_images
-    times = [raw.given_time or raw.time]
+    marks: tuple[int, ...] = (mark_of(raw.given_time or raw.time, raw.text, names),)
     if raw.time and raw.time.tzinfo and origin.traits and origin.traits.generic:
         # A table may have been exported with its zone once, and without it another time.
-        times += [raw.time, raw.time.replace(tzinfo=None)]
+        times = [raw.time, raw.time.replace(tzinfo=None)]
         with suppress(ValueError):
             times += [raw.time.replace(month=raw.time.day, day=raw.time.month)] if origin.date_order else []
+        marks = tuple(dict.fromkeys([*marks, *(mark_of(time, raw.text, names) for time in times)]))
     return Entry(
         hashlib.blake2b(parts.encode(), digest_size=16).hexdigest(),
-        tuple(dict.fromkeys(mark_of(time, raw.text, names) for time in times)),
+        marks,
         raw.time,
         raw.speaker,
         raw.source_id,

@@ -16,6 +16,7 @@ from memory_core.ingest.identity.known import MOST_HOLDERS, Known
 from memory_core.ingest.identity.overlap import PLENTY_TIMED, PLENTY_UNTIMED
 from memory_core.ingest.identity.pairing import LEAST_SHARED
 from memory_core.readers import Certainty, KnownBy
+from memory_core.store.archive import setting_in
 from memory_core.store.batches import delete_among, rows_among
 from memory_core.store.marks import in_utc, mark_of
 from memory_core.store.models import Conversation, ForgottenChat, ForgottenSign, Setting, StoredMessage
@@ -200,8 +201,7 @@ class Forgotten:
 
 
 def _salt(session: Session) -> str | None:
-    setting = session.get(Setting, SALT)
-    return setting.value if setting else None
+    return setting_in(session.connection(), SALT)
 
 
 def _hashed(salt: str, value: object) -> int:

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
 
-from sqlalchemy import String, cast, exists, extract, func, or_
+from sqlalchemy import String, bindparam, cast, exists, extract, func, or_
 from sqlmodel import Session, col, select
 
 from memory_core.ingest.contents import Contents
 from memory_core.ingest.identity.entries import WORDS_KEPT, Chat, Entry, Origin, Outline
 from memory_core.ingest.identity.pairing import LEAST_SHARED
 from memory_core.readers import Certainty, KnownBy
-from memory_core.store.batches import rows_among
+from memory_core.store.batches import among, rows_among, rows_for
 from memory_core.store.marks import in_utc
 from memory_core.store.messages import in_order, with_zone
 from memory_core.store.models import Conversation, ForgottenChat, Holding, StoredMessage, StoredSource
@@ -34,9 +34,44 @@ _COLUMNS: tuple[Any, ...] = (
 )
 _OF_A_SOURCE = "id", "file", "format", "contents", "headings", "signature", "corrections", "date_order", "certainty"
 
+# Built once, since an import may have thousands of small files.
+_ORIGINS = among(select(*(getattr(StoredSource, name) for name in _OF_A_SOURCE)), StoredSource.id)
+_ANYTHING = select(exists(select(Conversation.id)) | exists(select(ForgottenChat.id)))
+_SERIES = select(StoredSource.id).where(StoredSource.signature == bindparam("signature"))
+_LATEST_OF_SERIES = _SERIES.order_by(col(StoredSource.id).desc()).limit(LATEST)
+_DOUBTED_OF_SERIES = _SERIES.where(
+    col(StoredSource.certainty) < int(Certainty.PROVEN), StoredSource.date_order != bindparam("order")
+)
+_CHOSEN = cast(col(StoredSource.corrections), String)
+_MAPPED = (
+    select(func.max(StoredSource.id))
+    .where(StoredSource.format == bindparam("format"), col(StoredSource.corrections).is_not(None))
+    .where(or_(*(_CHOSEN.contains(f'"{name}":') for name in ("pattern", "records", "columns"))))
+    .group_by(_CHOSEN)
+    .order_by(func.max(StoredSource.id).desc())
+    .limit(_MAPPINGS)
+)
+# An index cannot serve `!=`.
+_DIVIDED_OTHERWISE = select(
+    exists().where(col(Conversation.division) < bindparam("ours"))
+    | exists().where(col(Conversation.division) > bindparam("ours"))
+)
+_BY_KEY = [among(select(column, Conversation.id), column) for column in (Conversation.key, Conversation.given_key)]
+_CHATS = among(select(Conversation.id, Conversation.key, Conversation.name, Conversation.given_key), Conversation.id)
+_COMMON_MARKS = among(
+    select(_MESSAGE.mark).group_by(col(_MESSAGE.mark)).having(func.count() > MOST_HOLDERS), _MESSAGE.mark
+)
+_HOLDERS_OF_MARKS = (
+    among(select(_MESSAGE.mark, _MESSAGE.conversation_id).distinct(), _MESSAGE.mark),
+    among(select(Holding.mark, _MESSAGE.conversation_id).join(_MESSAGE).distinct(), Holding.mark),
+)
+_HOLDERS_OF_FINGERPRINTS = among(select(_MESSAGE.fingerprint, _MESSAGE.conversation_id), _MESSAGE.fingerprint)
+_EARLIER_MARKS = among(
+    select(Holding.message_id, Holding.mark).where(col(Holding.mark).is_not(None)).distinct(), Holding.message_id
+)
+
 
 def origins_of(session: Session, ids: Iterable[int]) -> dict[int, Origin]:
-    query = select(*(getattr(StoredSource, name) for name in _OF_A_SOURCE))
     return {
         row.id: Origin(
             **row._asdict()
@@ -46,7 +81,7 @@ def origins_of(session: Session, ids: Iterable[int]) -> dict[int, Origin]:
                 "certainty": Certainty(Certainty.PROVEN if row.certainty is None else row.certainty),
             }
         )
-        for row in rows_among(session, query, StoredSource.id, ids)
+        for row in rows_for(session, _ORIGINS, ids)
     }
 
 
@@ -63,28 +98,21 @@ class Known:
 
     @property
     def is_empty(self) -> bool:
-        anything = exists(select(Conversation.id)) | exists(select(ForgottenChat.id))
-        return not self._supposed and not self.session.exec(select(anything)).one()
+        return not self._supposed and not self._values(_ANYTHING)[0]
 
     def of_the_series(self, origin: Origin) -> list[Origin]:
         """Of the files with its signature, the latest, which took over the others' corrections, and any it may mend."""
         if not origin.signature:
             return []
-        alike = select(StoredSource.id).where(StoredSource.signature == origin.signature)
-        ids = [*self.session.exec(alike.order_by(col(StoredSource.id).desc()).limit(LATEST))]
+        ids = self._values(_LATEST_OF_SERIES, signature=origin.signature)
         if origin.date_order and origin.certainty > Certainty.GUESSED:
-            is_doubtful = col(StoredSource.certainty) < int(Certainty.PROVEN)
-            ids += self.session.exec(alike.where(is_doubtful, StoredSource.date_order != origin.date_order))
+            ids += self._values(_DOUBTED_OF_SERIES, signature=origin.signature, order=origin.date_order)
         self._meet(ids)
         return [*(self._origins[id_] for id_ in ids), *self._supposed_files[origin.signature][-LATEST:]]
 
     def mapped(self, format: str | None) -> list[Origin]:
         """For each of the user's latest mappings of a format, the last file that was read by it."""
-        chosen = cast(col(StoredSource.corrections), String)
-        is_mapped = or_(*(chosen.contains(f'"{name}":') for name in ("pattern", "records", "columns")))
-        last = func.max(StoredSource.id)
-        files = select(last).where(StoredSource.format == format, is_mapped).group_by(chosen)
-        ids = [id_ for id_ in self.session.exec(files.order_by(last.desc()).limit(_MAPPINGS)) if id_]
+        ids = self._values(_MAPPED, format=format)
         self._meet(ids)
         return [self._origins[id_] for id_ in ids]
 
@@ -133,9 +161,7 @@ class Known:
     def divided_otherwise(self, outline: Outline) -> Iterator[tuple[dict[Entry, int], dict[int, int]]]:
         """Stored tables that may have its unknown rows: each row's conversation, and the divisions that differ."""
         session, division = self.session, col(Conversation.division)
-        if (ours := outline.origin.division) is None or not session.exec(
-            select(exists().where(division != ours))
-        ).one():
+        if (ours := outline.origin.division) is None or not self._values(_DIVIDED_OTHERWISE, ours=ours)[0]:
             return
         free = {mark: entry for entry in outline.entries if not entry.twin for mark in entry.marks}
         held = select(Holding.source_id, _MESSAGE.mark).join_from(Holding, _MESSAGE).join(Conversation)
@@ -153,14 +179,18 @@ class Known:
             others = {chat: theirs for _, chat, theirs in found if theirs is not None and theirs != ours}
             yield {entries[id_]: chat for id_, chat, _ in found}, others
 
+    def _values(self, query: Any, **parameters: Any) -> list[Any]:
+        return list(self.session.connection().scalars(query, parameters))
+
     def _has_nameless(self, kind: str) -> bool:
-        nameless = select(Conversation.id).where(col(Conversation.given_key).startswith(kind, autoescape=True))
+        key = col(Conversation.given_key)
+        nameless = select(Conversation.id).where(key >= kind, key.startswith(kind, autoescape=True))
         return kind != "images" and self.session.exec(nameless.limit(1)).first() is not None
 
     def _by_key(self, keys: Collection[Any]) -> dict[str, list[int]]:
         found = {key: set(self._supposed_holders.get(key, ())) for key in keys}
-        for column in (Conversation.key, Conversation.given_key):
-            for key, id_ in rows_among(self.session, select(column, Conversation.id), column, keys):
+        for query in _BY_KEY:
+            for key, id_ in rows_for(self.session, query, keys):
                 found[key].add(id_)
         return {key: sorted(ids) for key, ids in found.items()}
 
@@ -174,16 +204,11 @@ class Known:
         holders: dict[object, set[int]] = defaultdict(set)
         marks = {mark for chat in chats for entry in chat.entries for mark in entry.marks}
         firsts: set[Any] = {f"{entry.digest}.1" for chat in chats for entry in chat.entries}
-        chat_id = col(_MESSAGE.conversation_id)
-        often = select(_MESSAGE.mark).group_by(col(_MESSAGE.mark)).having(func.count() > MOST_HOLDERS)
-        common = set(rows_among(self.session, often, _MESSAGE.mark, marks))
-        for query, column in (
-            (select(_MESSAGE.mark, chat_id), _MESSAGE.mark),
-            (select(Holding.mark, chat_id).join(_MESSAGE), Holding.mark),
-        ):
-            for mark, id_ in rows_among(self.session, query.distinct(), column, marks - common):
+        common = {mark for (mark,) in rows_for(self.session, _COMMON_MARKS, marks)}
+        for query in _HOLDERS_OF_MARKS:
+            for mark, id_ in rows_for(self.session, query, marks - common):
                 holders[mark].add(id_)
-        for first, id_ in rows_among(self.session, select(_MESSAGE.fingerprint, chat_id), _MESSAGE.fingerprint, firsts):
+        for first, id_ in rows_for(self.session, _HOLDERS_OF_FINGERPRINTS, firsts):
             holders[first.partition(".")[0]].add(id_)
         found, unoriginal = {}, set()
         for chat in chats:
@@ -199,8 +224,7 @@ class Known:
 
     def _chats(self, ids: set[int]) -> dict[int, Chat]:
         chats = {id_: Chat(c.key, c.title, c.known_by, id=id_) for id_ in ids if (c := self._supposed.get(id_))}
-        query = select(Conversation.id, Conversation.key, Conversation.name, Conversation.given_key)
-        for id_, key, name, given_key in rows_among(self.session, query, Conversation.id, ids):
+        for id_, key, name, given_key in rows_for(self.session, _CHATS, ids):
             chats[id_] = Chat(given_key or key, name, KnownBy.OPENING if given_key else None, id=id_)
         return chats
 
@@ -209,6 +233,8 @@ class Known:
         for chat, candidates in found.items():
             for candidate in candidates:
                 askers[candidate] += chat.entries
+        if not askers:
+            return
         chats = {chat.id: chat for chat in askers}
         for id_, entries in self._entries(list(self._rows(askers, origin))).items():
             chats[id_].entries = entries
@@ -225,8 +251,7 @@ class Known:
     def _entries(self, rows: list[Any]) -> dict[int, list[Entry]]:
         self._meet({row.source_id for row in rows})
         earlier: dict[int, list[int]] = defaultdict(list)
-        query = select(Holding.message_id, Holding.mark).where(col(Holding.mark).is_not(None)).distinct()
-        for id_, mark in rows_among(self.session, query, Holding.message_id, [row.id for row in rows]):
+        for id_, mark in rows_for(self.session, _EARLIER_MARKS, [row.id for row in rows]):
             earlier[id_].append(mark)
         entries = defaultdict(list)
         for row in rows:

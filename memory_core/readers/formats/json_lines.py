@@ -19,13 +19,16 @@ from memory_core.readers.sheets.header import SAMPLE_ROWS, Opening
 from memory_core.readers.sheets.json_rows import JsonRow, Path, Walk, flat, likeliest, lists_in, passed_over, path_name
 from memory_core.readers.sheets.messages import table_messages
 from memory_core.readers.sheets.records import ObjectRow, Sheet, announce
-from memory_core.readers.source import Format, Source
+from memory_core.readers.source import RECORD_FAULTS, Format, Source
 from memory_core.text import clean
 
 _OPENING_RECORDS = 20
 _MAX_OTHER_FIELDS = 200
 _TEXT_FIELD = re.compile(r'"([^"\\]{1,60})"\s*:\s*\[?\s*"((?:[^"\\]|\\.)*+)"')
 _SCALAR_FIELD = re.compile(r'\s*"([^"]*)"\s*:\s*(?:"(?:[^"\\]|\\.)*+(?:"\s*,?|\\?\Z)|[\w.+-]+\s*,)', re.DOTALL)
+
+# Numbers stay as written, so that an id such as 1.10 survives.
+_DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 Objects = Iterator[tuple[int, dict[str, Any]]]
 JsonRows = Iterator[tuple[int, JsonRow]]
@@ -94,7 +97,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
         )
     walk = partial(_walk, objects, path, lists.get(path, []))
     fields = _fields(source.survey(walk))
-    rows = partial(_rows, walk, list(fields))
+    rows = partial(_rows, walk, fields)
     sample = list(islice(source.survey(rows), SAMPLE_ROWS))
     layout = announce(source, Opening([], (0, list(fields.values())), sample), must_be_talk=bool(path) or not is_flat)
     for name in fields.values():  # A list's own name takes the place of its stand-in.
@@ -120,36 +123,41 @@ def _walk(objects: Callable[[Source], Objects], path: Path, sample: list[dict[st
     """Rows that lie in lists are counted through."""
     walk, numbers = Walk(path, sample), count(1)
     for number, record in objects(source):
-        yield from ((next(numbers) if path else number, row) for row in walk.rows(record))
+        for row in walk.rows(record):
+            yield next(numbers) if path else number, row
 
 
 def _fields(rows: JsonRows) -> dict[str, str]:
     """Each field's name as first written, by that name in lower case."""
     fields: dict[str, str] = {}
+    written: set[str] = set()
     for _, row in rows:
-        for name in row.cells:
+        for name in () if written.issuperset(row.cells) else row.cells:
             if name.lower() not in fields and (len(fields) < _MAX_OTHER_FIELDS or headings.is_known(name)):
                 fields[name.lower()] = name
+                written.add(name)
     return fields
 
 
-def _rows(walk: Callable[[Source], JsonRows], fields: list[str], source: Source) -> Iterator[Row]:
+def _rows(walk: Callable[[Source], JsonRows], fields: dict[str, str], source: Source) -> Iterator[Row]:
+    blank = dict.fromkeys(fields.values(), "")
     for number, row in walk(source):
-        lowered = {name.lower(): value for name, value in row.cells.items()}
-        yield number, ObjectRow([lowered.get(field, "") for field in fields], row.record, row.holder)
+        if len(cells := blank | row.cells) > len(blank):  # Some name is spelled otherwise, or is left out.
+            lowered = {name.lower(): value for name, value in row.cells.items()}
+            cells = {field: lowered.get(field, "") for field in fields}
+        yield number, ObjectRow(cells.values(), row.record, row.holder)
 
 
 def _lines(source: Source) -> Objects:
     for line, text in enumerate(source.lines(), 1):
         if not text.strip():
             continue
-        with source.record(f"line {line}"):
-            try:
-                # Numbers stay as written, so that an id such as 1.10 survives.
-                record = json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
-            except json.JSONDecodeError as error:
-                raise ValueError(f"not JSON at column {error.colno}") from error
-            yield line, _checked(record)
+        try:
+            yield line, _checked(_DECODER.decode(text))
+        except json.JSONDecodeError as error:
+            source.skip_faulty(f"line {line}", ValueError(f"not JSON at column {error.colno}"))
+        except RECORD_FAULTS as error:
+            source.skip_faulty(f"line {line}", error)
 
 
 def _items(source: Source) -> Objects:
@@ -163,7 +171,7 @@ def _checked(record: object) -> dict[str, Any]:
         return {"items": record}
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")
-    if not any(value or value == 0 for value in record.values()):
+    if not any(record.values()) and 0 not in record.values():
         raise ValueError("it holds nothing")
     return record
 

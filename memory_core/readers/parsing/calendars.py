@@ -32,7 +32,7 @@ def weekdays_named(word: str) -> set[int]:
 
 def calendar_of(year: int) -> str | None:
     """The calendar, if not the Gregorian, that a year as written belongs to. Their years lie centuries apart."""
-    if year in _BUDDHIST_YEARS or (year >= 50 and 2500 + year - _BUDDHIST_OFFSET <= date.today().year):
+    if year in _BUDDHIST_YEARS or (50 <= year < 100 and 2500 + year - _BUDDHIST_OFFSET <= date.today().year):
         return "Buddhist"
     return "Persian" if year in _PERSIAN_YEARS else "Islamic" if year in _LUNAR_YEARS else None
 

@@ -35,6 +35,8 @@ CLOCK = rf"(?:{_PERIOD}\s?)?\d{{1,2}}(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?(?:\s?{_PERI
 _AMERICAN, _UNPADDED = re.compile(r"[1-9]\d?/[1-9]\d?/\d+,? [\d:]+ ?[AP]M\b"), re.compile(r"\b\d/")
 _DATE = re.compile(rf"(?<![\d:.])(?:{DATE})(?!\d)")
 _CLOCK = re.compile(rf"(?<![a-zA-Z\d+:.])(?:{CLOCK})(?!\d)")
+_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NOT_ISO = re.compile(r"\d+|.{10}[^T ].*")  # Python would take the first digits after any separator for a time.
 _COUNTED_CLOCK = re.compile(r"(\d\d?)[時时点點시] ?(\d\d?)[分분](?: ?(\d\d?)[秒초])?")
 _JAPANESE_YEAR = re.compile(r"^(R|令和|H|平成)(\d\d?)(?=[./年])")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f\u202a\u202b\u202c"))
@@ -98,7 +100,7 @@ class Times:
         self._not_understood = 0
         dates: _Dates = {}
         for text in map(_normalised, texts):
-            if (match := _date_in(text)) and not _starts_with_year(match[0]):
+            if (match := _date_in(text)) and not is_year_first(match[0]):
                 dates.setdefault(match[0], text)
         self._order = self._decide(dates)
 
@@ -119,16 +121,17 @@ class Times:
         return moment
 
     def _parse(self, text: str) -> datetime:
-        if re.fullmatch(r"\d+([.,]\d+)?", text) and not re.fullmatch(r"(19|20)\d{6}(\d{6})?", text):
+        if _NUMBER.fullmatch(text) and not re.fullmatch(r"(19|20)\d{6}(\d{6})?", text):
             number = float(text.replace(",", "."))
             if not _SPREADSHEET_DAYS[0] <= number < _SPREADSHEET_DAYS[1]:
                 return from_epoch(number)
             return datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
-        with suppress(ValueError):
+        try:
             moment = datetime.fromisoformat(text)
-            # Python would take the first digits after any separator for a time.
-            if not calendar_of(moment.year) and not re.fullmatch(r"\d+|.{10}[^T ].*", text):
+            if not calendar_of(moment.year) and not _NOT_ISO.fullmatch(text):
                 return moment
+        except ValueError:
+            pass
         if region := _REGION.search(text):
             moment = self._parse(text.replace(region[0], "").strip())
             return moment if moment.tzinfo else moment.replace(tzinfo=self._region(region[1]))
@@ -226,7 +229,9 @@ def _normalised(text: str) -> str:
         text = unicodedata.normalize("NFKC", text.translate(_DIRECTION_MARKS))
         text = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
         text = _COUNTED_CLOCK.sub(lambda m: ":".join(f"{part or 0:0>2}" for part in m.groups()), text)
-    return _JAPANESE_YEAR.sub(lambda m: str(int(m[2]) + (2018 if m[1] in ("R", "令和") else 1988)), text.strip())
+    if era := _JAPANESE_YEAR.match(text := text.strip()):
+        return f"{int(era[2]) + (2018 if era[1] in ('R', '令和') else 1988)}{text[era.end() :]}"
+    return text
 
 
 def _date_in(text: str) -> re.Match[str] | None:
@@ -258,12 +263,12 @@ def _numbers(text: str) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+", text)]
 
 
-def _starts_with_year(text: str) -> bool:
+def is_year_first(text: str) -> bool:
     return text[:4].isdecimal()
 
 
 def _year_month_day(text: str, order: str) -> tuple[int, int, int]:
-    parts = dict(zip("ymd" if _starts_with_year(text) else order, re.findall(r"\d+", text), strict=True))
+    parts = dict(zip("ymd" if is_year_first(text) else order, re.findall(r"\d+", text), strict=True))
     if len(parts["y"]) not in (2, 4):
         raise ValueError(f"{text} has no year")
     return int(parts["y"]), int(parts["m"]), int(parts["d"])

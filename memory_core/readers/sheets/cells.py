@@ -66,7 +66,7 @@ def _speakers(turns: list[ParsedTurn] | None) -> int:
 
 
 def filled(cells: Sequence[str]) -> list[str]:
-    return [text for cell in cells if (text := cell.strip())]
+    return list(filter(None, map(str.strip, cells)))
 
 
 def column(rows: Sequence[Row], index: int) -> list[str]:

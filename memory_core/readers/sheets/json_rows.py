@@ -41,7 +41,9 @@ def flat(record: Record, above: str = "", depth: int = 1) -> dict[str, str]:
     cells: dict[str, str] = {}
     for name, value in record.items():
         path = f"{above}{name}".strip()
-        if isinstance(value, dict) and depth < limits.MAX_FIELD_DEPTH and not (len(value) > 2 and _is_keyed(value)):
+        if isinstance(value, str):
+            cells[path] = value
+        elif isinstance(value, dict) and depth < limits.MAX_FIELD_DEPTH and not (len(value) > 2 and _is_keyed(value)):
             cells |= flat(value, f"{path}.", depth + 1)
         elif isinstance(value, list) and (name in _PIECES or headings.names_a_text(name)) and (text := _joined(value)):
             cells[path] = text
@@ -155,7 +157,7 @@ def _belongs_above(path: Path, lists: dict[Path, list[dict[str, str]]]) -> bool:
     return path[-1] in _REPLIES and any(text in row for row in lists.get(path[:-1], ()))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class JsonRow:
     cells: dict[str, str]
     record: Record
@@ -173,7 +175,9 @@ class Walk:
         self._holders = count()
         self._people: dict[str, str] = {}
 
-    def rows(self, record: Record) -> Iterator[JsonRow]:
+    def rows(self, record: Record) -> Iterable[JsonRow]:
+        if not self._path and record.keys().isdisjoint(_REPLIES):
+            return [JsonRow(flat(record), record)]
         return self._below(record, self._path, None, {}, "")
 
     def _below(self, record: Record, path: Path, holder: Holder | None, outer: Record, key: str) -> Iterator[JsonRow]:

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from memory_core.pictures import SUFFIXES
 from memory_core.readers.fields import json_fields
 from memory_core.readers.parsing.message_body import OWNER
-from memory_core.readers.parsing.times import Times
+from memory_core.readers.parsing.times import Times, is_year_first
 from memory_core.readers.records import Account, ImageRef, KnownBy, RawMessage, UnreadableFile
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import is_clock, turns_in
@@ -62,6 +62,8 @@ def _is_newest_first(source: Source, table: Sheet) -> bool:
 
 
 def _speaker(record: SheetRow) -> str:
+    if not record["other_speaker"]:
+        return record["speaker"] or record[FIRST_SPEAKER]
     other = "" if INCOMING.fullmatch(record["other_speaker"]) else record["other_speaker"]
     return OWNER if OUTGOING.fullmatch(other) else record["speaker"] or record[FIRST_SPEAKER] or other
 
@@ -128,9 +130,10 @@ class _Reader:
     def _fields(self, row: list[str]) -> dict[str, str]:
         if not isinstance(row, ObjectRow):
             return {self._others[at]: cell for at, cell in enumerate(row) if cell and at in self._others}
-        return {
+        rest = {name: one for name, one in row.record.items() if name not in self._with_role or type(one) is not str}
+        return rest and {
             self._spellings.get(key, name): value
-            for name, value in json_fields(self._source, row.record).items()
+            for name, value in json_fields(self._source, rest).items()
             if (key := " ".join(name.lower().split())) not in self._with_role and not self._is_a_piece(key)
         }
 
@@ -139,11 +142,19 @@ class _Reader:
         return key.startswith(self._in_texts) and key not in self._spellings
 
     def _stamps(self) -> Iterator[str]:
-        if self._layout.columns.keys() & {"time", "date", "transcript"}:
+        roles = self._layout.columns.keys() & {"time", "date", "transcript"}
+        if roles and not (roles == {"time"} and self._has_years_first()):
             for record in self._source.survey(partial(records, self._table)):
                 yield record["time"]
                 if record["transcript"]:
                     yield from (turn.stamp for turn in turns_in(record["transcript"]) or ())
+
+    def _has_years_first(self) -> bool:
+        """Then the order of day and month is not in question. This is far quicker to see than the records are."""
+        at = self._layout.columns["time"]
+        first_line = self._layout.opening.first_line
+        rows = self._source.survey(self._table.rows)
+        return all(is_year_first(row[at]) for line, row in rows if line >= first_line and at < len(row) and row[at])
 
     def _time(self, text: str, where: str) -> datetime | None:
         time = self._times.parse(text, where)
@@ -152,6 +163,12 @@ class _Reader:
     def _said(self, record: SheetRow, time: datetime | None) -> Iterator[tuple[str | None, datetime | None, str]]:
         if record["text"]:
             yield _speaker(record), time, record["text"]
+        if record["prompt"] or record["answer"]:
+            yield from self._exchange(record, time)
+        if record["transcript"]:
+            yield from self._turns(record, time)
+
+    def _exchange(self, record: SheetRow, time: datetime | None) -> Iterator[tuple[str | None, datetime | None, str]]:
         by_staff = headings.key(self._layout.heading("answer")) in headings.STAFF_SIDE
         by_heading = by_staff and headings.key(self._layout.heading("prompt")) in headings.USER_SIDE
         if record["prompt"]:
@@ -162,8 +179,6 @@ class _Reader:
             )
         if record["answer"]:
             yield self._layout.heading("answer") if by_staff else "assistant", time, record["answer"]
-        if record["transcript"]:
-            yield from self._turns(record, time)
 
     def _turns(self, record: SheetRow, time: datetime | None) -> Iterator[tuple[str | None, datetime | None, str]]:
         """A turn without a time of its own has its row's."""

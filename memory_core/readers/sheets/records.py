@@ -1,7 +1,7 @@
 """From a table's rows to records: the cells that have a role, by that role."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,7 @@ _TOTAL = re.compile(
 )
 _RULE = re.compile(r":?-{3,}:?")
 _MIDNIGHT = re.compile(r"[T\s]0?0:00(:00)?$")
+_SAYING_ROLES = (*WORDING_ROLES, "image")
 _NOT_TURNS = ("system", "developer", "tool", "function")
 
 
@@ -57,13 +58,15 @@ class Holder:
 class ObjectRow(list[str]):
     """The cells of a JSON object, which may hold more than they show."""
 
-    def __init__(self, cells: list[str], record: dict[str, Any], holder: Holder | None) -> None:
+    __slots__ = ("holder", "record")
+
+    def __init__(self, cells: Iterable[str], record: dict[str, Any], holder: Holder | None) -> None:
         super().__init__(cells)
         self.record = record
         self.holder = holder
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SheetRow:
     line: int
     where: str
@@ -112,7 +115,7 @@ def records(table: Sheet, source: Source) -> Iterator[SheetRow]:
         cells = {role: row[index].strip() for role, index in layout.columns.items() if index < len(row)}
         for role, index in layout.at_first_sight.items():
             cells[f"first {role}"] = "" if index is None else "".join(row[index : index + 1]).strip()
-        if reason := _why_no_message(layout, row, cells):
+        if reason := _why_no_message(layout, row, values, cells):
             source.skip(where, reason)
             continue
         # A merged cell that was saved as CSV is blank in all of its rows but the first.
@@ -127,27 +130,30 @@ def records(table: Sheet, source: Source) -> Iterator[SheetRow]:
 
 def _is_furniture(values: list[str], header: list[str]) -> bool:
     """The header again, as where files were joined, or a rule under it."""
-    return len(values) > 1 and ([value.lower() for value in values] == header or all(map(_RULE.fullmatch, values)))
+    if len(values) < 2:
+        return False
+    if header and values[0].lower() == header[0] and [value.lower() for value in values] == header:
+        return True
+    return all(map(_RULE.fullmatch, values))
 
 
-def _why_no_message(layout: Layout, row: list[str], cells: dict[str, str]) -> str | None:
-    values = filled(row)
-    said = [text for role in (*WORDING_ROLES, "image") if (text := cells.get(role))]
+def _why_no_message(layout: Layout, row: list[str], values: list[str], cells: dict[str, str]) -> str | None:
+    said = list(filter(None, map(cells.get, _SAYING_ROLES)))
     if not said:
         return _why_blank(layout, row)
     if _TOTAL.fullmatch(values[0]) and values[0] not in said and all(map(is_figure, values[1:])):
         return f"It is a total: {excerpt(' '.join(values))}"
-    role, first = cells.get(FIRST_SPEAKER, cells.get("speaker", "")), layout.at_first_sight.get("speaker")
-    heading = layout.heading("speaker") if first is None else layout.headings[first]
-    if role.lower() in _NOT_TURNS and headings.key(heading) == "role":
-        return f"Its role is {role}: it is no one's message."
+    if (role := cells.get(FIRST_SPEAKER, cells.get("speaker", ""))).lower() in _NOT_TURNS:
+        first = layout.at_first_sight.get("speaker")
+        if headings.key(layout.heading("speaker") if first is None else layout.headings[first]) == "role":
+            return f"Its role is {role}: it is no one's message."
     return None
 
 
 def _why_blank(layout: Layout, row: list[str]) -> str:
     if isinstance(row, ObjectRow) and (reason := unknown_content(row.record)):
         return reason
-    heading = next((layout.heading(role) for role in (*WORDING_ROLES, "image") if role in layout.columns), "")
+    heading = next((layout.heading(role) for role in _SAYING_ROLES if role in layout.columns), "")
     return f"It has nothing under {heading!r}: {excerpt(' '.join(filled(row)))}"
 
 
