@@ -117,11 +117,11 @@ def time_stages(scratch: Path, shape: str, messages: int) -> dict[str, float]:
         folder, start = Path(name), 0
         if shape == "into a non-empty archive":  # A later export, half of which is known.
             memory.ingest(write_shape(folder / "earlier", shape, messages), quick=True)
-            memory._worker.run(list(STAGES))
+            memory.engine.worker.run(list(STAGES))
             start = messages // 2
-        jobs.queue_paths(memory._archive, [write_shape(folder / "export", shape, messages, start)], ReadOptions())
+        jobs.queue_paths(memory.engine.archive, [write_shape(folder / "export", shape, messages, start)], ReadOptions())
         parts = {"reading": []} | {stage.name: [stage] for stage in STAGES if stage.name != queue.OCR}
-        seconds = {name: timed(partial(memory._worker.run, stages))[1] for name, stages in parts.items()}
+        seconds = {name: timed(partial(memory.engine.worker.run, stages))[1] for name, stages in parts.items()}
         if (status := memory.status()).pending or status.messages != start + messages:
             raise click.ClickException(f"The import did not finish. {' '.join(status.problems)}")
     return seconds

@@ -7,6 +7,7 @@ from sqlalchemy import delete, insert, update
 from sqlmodel import Session, col, select
 
 from memory_core.graph.draft import Builder, DraftCue, GraphDraft, key_of
+from memory_core.store.batches import insert_rows
 from memory_core.store.models import Alias, Cue, EventTime, Fact, Link, Tag, Topic, TopicEvent
 
 _KEYS_PER_QUERY = 10_000  # A pasted book can hold more phrases than a statement may have parameters.
@@ -47,7 +48,7 @@ def store_topics(
 def _replace(session: Session, table: Any, builder: Builder, ids: Collection[int], rows: list[dict[str, Any]]) -> None:
     session.exec(delete(table).where(table.builder == builder, table.message_id.in_(ids)))
     if rows:
-        session.connection().execute(insert(table).values(builder=builder), rows)
+        insert_rows(session, table, ["builder", *rows[0]], [(builder, *row.values()) for row in rows])
 
 
 def ensure_cues(session: Session, cues: list[DraftCue]) -> dict[str, int]:

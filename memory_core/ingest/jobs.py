@@ -1,12 +1,11 @@
 """Import jobs: a batch of files, queued in the database and read one file at a time."""
 
-import gc
 import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -30,7 +29,6 @@ from memory_core.text import clean
 
 # Until then, files without a job may be an upload that another process is still saving.
 ABANDONED_AFTER_SECONDS = 3600
-OBJECTS_PER_COLLECTION = 100_000
 FEW_FILES, SECONDS_BETWEEN_CHECKPOINTS = 20, 0.25
 
 
@@ -84,20 +82,6 @@ def cancel_jobs(archive: Archive) -> None:
             _finish(archive, job)
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A batch is very many objects without cycles, which Python would otherwise search for garbage again and again."""
-    usual = gc.get_threshold()
-    if is_raised := 0 < usual[0] < OBJECTS_PER_COLLECTION:
-        gc.set_threshold(OBJECTS_PER_COLLECTION)
-    try:
-        yield
-    finally:
-        if is_raised:
-            gc.set_threshold(*usual)
-
-
-@_collecting_seldom()
 def run_job(archive: Archive, job: ImportJob, checkpoint: Callable[[], None]) -> None:
     """`checkpoint` is called between batches, and may raise to stop the job where it can be resumed."""
     base = archive.folder / (job.upload_folder or "")

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from memory_core.encoders import Encoders, ModelTurnedOff, ModelUnavailable
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import jobs, queue, revisions, text_model
+from memory_core.ingest.garbage import few_full_collections
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.report import note_on_source
 from memory_core.ingest.stages import GRAPH_STAGE, KEYWORD_STAGE, STAGES, TABLES_STAGE, VECTOR_STAGE, Stage
@@ -82,7 +83,7 @@ class Worker:
             on_progress()
 
         self._archive.claim()
-        with self._working:
+        with self._working, few_full_collections():
             self._blocked, self.notices = {}, []
             self._text_is_new = self._images_wanted = self._labels_wanted = True
             try:

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from functools import cache, partial
+from typing import Any
 
-from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from memory_core.encoders import Encoders, ModelUnavailable
 from memory_core.language.wording import shortened
 from memory_core.store.archive import TEXT_MODEL, Archive
+from memory_core.store.batches import insert_rows
 from memory_core.store.messages import episodes_of, load_messages
 from memory_core.store.models import Attachment, Passage, StoredMessage
 from memory_core.store.timeline_models import EmbeddedImage, TimelineEpisode, TimelineEvent
@@ -28,9 +29,9 @@ def update_timeline(archive: Archive, encoders: Encoders, session: Session, mess
         col(StoredMessage.id).in_(message_ids), col(StoredMessage.episode_id).is_(None)
     )
     runs = episodes_of(session, message_ids) + [[message_id] for message_id in session.exec(loose)]
-    background = cache(partial(Background, archive, session))
+    background = cache(partial(Background, session))
     outdated: dict[int, TimelineEpisode] = {}
-    drafts: list[tuple[TimelineEpisode, list[int]]] = []
+    drafts: list[tuple[dict[str, Any], list[int]]] = []
     redone: list[list[int]] = []
     for first in range(0, len(runs), RUNS_AT_ONCE):
         some = runs[first : first + RUNS_AT_ONCE]
@@ -39,7 +40,8 @@ def update_timeline(archive: Archive, encoders: Encoders, session: Session, mess
         parts = {_fingerprint(part): part for run in some for part in cut_at_changes([events[id_] for id_ in run])}
         known = _episodes_holding(session, events)
         outdated |= {episode.id: episode for episode in known if parts.pop(episode.fingerprint, None) is None}
-        drafts += [(_draft(session, part, background()), [event.id for event in part]) for part in parts.values()]
+        images = _image_names(session, events)
+        drafts += [(_draft(key, part, images, background()), [e.id for e in part]) for key, part in parts.items()]
         redone.append(list(events))
     if not drafts:
         return
@@ -47,10 +49,9 @@ def update_timeline(archive: Archive, encoders: Encoders, session: Session, mess
     for episode in outdated.values():
         session.delete(episode)
     session.flush()
-    session.add_all(episode for episode, _ in drafts)
-    session.flush()
-    rows = [{"message_id": id_, "episode_id": episode.id} for episode, members in drafts for id_ in members]
-    session.connection().execute(insert(TimelineEvent), rows)
+    stored = insert_rows(session, TimelineEpisode, list(drafts[0][0]), [tuple(row.values()) for row, _ in drafts])
+    rows = [(id_, episode_id) for episode_id, (_, members) in zip(stored, drafts, strict=True) for id_ in members]
+    insert_rows(session, TimelineEvent, ("message_id", "episode_id"), rows)
     for ids in redone:
         update_visual_vectors(archive, session, ids)
 
@@ -83,24 +84,30 @@ def _fingerprint(events: Sequence[Event]) -> str:
     return hashlib.sha256(ascii(made_from).encode()).hexdigest()
 
 
-def _draft(session: Session, events: Sequence[Event], background: Background) -> TimelineEpisode:
+def _draft(
+    fingerprint: str, events: Sequence[Event], images: dict[int, tuple[int, str]], background: Background
+) -> dict[str, Any]:
+    """The columns of a `TimelineEpisode`."""
     cues = episode_cues(events, background)
     times = [event.time for event in events if event.time]
-    return TimelineEpisode(
-        conversation_id=events[0].conversation_id,
-        fingerprint=_fingerprint(events),
-        description=describe(cues) or _image_name(session, events) or NO_SUBJECT,
-        cues=cues,
-        text_vector=packed(mean(event.vector for event in events)),
-        first_time=min(times, default=None),
-        last_time=max(times, default=None),
-        messages=len(events),
-    )
+    _, image_name = min((images[event.id] for event in events if event.id in images), default=(0, ""))
+    return {
+        "conversation_id": events[0].conversation_id,
+        "fingerprint": fingerprint,
+        "description": describe(cues) or shortened(image_name, 60) or NO_SUBJECT,
+        "cues": cues,
+        "text_vector": packed(mean(event.vector for event in events)),
+        "first_time": min(times, default=None),
+        "last_time": max(times, default=None),
+        "messages": len(events),
+    }
 
 
-def _image_name(session: Session, events: Sequence[Event]) -> str:
-    names = select(Attachment.name).where(col(Attachment.message_id).in_([event.id for event in events]))
-    return shortened(session.exec(names.order_by(col(Attachment.id))).first() or "", 60)
+def _image_names(session: Session, message_ids: Collection[int]) -> dict[int, tuple[int, str]]:
+    """The id and name of each message's first attachment."""
+    query = select(Attachment.message_id, Attachment.id, Attachment.name).order_by(col(Attachment.id).desc())
+    rows = session.exec(query.where(col(Attachment.message_id).in_(message_ids)))
+    return {message_id: (id_, name) for message_id, id_, name in rows}
 
 
 def _episodes_holding(session: Session, message_ids: Collection[int]) -> Sequence[TimelineEpisode]:

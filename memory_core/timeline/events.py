@@ -45,13 +45,20 @@ def load_events(archive: Archive, session: Session, ids: Collection[int]) -> dic
     vectors = archive.collection(PASSAGES).vectors(passages)
     for passage_id, message_id in passages.items():
         events[message_id].passages[passage_id] = vectors.get(passage_id)
+    for message_id, head, label in _cues(session, ids):
+        events[message_id].cues.append((head, label))
+    return events
+
+
+def _cues(session: Session, message_ids: Collection[int]) -> list[tuple[int, str, str]]:
     # Cues are sifted and sorted here. Asked to do it, SQLite would go through every cue for every message.
     cues = select(Cue.key, Link.message_id, Cue.head, Cue.label).add_columns(col(Cue.kind), col(Cue.same_as))
-    linked = session.connection().execute(cues.select_from(Link).join(Cue).where(col(Link.message_id).in_(ids)))
-    for _, message_id, head, label, kind, same_as in sorted(set(map(tuple, linked.all()))):
-        if kind in ("thing", "name") and same_as is None:
-            events[message_id].cues.append((head, label))
-    return events
+    linked = session.connection().execute(cues.select_from(Link).join(Cue).where(col(Link.message_id).in_(message_ids)))
+    return [
+        (message_id, head, label)
+        for _, message_id, head, label, kind, same_as in sorted(set(map(tuple, linked.all())))
+        if kind in ("thing", "name") and same_as is None
+    ]
 
 
 def image_vectors(archive: Archive, session: Session, message_ids: Collection[int]) -> list[Vectors]:
@@ -62,11 +69,11 @@ def image_vectors(archive: Archive, session: Session, message_ids: Collection[in
 class Background:
     """Which cues are ordinary in this archive, from an even sample of it."""
 
-    def __init__(self, archive: Archive, session: Session) -> None:
+    def __init__(self, session: Session) -> None:
         last = session.exec(select(func.max(StoredMessage.id))).one() or 0
-        sample = load_events(archive, session, range(1, last + 1, last // BACKGROUND_SAMPLE + 1)).values()
-        self._size = len(sample)
-        self._mentions = Counter(head for event in sample for head in dict(event.cues))
+        sample = range(1, last + 1, last // BACKGROUND_SAMPLE + 1)
+        self._size = session.exec(select(func.count()).where(col(StoredMessage.id).in_(sample))).one()
+        self._mentions = Counter(head for _, head in {cue[:2] for cue in _cues(session, sample)})
 
     def rarity(self, head: str) -> float:
         return math.log(1 + self._size / (self._mentions[head] + 1))

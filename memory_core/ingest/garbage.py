@@ -1,0 +1,20 @@
+"""Keeps Python's garbage collector from slowing an import."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_THRESHOLDS = (5000, 10, 100)
+
+
+@contextmanager
+def few_full_collections() -> Iterator[None]:
+    """Every batch is many objects that outlive young collections, and so sets off a search of all the process has."""
+    usual = gc.get_threshold()
+    if is_raised := 0 < usual[0] < _THRESHOLDS[0]:
+        gc.set_threshold(*_THRESHOLDS)
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*usual)
