@@ -86,7 +86,7 @@ class StoredSource(SQLModel, table=True):
     corrections: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
     """The `ReadOptions` that the user set, for it or for an earlier export."""
     date_order: str | None = None
-    certainty: int | None = None
+    certainty: int | None = Field(default=None, index=True)
     """Of `date_order`, as `readers.Certainty` counts it."""
 
 

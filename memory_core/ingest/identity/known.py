@@ -39,9 +39,9 @@ _ORIGINS = among(select(*(getattr(StoredSource, name) for name in _OF_A_SOURCE))
 _ANYTHING = select(exists(select(Conversation.id)) | exists(select(ForgottenChat.id)))
 _SERIES = select(StoredSource.id).where(StoredSource.signature == bindparam("signature"))
 _LATEST_OF_SERIES = _SERIES.order_by(col(StoredSource.id).desc()).limit(LATEST)
-_DOUBTED_OF_SERIES = _SERIES.where(
-    col(StoredSource.certainty) < int(Certainty.PROVEN), StoredSource.date_order != bindparam("order")
-)
+_IS_DOUBTED = col(StoredSource.certainty) < int(Certainty.PROVEN)
+_DOUBTED_OF_SERIES = _SERIES.where(_IS_DOUBTED, StoredSource.date_order != bindparam("order"))
+_ANY_DOUBTED = select(StoredSource.id).where(_IS_DOUBTED).limit(1)
 _CHOSEN = cast(col(StoredSource.corrections), String)
 _MAPPED = (
     select(func.max(StoredSource.id))
@@ -278,7 +278,12 @@ class Known:
 
     def _reads_dates_alike(self, chat: Chat, entries: list[Entry], span: tuple[datetime, datetime]) -> bool:
         files = select(_MESSAGE.source_id).where(_MESSAGE.conversation_id == chat.id).distinct()
-        origin, ids = entries[0].origin, self.session.exec(files).all()
+        origin = entries[0].origin
+        if origin.certainty is Certainty.PROVEN:  # A chat may have thousands of daily files, and none in doubt.
+            is_any_lowered = any(one.certainty < Certainty.PROVEN for one in self._origins.values())
+            if not is_any_lowered and not self._values(_ANY_DOUBTED):
+                return True
+        ids = self.session.exec(files).all()
         self._meet(ids)
         doubted = {id_ for id_ in ids if origin.is_in_doubt_beside(self._origins[id_])}
         if any(origin.may_be_misread_beside(self._origins[id_]) for id_ in doubted):
