@@ -18,7 +18,7 @@ from memory_core.store.models import StoredEpisode, StoredMessage, StoredSource
 LONGEST_PAUSE = timedelta(hours=6)
 # An episode must stay cheap to load whole, and fit in one request to a model.
 MOST_MESSAGES = 60
-MESSAGES_PER_COMMIT = 5000
+MESSAGES_PER_COMMIT = 20_000
 
 _MESSAGE = StoredMessage
 _COLUMNS: tuple[Any, ...] = (_MESSAGE.conversation_id, _MESSAGE.id, _MESSAGE.time, _MESSAGE.utc_offset)

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_THRESHOLDS = (5000, 10, 100)
+_THRESHOLDS = (5000, 50, 10)
 
 
 @contextmanager

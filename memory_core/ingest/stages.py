@@ -144,7 +144,7 @@ def _read_image(image: Image, data: bytes, encoders: Encoders) -> str | None:
     return damaged and f"These pages are damaged, and were not read: {damaged}. Download or save the PDF again."
 
 
-KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 2000, _index_keywords, 0.00015)
+KEYWORD_STAGE = Stage(queue.KEYWORDS, "Keyword index", 10_000, _index_keywords, 0.00003)
 GRAPH_STAGE = Stage(queue.GRAPH, "Memory graph", 500, _build_graph, 0.0008, characters=200_000)
 TABLES_STAGE = Stage(queue.TABLES, "Records for tables", 500, _observe, 0.0001)
 VECTOR_STAGE = Stage(

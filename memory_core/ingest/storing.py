@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import exists, func, true, update
 from sqlalchemy.orm import aliased
@@ -31,7 +31,7 @@ from memory_core.store.marks import in_utc
 from memory_core.store.models import Attachment, Conversation, Holding, Image, StoredMessage, StoredSource
 from memory_core.store.vectors import IndexUnavailable
 
-BATCH = 2000
+BATCH = 10_000
 # Images are decoded as they arrive, so a batch with many of them is closed early to keep progress moving.
 BATCH_IMAGES = 20
 BATCH_CHARACTERS = 4 * 10**6
@@ -45,11 +45,8 @@ _NAMES, _KEYS, _FINGERPRINTS = (
 _PARTIAL = select(StoredSource.id).where(StoredSource.is_partial == true())
 
 
-class _Pending(NamedTuple):
-    raw: RawMessage
-    entry: Entry
-    fingerprint: str
-    images: list[Image | None]
+_Pending = tuple[RawMessage, Entry, str, list[Image | None]]
+"""With its fingerprint and its images."""
 
 
 class _NamesInUse:
@@ -100,10 +97,13 @@ class MessageWriter:
         if raw.conversation_key in self._untitled:
             raw = replace(raw, conversation_title="Untitled")
         self._tally.add(raw)
-        self._batch.append(_Pending(raw, entry, f"{entry.digest}.{occurrence}", [*map(self._store_image, raw.images)]))
+        images = [self._store_image(ref) for ref in raw.images] if raw.images else []
+        self._batch.append((raw, entry, f"{entry.digest}.{occurrence}", images))
         self._batch_images += len(raw.images)
-        self._batch_characters += len(raw.text) + sum(map(len, raw.fields.values()))
-        self._batch_fields += len(raw.fields)
+        self._batch_characters += len(raw.text)
+        if raw.fields:
+            self._batch_characters += sum(map(len, raw.fields.values()))
+            self._batch_fields += len(raw.fields)
         if full := (
             len(self._batch) >= BATCH
             or self._batch_images >= BATCH_IMAGES
@@ -195,8 +195,7 @@ class MessageWriter:
         outline = self._plan.outline
         chats = [chat for chat in outline.chats.values() if any(entry in outline.strays for entry in chat.entries)]
         homeless = [chat for chat in chats if not chat.homes]
-        for start in range(0, len(homeless), BATCH):
-            self._meet_conversations(session, {chat.key: chat for chat in homeless[start : start + BATCH]})
+        self._meet_conversations(session, {chat.key: chat for chat in homeless})
         for chat in homeless:
             twins = [entry.twin for entry in chat.entries if entry.twin]
             chat.homes = [replace(chat, entries=twins, id=self._conversations[chat.key], homes=[])]
@@ -268,7 +267,7 @@ class MessageWriter:
                 self._archive.collection(collection).delete(ids)
 
     def _store_fields(self, session: Session, ids: list[int], batch: list[_Pending], added: set[int]) -> None:
-        cells = {id_: pending.raw.fields for id_, pending in zip(ids, batch, strict=True) if pending.raw.fields}
+        cells = {id_: raw.fields for id_, (raw, _, _, _) in zip(ids, batch, strict=True) if raw.fields}
         places = self._reading.account.places
         add_fields(session, {id_: own for id_, own in cells.items() if id_ in added}, places)
         known = {id_: own for id_, own in cells.items() if id_ not in added}

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 import regex
@@ -100,6 +101,7 @@ def _tokens(text: str) -> Iterator[str]:
                 yield from (number for number in regex.findall(r"\d[\d.,]{2,}", part) if number != part)
 
 
+@lru_cache(maxsize=20_000)
 def _stem(token: str) -> str:
     if not (token.isascii() and token.isalpha()):
         return token

@@ -1,14 +1,12 @@
 """Statements over many rows, or over more ids than one may have parameters."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, DateTime, Dialect, bindparam, delete, insert
 from sqlmodel import Session, col
 
 BATCH = 2000
-_ROWS_A_STATEMENT = 100
 
 
 def batches(ids: Iterable[int]) -> Iterator[list[int]]:
@@ -62,15 +60,14 @@ def insert_rows(session: Session, table: Any, names: Sequence[str], rows: Sequen
     columns = {
         name: _for_sqlite(table.c[name].type, values, connection.dialect)
         for name, values in zip(names, zip(*rows, strict=True), strict=True)
-        if values.count(None) < len(values)  # sqlite3 is slow to bind None.
+        if values[0] is not None or values.count(None) < len(values)  # sqlite3 is slow to bind None.
     }
-    listed, marks = ", ".join(f'"{name}"' for name in columns), f"({', '.join('?' * len(columns))})"
-    values, step = tuple(chain.from_iterable(zip(*columns.values(), strict=True))), _ROWS_A_STATEMENT * len(columns)
-    for start in range(0, len(values), step):
-        some = values[start : start + step]
-        statement = f"INSERT INTO {table.name} ({listed}) VALUES {', '.join([marks] * (len(some) // len(columns)))}"
-        last = connection.exec_driver_sql(statement, some).lastrowid
+    # Not many rows in one statement, for which SQLite would copy each page that it changes to a temporary file.
+    listed = ", ".join(f'"{name}"' for name in columns)
+    statement = f"INSERT INTO {table.name} ({listed}) VALUES ({', '.join('?' * len(columns))})"
+    connection.exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
     # There is one writer at a time, so the ids follow each other.
+    last = connection.exec_driver_sql("SELECT last_insert_rowid()").scalar_one()
     return range(last - len(rows) + 1, last + 1) if "id" in table.c else []
 
 

@@ -12,6 +12,7 @@ from itertools import count, islice
 from typing import Any
 
 from memory_core.readers.json_stream import JsonStream, WrittenFloat
+from memory_core.readers.parsing.times import is_year_first
 from memory_core.readers.records import RawMessage, UnreadableFile
 from memory_core.readers.sheets import headings
 from memory_core.readers.sheets.cells import Row, is_wording
@@ -96,14 +97,16 @@ def _read(source: Source) -> Iterator[RawMessage]:
             f"the list {path_name(other)}", "One list is read at a time. To read this one, name it (--records)."
         )
     walk = partial(_walk, objects, path, lists.get(path, []))
-    fields = _fields(source.survey(walk))
+    fields, years_first = _fields(source.survey(walk))
     rows = partial(_rows, walk, fields)
     sample = list(islice(source.survey(rows), SAMPLE_ROWS))
     layout = announce(source, Opening([], (0, list(fields.values())), sample), must_be_talk=bool(path) or not is_flat)
     for name in fields.values():  # A list's own name takes the place of its stand-in.
         source.account.places.setdefault(name.removeprefix(headings.NESTED), len(source.account.places))
     by_line = by_line and not path
-    for message in table_messages(source, Sheet(layout, rows, source.stem, "line" if by_line else "record")):
+    for message in table_messages(
+        source, Sheet(layout, rows, source.stem, "line" if by_line else "record", years_first)
+    ):
         yield message if by_line else replace(message, line=None)
 
 
@@ -127,16 +130,21 @@ def _walk(objects: Callable[[Source], Objects], path: Path, sample: list[dict[st
             yield next(numbers) if path else number, row
 
 
-def _fields(rows: JsonRows) -> dict[str, str]:
-    """Each field's name as first written, by that name in lower case."""
+def _fields(rows: JsonRows) -> tuple[dict[str, str], list[int]]:
+    """Each field's name as first written, by that name in lower case. And `Sheet.years_first`, which spares a pass."""
     fields: dict[str, str] = {}
     written: set[str] = set()
+    years_first: set[str] = set()
     for _, row in rows:
         for name in () if written.issuperset(row.cells) else row.cells:
-            if name.lower() not in fields and (len(fields) < _MAX_OTHER_FIELDS or headings.is_known(name)):
+            if name.lower() in fields:
+                years_first -= {fields[name.lower()]} - {name}
+            elif len(fields) < _MAX_OTHER_FIELDS or headings.is_known(name):
                 fields[name.lower()] = name
                 written.add(name)
-    return fields
+                years_first.add(name)
+        years_first = {name for name in years_first if not (cell := row.cells.get(name)) or is_year_first(cell)}
+    return fields, [at for at, name in enumerate(fields.values()) if name in years_first]
 
 
 def _rows(walk: Callable[[Source], JsonRows], fields: dict[str, str], source: Source) -> Iterator[Row]:

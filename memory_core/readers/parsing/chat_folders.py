@@ -100,6 +100,7 @@ class ChatFolders:
 
 def once(source: Source, key: Hashable, work: Callable[[], T]) -> T:
     """For what all the chats of an export share, so that reading stays linear."""
+    source.bundle.dealings += 1  # The first file to ask may get notes that the others do not.
     known = _remembered.setdefault(source.bundle, {})
     if key not in known:
         known[key] = work()

@@ -151,7 +151,8 @@ class _Reader:
 
     def _has_years_first(self) -> bool:
         """Then the order of day and month is not in question. This is far quicker to see than the records are."""
-        at = self._layout.columns["time"]
+        if (at := self._layout.columns["time"]) in self._table.years_first:
+            return True
         first_line = self._layout.opening.first_line
         rows = self._source.survey(self._table.rows)
         return all(is_year_first(row[at]) for line, row in rows if line >= first_line and at < len(row) and row[at])

@@ -1,7 +1,7 @@
 """From a table's rows to records: the cells that have a role, by that role."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +44,8 @@ class Sheet:
     """For a conversation that no column names."""
     place: str = "line"
     """What a row's number counts."""
+    years_first: Collection[int] = ()
+    """The columns in which every cell is known to open with four digits, if it is not blank."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def records(table: Sheet, source: Source) -> Iterator[SheetRow]:
     layout = table.layout
     first_line, header = layout.opening.first_line, [name.lower() for name in filled(layout.opening.names)]
     above: dict[str, str] = {}
+    days = ("date",) if "date" in layout.columns else ()
     if titles := [cell for _, cells in layout.opening.titles for cell in filled(cells)]:
         source.note(f"above {table.place} {first_line}", f"Taken for a title: {excerpt(' '.join(titles))}")
     for line, row in table.rows(source):
@@ -119,7 +122,7 @@ def records(table: Sheet, source: Source) -> Iterator[SheetRow]:
             source.skip(where, reason)
             continue
         # A merged cell that was saved as CSV is blank in all of its rows but the first.
-        for role in ("date",) if layout.own or "transcript" in cells else ("date", "conversation"):
+        for role in days if layout.own or "transcript" in cells else (*days, "conversation"):
             if not cells.get(role) and (role != "date" or is_clock(cells.get("time", ""))):
                 cells[role] = above.get(role, "")
             above[role] = cells.get(role, "")
