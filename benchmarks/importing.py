@@ -120,7 +120,7 @@ def time_stages(scratch: Path, shape: str, messages: int) -> dict[str, float]:
             memory.engine.worker.run(list(STAGES))
             start = messages // 2
         jobs.queue_paths(memory.engine.archive, [write_shape(folder / "export", shape, messages, start)], ReadOptions())
-        parts = {"reading": []} | {stage.name: [stage] for stage in STAGES if stage.name != queue.OCR}
+        parts = {"reading": STAGES[:0]} | {stage.name: (stage,) for stage in STAGES if stage.name != queue.OCR}
         seconds = {name: timed(partial(memory.engine.worker.run, stages))[1] for name, stages in parts.items()}
         if (status := memory.status()).pending or status.messages != start + messages:
             raise click.ClickException(f"The import did not finish. {' '.join(status.problems)}")

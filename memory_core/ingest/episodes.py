@@ -21,8 +21,14 @@ MOST_MESSAGES = 60
 MESSAGES_PER_COMMIT = 20_000
 
 _MESSAGE = StoredMessage
-_COLUMNS: tuple[Any, ...] = (_MESSAGE.conversation_id, _MESSAGE.id, _MESSAGE.time, _MESSAGE.utc_offset)
-_TURNS = in_order(select(*_COLUMNS, _MESSAGE.episode_id).order_by(col(_MESSAGE.conversation_id)))
+_COLUMNS: tuple[Any, ...] = (
+    _MESSAGE.conversation_id,
+    _MESSAGE.id,
+    _MESSAGE.time,
+    _MESSAGE.utc_offset,
+    _MESSAGE.episode_id,
+)
+_TURNS = in_order(select(*_COLUMNS).order_by(col(_MESSAGE.conversation_id)))
 # Built once: a support desk has a conversation for every few messages.
 _LATEST_TURNS = _TURNS.where(_MESSAGE.conversation_id == bindparam("chat"), _MESSAGE.order_time >= bindparam("since"))
 _SIZE = select(func.count()).where(_MESSAGE.episode_id == bindparam("episode"))

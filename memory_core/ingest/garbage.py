@@ -9,7 +9,7 @@ _THRESHOLDS = (5000, 50, 10)
 
 @contextmanager
 def few_full_collections() -> Iterator[None]:
-    """Every batch is many objects that outlive young collections, and so sets off a search of all the process has."""
+    """A batch is so many lasting objects that Python would search all that the process has, again and again."""
     usual = gc.get_threshold()
     if is_raised := 0 < usual[0] < _THRESHOLDS[0]:
         gc.set_threshold(*_THRESHOLDS)

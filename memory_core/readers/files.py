@@ -81,7 +81,7 @@ class Bundle:
         self._named = {_composed(file.name): file for file in files if file.named_by_user}
         self._claimed: set[str] = set()
         self.dealings = 0
-        """How often a reader has done something whose outcome depends on the files read before, or bears on the next."""
+        """How often a reader has done what depends on the files read before it, or bears on those after."""
 
     def claim(self, file: File) -> None:
         """Mark a file as part of a chat, so that it is not also read on its own."""

@@ -33,6 +33,7 @@ def among(query: Any, column: Any) -> Any:
 
 
 def rows_for(session: Session, query: Any, values: Iterable[Any]) -> Iterator[Any]:
+    session.flush()
     for batch in batches(values):
         yield from session.connection().execute(query, {"among": batch}).all()
 
@@ -46,7 +47,8 @@ def delete_among(session: Session, column: Any, ids: Iterable[int], *conditions:
 def insert_rows(session: Session, table: Any, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Sequence[int]:
     """Stores rows of values for the columns of these names. Returns their new ids in order, if the table has such.
 
-    SQLite gets them directly, since SQLAlchemy would spend several times as long on each row as it does.
+    SQLite gets them directly, since SQLAlchemy would spend several times as long on each row as it does. So
+    every column with a default in Python needs its value, and times must have no zone.
     """
     if not rows:
         return []
@@ -62,8 +64,8 @@ def insert_rows(session: Session, table: Any, names: Sequence[str], rows: Sequen
         for name, values in zip(names, zip(*rows, strict=True), strict=True)
         if values[0] is not None or values.count(None) < len(values)  # sqlite3 is slow to bind None.
     }
-    # Not many rows in one statement, for which SQLite would copy each page that it changes to a temporary file.
     listed = ", ".join(f'"{name}"' for name in columns)
+    # A row at a time: for a statement of many, SQLite copies each page that it changes to a temporary file.
     statement = f"INSERT INTO {table.name} ({listed}) VALUES ({', '.join('?' * len(columns))})"
     connection.exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
     # There is one writer at a time, so the ids follow each other.

@@ -5,6 +5,7 @@ import json
 import random
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import pytest
@@ -129,8 +130,9 @@ def test_each_of_many_files_with_one_title_takes_as_few_statements_as_the_first(
     assert names == ["chat", *(f"chat ({number})" for number in range(2, 31))]
 
 
-def test_the_garbage_collector_is_left_as_it_was_found():
-    usual = gc.get_threshold()
+def test_the_garbage_collector_is_left_as_it_was_found(request):
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(*(usual := (700, 10, 10)))
     with pytest.raises(KeyError), few_full_collections(), few_full_collections():
         assert gc.get_threshold() > usual
         raise KeyError
