@@ -12,6 +12,7 @@ from memory_core.encoders import Encoders, ModelComing, ModelTurnedOff, ModelUna
 from memory_core.encoders.downloads import Download
 from memory_core.errors import ThreadbackError
 from memory_core.ingest import jobs, queue, revisions, text_model
+from memory_core.ingest.garbage import few_full_collections
 from memory_core.ingest.model_build import ModelBuild
 from memory_core.ingest.question_models import begin, load_question_models
 from memory_core.ingest.report import note_on_source
@@ -93,7 +94,7 @@ class Worker:
             on_progress()
 
         self._archive.claim()
-        with self._working:
+        with self._working, few_full_collections():
             self._blocked, self._awaited, self.extras, self.notices = {}, [], [], []
             self._text_is_new = self._images_wanted = self._labels_wanted = True
             try:
