@@ -1,5 +1,6 @@
 """Imports invented chat, and reports how long each part takes and the most memory used."""
 
+import gc
 import json
 import resource
 import sqlite3
@@ -121,7 +122,10 @@ def time_stages(scratch: Path, shape: str, messages: int) -> dict[str, float]:
             start = messages // 2
         jobs.queue_paths(memory.engine.archive, [write_shape(folder / "export", shape, messages, start)], ReadOptions())
         parts = {"reading": STAGES[:0]} | {stage.name: (stage,) for stage in STAGES if stage.name != queue.OCR}
-        seconds = {name: timed(partial(memory.engine.worker.run, stages))[1] for name, stages in parts.items()}
+        seconds = {}
+        for part, stages in parts.items():
+            gc.collect()  # A full collection takes as long as a short stage, and would fall on any.
+            seconds[part] = timed(partial(memory.engine.worker.run, stages))[1]
         if (status := memory.status()).pending or status.messages != start + messages:
             raise click.ClickException(f"The import did not finish. {' '.join(status.problems)}")
     return seconds

@@ -15,7 +15,7 @@ def batches(ids: Iterable[int]) -> Iterator[list[int]]:
 
 
 def one_of(column: Any, ids: Iterable[int]) -> ColumnElement[bool]:
-    """As a range where they have no gaps, which the ids of an import seldom have."""
+    """As a range where they have no gaps, as is usual in an import."""
     distinct = set(ids)
     if distinct and max(distinct) - min(distinct) < len(distinct):
         return col(column).between(min(distinct), max(distinct))

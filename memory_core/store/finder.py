@@ -17,7 +17,7 @@ from memory_core.store.messages import moment_of
 from memory_core.store.models import Attachment, Image, StoredMessage, Work
 from memory_core.store.scope import Scope
 
-SAMPLED_FOR_FORMS = 1000
+SAMPLED_FOR_FORMS = 300
 MOST_FORMS = 8
 
 

@@ -7,7 +7,7 @@ the same BM25 is worked out in SQL.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from sqlalchemy import (
@@ -29,7 +29,7 @@ from sqlalchemy.sql import Select, TableClause
 from sqlmodel import Session, col, select
 
 from memory_core.language.terms import index_terms
-from memory_core.store.batches import insert_rows
+from memory_core.store.batches import BATCH, insert_rows
 from memory_core.store.memo import count_rows
 from memory_core.store.models import Image, Passage, StoredMessage
 from memory_core.store.scope import Scope
@@ -122,7 +122,7 @@ def texts_holding(session: Session, term: str, *, images_only: bool = False) -> 
         .join(Image, col(Image.hash) == Passage.image_hash, isouter=not images_only)
         .where(_holds(session, [term]), col(Passage.statement).is_(None))
     )
-    return session.connection().execute(query)
+    return chain.from_iterable(session.connection().execute(query).partitions(BATCH))
 
 
 def _candidates(session: Session, counts: dict[str, int], scope: Scope) -> Any:

@@ -77,7 +77,7 @@ class Turns:
 
     def among(self, ids: Iterable[int]) -> Mask:
         marked = np.zeros(len(self) + 1, bool)
-        marked[self.places_of(ids)] = True
+        marked[self.places_of(sorted(ids))] = True  # In order, they are found several times as fast.
         return marked[:-1]
 
     @cached_property
