@@ -101,6 +101,8 @@ def test_a_question_says_when_it_is_missing_but_not_when_it_is_turned_off(tmp_pa
     [
         ("naming", 0.5, 0.9, 0.6, True),  # Both readers stopped at the message that gives the name.
         ("naming", 0.5, 0.9, 0.52, False),  # The hop is not sure.
+        ("same", 0.5, 0.9, 0.6, True),
+        ("same", 0.5, 0.9, 0.5, False),
         ("beyond", 0.5, 0.9, 0.95, False),
         ("beyond", 0.5, 0.7, 0.6, False),
         ("beyond", 0.5, 0.7, 0.8, True),
@@ -112,6 +114,7 @@ def test_when_a_second_hop_displaces_the_first_answer(where, before, after, by_h
         return SimpleNamespace(message=SimpleNamespace(id=id_), mark=SimpleNamespace(context=context), chance=0.9)
 
     places = {"naming": found(1, "Marek came"), "beyond": found(2, "Marek left"), "elsewhere": found(3, "Noor left")}
+    places["same"] = found(4, "Marek moved")
     first = Verdict(None, [], [], places[where], after, chance_before=before)
-    second = Verdict(None, [], [], found(4, "Marek moved"), by_hop, step=(None, "Marek", places["naming"]))
+    second = Verdict(None, [], [], places["same"], by_hop, step=(None, "Marek", places["naming"]))
     assert displaces(second, first) is expected

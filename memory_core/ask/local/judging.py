@@ -63,6 +63,8 @@ def judge(inquiry: Inquiry, walked: Walked) -> Verdict:
 
 def displaces(second: Verdict, first: Verdict) -> bool:
     """Whether the answer after a second hop is the better one."""
+    if second.is_sure and first.best and second.best and first.best.message.id == second.best.message.id:
+        return True  # It is the same, and cites how the description led to it.
     # The second reader saw the same passages as the first, so its agreement does not show that they were enough.
     stops_short = first.best and second.step and first.best.message.id == second.step[2].message.id
     to_beat = first.chance_alone if stops_short and second.is_sure else first.chance
