@@ -39,10 +39,14 @@ class Alternative(NamedTuple):
         return f"≈ {self.tokens:,} tokens · {price}"
 
 
-@lru_cache(1000)
 def count_prompts(memory: Memory, trace_id: int) -> Future[Prompts]:
-    """Returns at once."""
-    return counter.submit(lambda: _prompts(memory, memory.trace(trace_id)))
+    """Returns at once. What was counted during an import is counted again after it, with vectors and images' text."""
+    return _counting(memory, trace_id, is_indexed=not memory.status().pending)
+
+
+@lru_cache(1000)
+def _counting(memory: Memory, trace_id: int, *, is_indexed: bool) -> Future[Prompts]:
+    return counter.submit(lambda: _prompts(memory, memory.trace(trace_id), is_indexed))
 
 
 def alternatives(memory: Memory, trace: Trace, prompts: Prompts, choice: ModelChoice) -> list[Alternative]:
@@ -57,9 +61,9 @@ def alternatives(memory: Memory, trace: Trace, prompts: Prompts, choice: ModelCh
     return found
 
 
-def _prompts(memory: Memory, trace: Trace) -> Prompts:
+def _prompts(memory: Memory, trace: Trace, is_indexed: bool) -> Prompts:
     nearest = Question(trace.question, "rag", as_of=trace.as_of, filters=trace.filters)
-    whole = _whole_archive(memory, trace.filters, trace.as_of, trace.messages_total)
+    whole = _whole_archive(memory, trace.filters, trace.as_of, trace.messages_total, is_indexed)
     return {
         "rag": memory.answers.asker().first_request_tokens(nearest),
         "full-context": whole and whole + estimate_tokens(trace.question),
@@ -67,7 +71,7 @@ def _prompts(memory: Memory, trace: Trace) -> Prompts:
 
 
 @lru_cache(100)
-def _whole_archive(memory: Memory, filters: Filters, as_of: date | None, messages: int) -> int:
+def _whole_archive(memory: Memory, filters: Filters, as_of: date | None, messages: int, _is_indexed: bool) -> int:
     """Counted once for all the questions that had these `messages`, and scaled to them if there are now others."""
     now = memory.answers.asker().ask(Question(_ANY_QUESTION, "full-context", as_of=as_of, filters=filters))
     return round((now.estimated_tokens or 0) * messages / max(now.messages_total, 1))

@@ -22,7 +22,7 @@ from memory_core.llm import AssistantMessage, TotalUsage, Usage, cost_in_words, 
 from memory_core.llm.usage import most_request_tokens
 from memory_core.spending import Cap, ledger
 from memory_core.store import run_models
-from tests.archives import FLAT
+from tests.archives import FLAT, screenshot
 from tests.evaluation.replies import citing, failing, verdict
 from tests.llm.wire import KEY, MockServer, error, reply
 from tests.scripted import PRICED_CHOICE, ScriptedModel, calls
@@ -237,6 +237,15 @@ def test_an_answer_s_baselines_are_of_the_prompts_that_they_would_send(memory, f
         assert one.tokens == pytest.approx(sent.input_tokens + REPLY_TOKENS, rel=0.03)
         assert float(one.usd) == pytest.approx(float(price_of(PRICED_CHOICE, sent)), rel=0.03)
     assert len(ledger.calls_in(memory._archive)) == 2
+
+
+def test_baselines_that_were_counted_during_an_import_are_counted_again_after_it(memory):
+    (receipt := memory.engine.archive.folder.parent / "receipt.png").write_bytes(screenshot("Plumber " * 6))
+    memory.ingest(receipt, quick=True)
+    trace = memory.ask(WHO.text)
+    early = count_prompts(memory, trace.id).result()["full-context"]
+    memory.work.run()
+    assert count_prompts(memory, trace.id).result()["full-context"] > early
 
 
 def test_construction_is_an_estimate_until_a_model_has_built_the_memory(memory):
