@@ -47,7 +47,9 @@ def superseded_by(outline: Outline, options: ReadOptions, rehearse: Rehearse, kn
             tried.append(before)
             old = rehearse(before)
             twins = [entry.twin.id for entry in old.entries if entry.twin]
-            is_one_file = _has_identical(old) or 2 * len(twins) > len(old.entries)
+            # Another phone may have got most of the same texts.
+            is_a_phones = earlier.traits and earlier.traits.has_owner
+            is_one_file = _has_identical(old) or (not is_a_phones and 2 * len(twins) > len(old.entries))
             if is_one_file and (before.records == options.records or _say_the_same(old.entries, outline.entries)):
                 ids.update(twins)
     kept = {their.id for our in outline.entries for their in (our.twin, *our.absorbs) if their}

@@ -90,3 +90,13 @@ def test_naming_an_owner_replaces_only_that_phones_messages(memory):
     store(memory, backup("Bo", range(4), [1]), owner="Bo")
     assert store(memory, backup("Bo", range(6), [1])).added == 2
     assert (owners(memory), memory.status().messages) == ([[("Bo", "Bo")], [("me", "Ana")]], 10)
+
+
+@pytest.mark.parametrize("owner", [None, "Bo"])
+def test_a_second_phone_that_got_mostly_the_same_texts_replaces_none_of_the_first_s(memory, owner):
+    store(memory, backup("Ana", range(2), [1, 2, 3]))
+    before = memory.status().messages
+    name, text = backup("Bo", [0], [1, 2, 3])
+    own = backup("Bo", [1], [1])[1].removeprefix("<smses>")
+    store(memory, (name, text.replace("</smses>", own)), owner=owner)
+    assert memory.status().messages == before + 4
