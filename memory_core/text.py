@@ -1,17 +1,9 @@
 """Gets text from outside into a state in which it can be stored."""
 
-import re
-
 import chardet
-
-_PLAIN = bytes(range(32, 127)) + b"\t\n\r"
-_DECLARATION = re.compile(rb"charset|coding", re.IGNORECASE)
-_DECLARED_WITHIN = 4096
 
 
 def guess_encoding(data: bytes) -> str:
-    if not data.translate(None, _PLAIN) and not _DECLARATION.search(data, 0, _DECLARED_WITHIN):
-        return "utf-8"  # chardet would agree, and then spend milliseconds on the language.
     found = chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found).lower()
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import func
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from memory_core.graph.times import archive_span
 from memory_core.labels.columns import BuiltInTables
@@ -13,6 +12,7 @@ from memory_core.labels.themes import saved_themes
 from memory_core.language.dates.period import days
 from memory_core.language.wording import counted, shortened
 from memory_core.store.archive import Archive
+from memory_core.store.memo import count_rows
 from memory_core.store.models import Image
 from memory_core.store.scope import Scope
 from memory_core.tables.builtin.conversation_table import CONVERSATIONS
@@ -54,7 +54,7 @@ def contents_of(archive: Archive, session: Session) -> Contents:
     return Contents(
         messages=len(messages),
         conversations=len(built_in.table(CONVERSATIONS).rows),
-        images=session.exec(select(func.count()).select_from(Image)).one(),
+        images=count_rows(session, Image),
         span=archive_span(session),
         people=[name.written for name, _ in messages.counts("speaker")],
         columns=[field.column.name for field in built_in.fields],

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.encoders.downloads import Download
+from memory_core.encoders.downloads import Download, under_way
 from memory_core.errors import ThreadbackError
 
 RETRY_AFTER_SECONDS = 300
@@ -19,7 +19,6 @@ _CHECK_THE_HUB = "Check the connection to huggingface.co and free space."
 
 _locks: dict[str, threading.Lock] = {}
 _models: dict[str, Any] = {}
-_downloads: dict[str, Download] = {}
 _failed_at: dict[str, float] = {}
 _may_wait = ContextVar("may_wait", default=True)
 
@@ -82,14 +81,14 @@ def load_or_fetch(name: str, purpose: str, load: Callable[[], Any], fetch: Calla
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     with _locks.setdefault(name, threading.Lock()):
-        download = _downloads.get(name)
-        if download is None or download.has_ended:
+        download = next((one for one in under_way() if one.progress.model == name), None)
+        if download is None:
             if name in _models:
                 return _models[name]
             _refuse_if_just_failed(name, _CHECK_THE_HUB)
             with suppress(Exception):
                 return _models.setdefault(name, load())
-            download = _downloads[name] = Download(name, purpose, keep)
+            download = Download(name, purpose, keep)
             download.start()
     if not _may_wait.get():
         raise ModelComing(download)

@@ -98,7 +98,7 @@ def load_status(
         )
     return Status(
         messages=messages,
-        images=count(Image),
+        images=count_rows(session, Image),
         conversations=count_rows(session, Conversation),
         pending=imports + sum(waiting.values()),
         pending_imports=imports,

@@ -81,7 +81,7 @@ def test_little_gives_few_questions_and_no_ranking_of_one(memory, add, tmp_path)
     add(FLAT[0])
     assert list(answers(memory)) == ["When was the last message from Ines Rocha?", "Show all messages from Ines Rocha"]
     add(*[(time, "Ines Rocha | Sales", text) for time, _, text in FLAT[1:3]])
-    assert "Sales" not in str(list(answers(memory)))  # A filter would take it for either of two people.
+    assert "Sales" not in str(list(answers(memory)))
 
 
 def test_a_question_must_be_read_as_it_was_meant_and_tell_something(memory, add):

@@ -17,7 +17,7 @@ TURNS = [("2025-01-01T10:00", "Ana", "Marek repaired the boiler."), ("2025-01-02
 
 @pytest.fixture(autouse=True)
 def nothing_fetched(monkeypatch):
-    for name in ("_models", "_downloads", "_failed_at"):
+    for name in ("_models", "_failed_at"):
         monkeypatch.setattr(hub, name, {})
     yield
     downloads.stop_all()

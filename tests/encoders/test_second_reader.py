@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_core.encoders import ModelUnavailable, hub, second_reader
+from memory_core.encoders import ModelComing, ModelUnavailable, hub, not_waiting, second_reader
 
 
 def test_it_is_fetched_once_and_then_finds_an_answer_or_none(monkeypatch, tmp_path):
@@ -12,11 +12,13 @@ def test_it_is_fetched_once_and_then_finds_an_answer_or_none(monkeypatch, tmp_pa
     monkeypatch.setattr(second_reader, "SECOND_READER_MODEL", "google/flan-t5-small")
     with pytest.raises(ModelUnavailable, match="end of an import"):
         second_reader.load_second_reader()
+    with pytest.raises(ModelComing) as coming, not_waiting():
+        second_reader.fetch_second_reader()
     try:
         second_reader.fetch_second_reader()
     except ModelUnavailable as error:
         pytest.skip(str(error))
-    progress = hub._downloads["google/flan-t5-small"].progress
+    progress = coming.value.download.progress
     assert str(progress) == "Second reader: 308 MB downloaded, converting, 20%"
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["flan-t5-small-int8"]
 

@@ -1,18 +1,18 @@
 """Questions worth asking of an archive, each with the calculation that it means. None is sure to be read that way."""
 
-import calendar
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from memory_core.ask.figures.plots import counts_per
 from memory_core.ask.themes import lasting_themes
 from memory_core.labels.columns import TABLE_OF
 from memory_core.labels.scans import NONE
+from memory_core.language.dates.period import around
 from memory_core.language.phrases import find_phrases
 from memory_core.language.terms import index_terms, without_function_words
 from memory_core.store.messages import load_messages
@@ -75,12 +75,8 @@ class Ideas:
             (table, spent) for table in self._induced if records_spending(table) and (spent := spent_column(table))
         ]
         for table, spent in spending[:MOST_TABLES]:
-            months = Counter[date]()
-            for day, count in rows_of(table).days().items():
-                months[day.replace(day=1)] += count
-            for first, count in months.most_common(1):
-                last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
-                within = Condition(column=WHEN, value=f"{first}..{last}")
+            for first, count in counts_per("month", rows_of(table).days()).most_common(1):
+                within = Condition(column=WHEN, value=f"{first}..{around(first, 'month').end}")
                 if count > 1:
                     yield _idea(f"How much was spent in {first:%B %Y}?", table.name, "sum", within, column=spent.name)
             if (payee := payee_column(table)) and (name := _commonest(table, payee.name)):
@@ -227,7 +223,7 @@ def _said(column: Column) -> str:
 
 
 def _fits(name: str) -> bool:
-    """In a question, and in a condition, where a bar would divide it into choices."""
+    """In a question, and in a condition, where a bar may divide it into choices."""
     return len(name) <= LONGEST_NAME and "|" not in name
 
 

@@ -129,7 +129,7 @@ def _read(source: Source) -> Iterator[RawMessage]:
                     left_out[kind.heading] += 1
                     source.skip(where, f"{kind.reason}: {excerpt(_header(mail, 'Subject'))}")
                 elif place.is_draft:
-                    source.skip(where, f"It is a draft, and was not sent: {excerpt(_header(mail, 'Subject'))}")
+                    source.skip(where, f"{DRAFT.reason}: {excerpt(_header(mail, 'Subject'))}")
                 else:
                     met.add(own_id)
                     if len(places) > 1:
